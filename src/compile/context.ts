@@ -22,8 +22,12 @@ export interface Context {
 export const subjectOf = ({ name, place }: Rule): Subject => ({ name: `rule ${name}`, place });
 
 /** Statements that name the atoms which the roots determine: all of them, or those that are `wanted`. */
-export function bindPaths(g: Emitter, { paths }: Rooted, wanted?: ReadonlySet<number>): Code {
-  const scope = new Expressions(g, "ring");
+export function bindPaths(
+  g: Emitter,
+  { paths }: Rooted,
+  wanted?: ReadonlySet<number>,
+  scope = new Expressions(g, "ring"),
+): Code {
   return [...paths].map(
     ([id, path]) => (!wanted || wanted.has(id)) && `const ${nameOf({ id })} = ${scope.value(path)};`,
   );

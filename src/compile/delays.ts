@@ -109,7 +109,11 @@ export class Delays {
       triggers.touch(set.watcher, "slot"),
     ]);
     this.together.set(index, `${prepare}(slot);`);
-    this.drains.push(`while (${next} <= ${g.now}) ${prepare}(${held}.pop());`);
+    const drain =
+      fixed === undefined
+        ? `while (${next} <= ${g.now}) ${prepare}(${held}.pop());`
+        : `for (let i = 0, count = ${held}.takeDue(${g.now}), { slots } = ${held}; i < count; i++) ${prepare}(slots[i]);`;
+    this.drains.push(`${g.unit.define(`drain${index}`, [], drain)}();`);
 
     const fields = [`clock.due = ${held}.timeOf(slot);`, started && `clock.started = ${started};`];
     const restore = [

@@ -99,15 +99,12 @@ export function defineAttempt(
   const facts = new Map(known.map(({ of, value }) => [signature(of), value]));
 
   const completing = () => {
-    if (!completion) return [];
+    if (!completion) return rest(scope);
     const first = g.unit.once(completion, () => context.obstacles.add(index, obstaclesOf(context, rule, completion)));
-    return complete(scope, completion, [
-      farthest(scope, completion, "far"),
-      `T[${first} + far]++;`,
-      reject("no_completion", clock.atoms),
-    ]);
+    const none = [farthest(scope, completion, "far"), `T[${first} + far]++;`, reject("no_completion", clock.atoms)];
+    return complete(scope, completion, none, (whole) => [bindPaths(g, completion.rooted, wanted, whole), rest(whole)]);
   };
-  const rest = () => {
+  const rest = (scope: Expressions) => {
     const effect = new Effect(writes, scope, {
       ...rule,
       deleted: deletedAtoms(rule),
@@ -141,11 +138,7 @@ export function defineAttempt(
     namesOf(rooted.roots),
     hasOwnStream && nextStream(context, index, rooted.roots[0]),
     bindPaths(g, rooted, wanted),
-    g.guard(subjectOf(rule), basis, () => [
-      completing(),
-      completion && bindPaths(g, completion.rooted, wanted),
-      rest(),
-    ]),
+    g.guard(subjectOf(rule), basis, completing),
   );
 }
 

@@ -5,12 +5,17 @@ import { groupBy } from "../model/group-by.ts";
 import type { Phase, Update } from "../model/model.ts";
 import { Pass } from "../timing/pass.ts";
 import type { Context } from "./context.ts";
+import { touchAll } from "./read-ahead.ts";
 import { tallied } from "./tally.ts";
 import { afterStep, type Turn } from "./turns.ts";
 
 type Stepped = Exclude<Update, "events">;
 
-const FIXED_ORDERS: readonly Stepped[] = ["synchronous", "ordered", "reversed", "fixed_random"];
+const IN_MEMORY_ORDER: readonly Stepped[] = ["synchronous", "ordered", "reversed"];
+const FIXED_ORDERS: readonly Stepped[] = [...IN_MEMORY_ORDER, "fixed_random"];
+
+/** How many turns are read ahead at once. */
+const AHEAD = 32;
 
 /** Runs `steps` in the schedule's `rule_order`. */
 function inOrder({ g, model }: Context, steps: readonly Code[], stream: Code): Code {
@@ -55,7 +60,7 @@ function defineTurn(context: Context, turns: readonly Turn[], table: number, upd
     );
   const competition = rated.length > 0 && compete();
   const steps = turns.map((turn) => [
-    lives,
+    turns.length > 1 && lives,
     g.logs && `H.comesTo(${turn.plan.index}, birth);`,
     turn.rate
       ? `if (!competed) { competed = true; ${competition}(x, birth, count); }`
@@ -96,6 +101,38 @@ function emitPass(context: Context, turns: readonly Turn[], update: Stepped, pen
     );
   // An agent seldom has more than a few turns in a pass.
   const count = model.schedule.streams === "per_agent" ? `step * 64 + ${pass}.taken[agent]++` : "0";
+  const takeTurn = (table: number, own: readonly Turn[]): Code => {
+    const turn = defineTurn(context, own, table, update);
+    const birth = `${g.births(table)}[x]`;
+    // A part that was born in this pass may have the slot of an agent that has gone.
+    if (g.layout.tables[table].mortal)
+      return [`const birth = ${birth};`, `if (birth !== 0 && birth <= born) ${turn}(x, birth, ${count});`];
+    return `${turn}(x, ${g.logs || count !== "0" ? birth : 0}, ${count});`;
+  };
+  const touches =
+    !IN_MEMORY_ORDER.includes(update) &&
+    byKind((_, own) =>
+      touchAll(
+        g,
+        own.map(({ plan }) => plan),
+        "x",
+      ),
+    );
+  const readAhead =
+    touches &&
+    unit.define(
+      unit.fresh("readAhead"),
+      ["lineup", "items", "from", "to"],
+      "let seen = 0;",
+      block(
+        "for (let i = from; i < to; i++)",
+        "const x = lineup[i];",
+        byTable.length > 1 && "const agent = items[i];",
+        touches,
+      ),
+      // Reads whose values go nowhere would be left out.
+      `${unit.bind("seen", "new Int32Array(1)")}[0] = seen;`,
+    );
   const name = unit.define(
     unit.fresh("pass"),
     ["step"],
@@ -111,10 +148,15 @@ function emitPass(context: Context, turns: readonly Turn[], update: Stepped, pen
       `${pass}.order("${update}", H.chance(${turns[0].plan.index}, step));`,
     ),
     g.logs && `H.beginsPass([${turns.map(({ plan }) => plan.index)}], ${pass});`,
+    `const { lineup, turns: { items, size } } = ${pass}, born = S.born;`,
+    readAhead && "const isLarge = S.outgrowsCache();",
     block(
-      `for (let i = 0, { slots, births } = ${pass}, { items, size } = ${pass}.turns; i < size; i++)`,
-      "const agent = items[i];",
-      byKind((table, own) => `${defineTurn(context, own, table, update)}(slots[agent], births[agent], ${count});`),
+      "for (let i = 0; i < size; i++)",
+      readAhead &&
+        `if ((i & ${AHEAD - 1}) === 0 && isLarge) ${readAhead}(lineup, items, i, Math.min(size, i + ${AHEAD}));`,
+      "const x = lineup[i];",
+      (byTable.length > 1 || count !== "0") && "const agent = items[i];",
+      byKind(takeTurn),
     ),
     update === "synchronous" && ["commitRound();", afterStep(context, pending)],
   );

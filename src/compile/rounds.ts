@@ -1,9 +1,8 @@
 // The code of rounds: each firing is prepared on the state at the start, and those that are accepted commit together.
-import { block, type Code, dispatch } from "../code/code.ts";
+import { around, block, type Code, dispatch, isEmpty, mentions } from "../code/code.ts";
 import { batchOf, type Effect } from "../engine/emit/effect.ts";
 import { nameOf } from "../engine/emit/emitter.ts";
 import { atomRef } from "../model/expressions.ts";
-import { IntList } from "../runtime/arrays.ts";
 import { Round, type RoundRule } from "../timing/round.ts";
 import { Contention } from "./contention.ts";
 import { type Context, charge, namesOf, subjectOf } from "./context.ts";
@@ -14,19 +13,17 @@ import { placeOf } from "./tally.ts";
 export class Rounds {
   private readonly context: Context;
   private readonly round: string;
-  private readonly doomed: string;
   private readonly shapes: RoundRule[];
   private readonly resources = new Map<string, number>();
   private readonly commits = new Map<number, Code>();
-  private readonly mortal = new Set<number>();
+  private readonly deletions = new Map<number, Code>();
   private usesBatch = false;
 
   constructor(context: Context) {
     const { model, g } = context;
     this.context = context;
-    this.shapes = model.rules.map(() => ({ births: 0, creates: false }));
+    this.shapes = model.rules.map(() => ({ width: 0, births: 0, claims: false, creates: false }));
     this.round = g.unit.structure("round", () => new Round(model.schedule.conflict, this.shapes, this.resources.size));
-    this.doomed = g.unit.structure("doomed", () => new IntList());
   }
 
   /** A statement that adds a firing to the round, once its clock's roots are named. */
@@ -38,89 +35,94 @@ export class Rounds {
 
   /** Defines `commitRound`. `settle` must follow a call. */
   finish(): void {
-    const { g, writes, model } = this.context;
-    const { round, doomed } = this;
-    const removals = [...this.mortal].map((table) => {
-      const cascades = g.layout.changes.cascading.has(table);
-      const code = [
-        writes.remove(table, "x", false),
-        writes.noteExistence(table, "x", false),
-        cascades && writes.cascade(table, "x", false),
-      ];
-      return [table, block(`if (${g.alive(table, "x")})`, code)] as const;
-    });
+    const { g, model } = this.context;
+    const { round } = this;
     const stride = placeOf(1, "conflict") - placeOf(0, "conflict");
+    const lose = g.unit.define(
+      "lose",
+      ["rule", "data", "at", "clash"],
+      `T[${placeOf(0, "conflict")} + ${stride} * rule]++;`,
+      "if (clash >= 0) H.clashed(rule, clash);",
+      g.logs &&
+        `H.rejected(rule, "conflict", Array.from(data.subarray(at, at + ${g.unit.constant(this.shapes)}[rule].births)));`,
+    );
     g.unit.define(
       "commitRound",
       [],
       model.schedule.streams === "per_agent" && "H.selectShared();",
-      `${round}.resolve(R);`,
-      `const rules = ${round}.rules.items, records = ${round}.records.items, data = ${round}.data.items;`,
-      block(
-        `for (let i = 0, lost = ${round}.lost.items; i < ${round}.lost.size; i += 2)`,
-        "const rule = rules[lost[i]], at = records[lost[i]], rival = lost[i + 1];",
-        `T[${placeOf(0, "conflict")} + ${stride} * rule]++;`,
-        "if (rules[rival] !== rule && data[records[rival]] === data[at]) H.clashed(rule, rules[rival]);",
-        g.logs &&
-          `H.rejected(rule, "conflict", Array.from(data.subarray(at, at + ${g.unit.constant(this.shapes)}[rule].births)));`,
+      `${round}.resolve(R, ${lose});`,
+      [this.commits, this.deletions].map((byRule) =>
+        around(`for (let i = 0; i < ${round}.active.size; i++)`, dispatch(`${round}.active.items[i]`, byRule)),
       ),
-      block(
-        `for (let i = 0, accepted = ${round}.accepted.items, end = ${round}.accepted.size; i < end; i++)`,
-        "const at = records[accepted[i]];",
-        dispatch("rules[accepted[i]]", this.commits),
-      ),
-      block(
-        `for (let i = 0, items = ${doomed}.items; i < ${doomed}.size; i += 2)`,
-        "const x = items[i + 1];",
-        dispatch("items[i]", removals),
-      ),
-      `${doomed}.size = 0;`,
       `${round}.clear();`,
       this.usesBatch && `${batchOf(g)}.size = 0;`,
     );
   }
 
   private define(plan: Basics, name: string): void {
-    const { context, round, doomed } = this;
+    const { context, round } = this;
     const { g, model } = context;
     const { rule, index } = plan;
+    const { atoms } = rule.pattern;
     const { conflict } = model.schedule;
     const creates = rule.creations.length > 0;
-    // The first birth is the agent's, which is always kept.
-    const ordered = g.logs || creates || conflict === "first" ? rule.pattern.atoms : rule.pattern.atoms.slice(0, 1);
-    this.shapes[index] = { births: ordered.length, creates };
+    const records = g.unit.bind("records", `${round}.records[${index}]`);
+    // The first atom is the agent, which a conflict names.
+    const ordered = g.logs || creates || conflict === "first" ? atoms : atoms.slice(0, 1);
     const priority = conflict === "priority" ? rule.priority : undefined;
 
-    defineAttempt(
-      context,
-      plan,
-      name,
-      [...ordered.map(atomRef), ...(priority ? [priority] : [])],
-      ({ effect, scope, fired }) => {
-        const header = [...ordered.map((atom) => `${g.births(atom.object)}[${nameOf(atom)}]`), "priority"];
-        const record = [...header, ...effect.locals.map((local) => local.name)];
-        this.usesBatch ||= effect.usesBatch;
-        for (const { table } of effect.gone) this.mortal.add(table);
-        const commit = g.unit.define(
-          `commit${index}`,
-          ["data", "at"],
-          effect.locals.map(
-            (local, i) => `const ${local.name} = data[at + ${header.length + i}]${local.whole ? " | 0" : ""};`,
-          ),
-          g.logs && "const born = [];",
-          g.guard(subjectOf(rule), [], () => effect.commit(true, g.logs).code),
-          effect.gone.map(({ table, part }) => `${doomed}.push(${table}); ${doomed}.push(${part});`),
-          fired(`Array.from(data.subarray(at, at + ${ordered.length}))`),
+    const wants = [...ordered.map(atomRef), ...(priority ? [priority] : [])];
+    defineAttempt(context, plan, name, wants, ({ effect, scope, fired }) => {
+      const claimed = this.claims(plan, effect);
+      const claims = !isEmpty(claimed);
+      const births = (g.logs || creates || claims ? ordered : []).map(
+        (atom) => `${g.births(atom.object)}[${nameOf(atom)}]`,
+      );
+      const header = claims ? [...births, priority ? "priority" : "0"] : births;
+      const record = [...header, ...effect.locals.map((local) => local.name)];
+      const width = Math.max(1, record.length);
+      this.shapes[index] = { width, births: births.length, claims, creates };
+      this.usesBatch ||= effect.usesBatch;
+
+      const eachFiring = (verb: string, body: Code) => {
+        const locals = effect.locals.map(
+          (local, i) =>
+            mentions(body, local.name) &&
+            `const ${local.name} = data[at + ${header.length + i}]${local.whole ? " | 0" : ""};`,
         );
-        this.commits.set(index, [charge(context, index), `${commit}(data, at);`]);
-        return [
-          `const priority = ${priority ? scope.stated(priority) : "0"};`,
-          priority && block("if (priority !== priority)", g.fault("its priority is NaN")),
-          `const at = ${round}.open(${index}, ${record.length}), data = ${round}.data.items;`,
-          record.map((value, i) => `data[at + ${i}] = ${value};`),
-          this.claims(plan, effect),
-        ];
-      },
+        const head = `for (let at = 0, { items: data, size: end } = ${records}; at < end; at += ${width})`;
+        return `${g.unit.define(`${verb}${index}`, [], charge(context, index), block(head, locals, body))}();`;
+      };
+      const commit = [
+        g.logs && "const born = [];",
+        g.guard(subjectOf(rule), [], () => effect.commit(true, g.logs).code),
+        fired(`Array.from(data.subarray(at, at + ${births.length}))`),
+      ];
+      this.commits.set(index, eachFiring("commit", commit));
+      if (effect.gone.length > 0) this.deletions.set(index, eachFiring("delete", this.remove(effect)));
+      return [
+        priority && [
+          `const priority = ${scope.stated(priority)};`,
+          block("if (priority !== priority)", g.fault("its priority is NaN")),
+        ],
+        `const at = ${records}.claim(${width}), data = ${records}.items;`,
+        `if (at === 0) ${round}.active.push(${index});`,
+        record.map((value, i) => `data[at + ${i}] = ${value};`),
+        claims && [`const firing = ${round}.contend(${index}, at);`, claimed],
+      ];
+    });
+  }
+
+  /** A part may have gone by now, in another's cascade. */
+  private remove({ gone }: Effect): Code {
+    const { g, writes } = this.context;
+    return gone.map(({ table, part }) =>
+      block(
+        `if (${g.alive(table, part)})`,
+        writes.remove(table, part, false),
+        writes.noteExistence(table, part, false),
+        g.layout.changes.cascading.has(table) && writes.cascade(table, part, false),
+      ),
     );
   }
 
@@ -132,7 +134,7 @@ export class Rounds {
       const { resource, slot, shared } = claim;
       if (!contention.note(plan, ordinal++, claim)) return [];
       if (!this.resources.has(resource)) this.resources.set(resource, this.resources.size);
-      return `${this.round}.claim(${this.resources.get(resource)}, ${slot}, ${shared ? 0 : 1});`;
+      return `${this.round}.claims.add(firing, ${this.resources.get(resource)}, ${slot}, ${shared ? 0 : 1});`;
     });
   }
 }

@@ -9,7 +9,7 @@ import type { MatchSet } from "../engine/plan/matches.ts";
 import { readsClock } from "../model/expressions.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Expr } from "../model/model.ts";
-import { RealList } from "../runtime/arrays.ts";
+import { type ColumnType, RealList } from "../runtime/arrays.ts";
 import { checkedRate } from "../timing/thinning.ts";
 import { bindPaths, type Context, charge, namesOf, subjectOf } from "./context.ts";
 import { startDelay } from "./delays.ts";
@@ -49,13 +49,16 @@ export function emitTurn(context: Context, plan: TurnPlan, rounds: Rounds | unde
     unit.define(`${prefix}${index}`, [x, ...more], g.guard(subjectOf(rule), named, body));
   const each = ({ rooted, search }: AgentMatches, body: Code) => eachMatch(scope, search, [bindPaths(g, rooted), body]);
   const set: MatchSet | undefined = turn.kind === "every turn" ? undefined : turn.set;
-  const column = (prefix: string) => (set ? `${unit.column(prefix, set.table, Float64Array)}[slot]` : "");
-  const [running, started] = [column("running"), column("started")];
+  const column = (prefix: string, type: ColumnType) => (set ? `${unit.column(prefix, set.table, type)}[slot]` : "");
+  const running = column("running", Uint8Array);
+  const started = (turn.kind === "rate" || g.logs) && column("started", Float64Array);
+  const due = turn.kind === "delays" && column("due", Float64Array);
+  const stop = [`${running} = 0;`, due && `${due} = Infinity;`];
   const findSlot = set && `const slot = ${plan.rooted.roots.length > 0 ? slotOf(g, set) : "1"};`;
   const { triggers } = writes;
   const rings: Code = [
     charge(context, index),
-    set && [`${running} = 0;`, triggers.later(set.watcher, "slot")],
+    set && [stop, triggers.later(set.watcher, "slot")],
     rounds ? rounds.prepare(plan) : [fire(context, plan), afterStep(context, pending)],
   ];
   const priority = () =>
@@ -75,16 +78,16 @@ export function emitTurn(context: Context, plan: TurnPlan, rounds: Rounds | unde
     const has = `${running} !== 0`;
     emitMatches(writes, set, {
       has,
-      enter: () => [`${running} = 1;`, `${started} = ${now};`, enter()],
-      leave: `${running} = 0;`,
+      enter: () => [`${running} = 1;`, started && `${started} = ${now};`, enter()],
+      leave: stop,
     });
     return inspectSlots(
       context,
       plan,
       set,
       has,
-      [`clock.started = ${started};`, fields],
-      [`${started} = clock.started ?? ${started};`, restore],
+      [started && `clock.started = ${started};`, fields],
+      [started && `${started} = clock.started ?? ${started};`, restore],
     );
   };
 
@@ -119,9 +122,7 @@ export function emitTurn(context: Context, plan: TurnPlan, rounds: Rounds | unde
           countTotal(counted.total),
           block(
             "if (total >= 0 && total < Infinity)",
-            complete(scope, counted.draw, "return;"),
-            bindPaths(g, counted.draw.rooted),
-            take,
+            complete(scope, counted.draw, "return;", () => [bindPaths(g, counted.draw.rooted), take]),
             "break choice;",
           ),
         ),
@@ -142,9 +143,10 @@ export function emitTurn(context: Context, plan: TurnPlan, rounds: Rounds | unde
     return { plan, ring, rate, priority, inspection: keep(() => [], [], []) };
   }
 
-  const due = column("due");
   const isDue = (body: Code) => (set ? [findSlot, block(`if (${due} <= ${now})`, body)] : body);
   const ring = define("turn", [], () => {
+    // Few clocks are due, which makes that the cheapest test.
+    if (set && !set.listing && set.roots[0].id === agent.id) return isDue(each(own, rings));
     if (rounds || own.rooted.roots.length === 0) return each(own, isDue(rings));
     // Several ring in random order, each only if it is still the same match and still enabled.
     const conditions = own.rooted.conditions.map((condition) => g.planner.lower(condition, "maintained"));

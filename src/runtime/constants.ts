@@ -6,7 +6,12 @@ import type { Table } from "./store.ts";
  * The inverse of a link: the sources of `key` are `items[start[key]..start[key + 1])`. There are no `items` if they
  * would be the slots in order, as they are for the `src` of a grid or a network.
  */
-export function packRows({ columns, births, top }: Table, field: number, target: Table) {
+export interface PackedRows {
+  readonly start: Int32Array;
+  readonly items: Int32Array | undefined;
+}
+
+export function packRows({ columns, births, top }: Table, field: number, target: Table): PackedRows {
   const targets = columns[field];
   const keys = target.top + 1;
   const start = new Int32Array(keys + 1);
@@ -22,12 +27,33 @@ export function packRows({ columns, births, top }: Table, field: number, target:
   return { start, items };
 }
 
-/** Another link of the sources in `items`, in the same order, so that a row is read from one place. */
-export function project(items: Int32Array | undefined, link: Column): Column {
-  if (!items) return link.subarray(1);
-  const targets = new Int32Array(items.length);
-  for (let i = 0; i < items.length; i++) targets[i] = link[items[i]];
-  return targets;
+/**
+ * Another link of the sources in packed rows, so that a row is read from one place. At `rowOf[key]` in `rows` stands
+ * the row's length, and then each target less the key. Neighbouring keys with equal rows share one, which keeps a
+ * regular graph in the cache.
+ */
+export function project({ start, items }: PackedRows, link: Column) {
+  const keys = start.length - 1;
+  const rowOf = new Int32Array(keys);
+  const rows = new Int32Array(start[keys] + keys + 1);
+  let [row, used] = [0, 1];
+  for (let key = 1; key < keys; key++) {
+    const first = start[key];
+    const length = start[key + 1] - first;
+    let same = rows[row] === length;
+    rows[used] = length;
+    for (let i = 0; i < length; i++) {
+      const offset = link[items ? items[first + i] : first + i + 1] - key;
+      rows[used + 1 + i] = offset;
+      same &&= rows[row + 1 + i] === offset;
+    }
+    if (!same) {
+      row = used;
+      used += 1 + length;
+    }
+    rowOf[key] = row;
+  }
+  return used < 2 ** 16 ? { rowOf: new Uint16Array(rowOf), rows: rows.slice(0, used) } : { rowOf, rows };
 }
 
 /** A column of ints in the narrowest array that holds them, since less memory is fewer cache misses. */

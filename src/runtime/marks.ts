@@ -1,20 +1,22 @@
-// Marks say which slots must be looked at again: a flag for each slot, and a list of those that are set.
+import { NO_INTS, widen } from "./arrays.ts";
 
-/** Clears `size` marks, and leaves their slots in `items`. */
-export function takeMarks(marked: Uint8Array, items: Int32Array, size: number, top: number): void {
-  if (size < 64 || size * 32 < top) for (let i = 0; i < size; i++) marked[items[i]] = 0;
-  else sweep(marked, items, top);
-}
+/** Which slots must be looked at again: a bit for each, and a list of the words of 32 that have any set. */
+export class Marks {
+  bits = NO_INTS;
+  words = NO_INTS;
 
-/** Many marks are taken in the order of their slots, so that all that follows runs through memory in order. */
-function sweep(marked: Uint8Array, items: Int32Array, top: number): void {
-  const words = new Int32Array(marked.buffer, 0, marked.length >> 2);
-  for (let first = 0, count = 0; first <= top; first += 4) {
-    if (first >> 2 < words.length && words[first >> 2] === 0) continue;
-    for (let slot = first; slot < first + 4 && slot <= top; slot++) {
-      items[count] = slot;
-      count += marked[slot];
+  reserve(capacity: number): void {
+    this.bits = widen(this.bits, (capacity >> 5) + 1);
+    this.words = widen(this.words, this.bits.length + 1);
+  }
+
+  /** Puts a list of `count` words in order if it is long, so that all that follows runs through memory in order. */
+  sort(count: number): void {
+    const { bits, words } = this;
+    if (count < 16 || count * 64 < bits.length) return;
+    for (let word = 0, at = 0; at < count; word++) {
+      words[at] = word;
+      at += Number(bits[word] !== 0);
     }
   }
-  marked.fill(0, 0, top + 1);
 }

@@ -110,4 +110,9 @@ export class Store {
   get parts(): number {
     return this.tables.reduce((total, { size }) => total + size, 0);
   }
+
+  /** Whether there are more parts than a processor's own cache is likely to hold. */
+  outgrowsCache(): boolean {
+    return this.parts > 2 ** 17;
+  }
 }

@@ -29,6 +29,8 @@ export class Pass {
   size = 0;
   /** The agents, by number, in the order of their turns. */
   turns = new IntList();
+  /** The agent's slot for each turn. */
+  lineup = NO_INTS;
 
   gather(tables: readonly Table[]): void {
     this.size = tables.reduce((size, table) => size + table.size, 0);
@@ -52,6 +54,14 @@ export class Pass {
   }
 
   order(update: Exclude<Update, "events">, chance: Chance): void {
+    this.orderTurns(update, chance);
+    const { items, size } = this.turns;
+    this.lineup = widen(this.lineup, items.length);
+    const { lineup, slots } = this;
+    for (let turn = 0; turn < size; turn++) lineup[turn] = slots[items[turn]];
+  }
+
+  private orderTurns(update: Exclude<Update, "events">, chance: Chance): void {
     const { size, turns, births } = this;
     const { random } = chance;
     if (chance.select) this.taken.fill(0);

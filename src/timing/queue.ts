@@ -53,6 +53,23 @@ export class Queue {
     return slot;
   }
 
+  /** Takes all clocks that are due, and counts them. They lie at the front of `slots` until the next one starts. */
+  takeDue(now: number): number {
+    const { slots, times, position, tail } = this;
+    let count = 0;
+    let at = this.head;
+    for (; at < tail && (times[at] <= now || slots[at] === 0); at++) {
+      const slot = slots[at];
+      position[slot] = 0;
+      slots[count] = slot;
+      count += Number(slot !== 0);
+    }
+    this.head = at;
+    this.size -= count;
+    if (this.size === 0) this.head = this.tail = 1;
+    return count;
+  }
+
   private advance(now: number, origin: number): void {
     this.lastStart = now;
     this.lastDue = Math.max(this.lastDue, later(now, this.delay, origin));

@@ -1,150 +1,144 @@
-// A round: firings that read one state and commit together. Each is recorded with what it claims, and those in
+// A round: firings that read one state and commit together. Each is recorded with its rule, and those that may
 // conflict are settled by the model's policy.
 import type { Schedule } from "../model/model.ts";
 import type { Random } from "../random/random.ts";
-import { IntList, NO_INTS, RealList, widen } from "../runtime/arrays.ts";
+import { IntList, RealList } from "../runtime/arrays.ts";
 import { sortByKey } from "../runtime/sort.ts";
+import { Claims } from "./claims.ts";
 
-// A mark holds the first firing to claim a slot, shifted past these bits.
-const EXCLUSIVE = 1;
-const SEVERAL = 2;
-const CONTESTED = EXCLUSIVE | SEVERAL;
-
+/** A firing's record holds birth numbers of L's parts, then its priority if it `claims`, then what it commits. */
 export interface RoundRule {
-  /** How many birth numbers open its records: those of L's parts. */
+  readonly width: number;
   readonly births: number;
+  readonly claims: boolean;
   readonly creates: boolean;
 }
 
+/** Hears of a firing that was dropped, whose record is at `at`, and of the rule that it lost to on its own agent, or -1. */
+export type Loss = (rule: number, data: Float64Array, at: number, clash: number) => void;
+
 export class Round {
-  /** Each firing's record: births, then its priority, then whatever it needs to commit. */
-  data = new RealList();
-  rules = new IntList();
-  records = new IntList();
-  accepted = new IntList();
-  /** Pairs: a firing that was dropped, and one that it conflicted with. */
-  lost = new IntList();
-  /** Triples: resource, slot, and twice the firing plus 1 if it is exclusive. */
-  private claims = new IntList();
-  private marks: Int32Array[] = [];
-  private contested = false;
+  /** By rule. */
+  records: RealList[];
+  /** The rules that have records. */
+  active = new IntList();
+  claims: Claims;
+  /** For each firing that claims anything: its rule, and the place of its record. */
+  private rules = new IntList();
+  private places = new IntList();
   readonly #policy: Schedule["conflict"];
   readonly #shapes: readonly RoundRule[];
 
   constructor(policy: Schedule["conflict"], shapes: readonly RoundRule[], resources: number) {
     this.#policy = policy;
     this.#shapes = shapes;
-    this.marks = Array.from({ length: resources }, () => NO_INTS);
+    this.records = shapes.map(() => new RealList());
+    this.claims = new Claims(resources);
   }
 
-  /** Starts the record of a firing, and returns its place in `data`. */
-  open(rule: number, size: number): number {
-    const at = this.data.claim(size);
+  /** Gives a recorded firing the number under which it makes its claims. */
+  contend(rule: number, at: number): number {
     this.rules.push(rule);
-    this.records.push(at);
-    return at;
+    this.places.push(at);
+    return this.rules.size - 1;
   }
 
-  /** For the firing that was opened last. */
-  claim(resource: number, slot: number, exclusive: number): void {
-    const firing = this.rules.size - 1;
-    if (slot >= this.marks[resource].length) this.marks[resource] = widen(this.marks[resource], 2 * slot + 8);
-    if (this.mark(resource, slot, firing, exclusive) === CONTESTED) this.contested = true;
-    this.claims.push(resource);
-    this.claims.push(slot);
-    this.claims.push(2 * firing + exclusive);
-  }
-
-  /** Fills `lost`, and `accepted` in the order in which they create their parts. */
-  resolve(random: Random): void {
-    const rivals = this.contested ? this.rivals() : undefined;
-    this.unmark();
-    if (rivals && this.#policy !== "reject") this.arbitrate(rivals, random);
-    for (let firing = 0; firing < this.rules.size; firing++) {
-      if (!rivals || rivals[firing] < 0) this.accepted.push(firing);
-      else {
-        this.lost.push(firing);
-        this.lost.push(rivals[firing]);
-      }
+  /** Leaves the accepted firings alone, in the order in which they create their parts. */
+  resolve(random: Random, lose: Loss): void {
+    const { items, size } = this.active;
+    const contested = this.claims.contested;
+    if (contested) this.settleConflicts(random, lose);
+    this.claims.clear();
+    this.rules.size = this.places.size = 0;
+    if (size > 1) items.subarray(0, size).sort();
+    for (let i = 0; i < size; i++) {
+      const shape = this.#shapes[items[i]];
+      if (contested && shape.claims) dropLost(this.records[items[i]], shape);
+      if (shape.creates) sortOldestFirst(this.records[items[i]], shape);
     }
-    this.sortOldestFirst(this.accepted.items.subarray(0, this.accepted.size), false);
   }
 
   clear(): void {
-    this.data.size = this.rules.size = this.records.size = 0;
-    this.accepted.size = this.lost.size = this.claims.size = 0;
-    this.contested = false;
+    while (this.active.size > 0) this.records[this.active.pop()].size = 0;
   }
 
-  private mark(resource: number, slot: number, firing: number, exclusive: number): number {
-    const marks = this.marks[resource];
-    const mark = marks[slot] || (firing + 1) << 2;
-    marks[slot] = mark | exclusive | (mark >> 2 === firing + 1 ? 0 : SEVERAL);
-    return marks[slot] & CONTESTED;
-  }
-
-  private unmark(): void {
-    const { items, size } = this.claims;
-    for (let i = 0; i < size; i += 3) this.marks[items[i]][items[i + 1]] = 0;
-  }
-
-  /** For each firing in a conflict, the first to claim what it is over; -1 for the others. */
-  private rivals(): Int32Array {
-    const rivals = new Int32Array(this.rules.size).fill(-1);
-    const { items, size } = this.claims;
-    for (let i = 0; i < size; i += 3) {
-      const mark = this.marks[items[i]][items[i + 1]];
-      if ((mark & CONTESTED) === CONTESTED) rivals[items[i + 2] >> 1] = (mark >> 2) - 1;
+  private settleConflicts(random: Random, lose: Loss): void {
+    const [rules, places] = [this.rules.items, this.places.items];
+    const rivals = this.claims.rivals(this.rules.size);
+    if (this.#policy !== "reject") {
+      const contenders = rivals.map((_, firing) => firing).filter((firing) => rivals[firing] >= 0);
+      this.claims.arbitrate(this.rank(contenders, random), rivals);
     }
-    return rivals;
+    for (let firing = 0; firing < rivals.length; firing++) {
+      const rival = rivals[firing];
+      if (rival < 0) continue;
+      const rule = rules[firing];
+      const data = this.records[rule].items;
+      const clashes = rules[rival] !== rule && this.birth(rival, 0) === this.birth(firing, 0);
+      lose(rule, data, places[firing], clashes ? rules[rival] : -1);
+      data[places[firing] + this.#shapes[rule].births] = Number.NaN;
+    }
   }
 
-  /** Takes the firings in conflict in the policy's order, and clears each that conflicts with none before it. */
-  private arbitrate(rivals: Int32Array, random: Random): void {
-    const { items, size } = this.claims;
-    const firstClaim = new Int32Array(rivals.length);
-    for (let i = size - 3; i >= 0; i -= 3) firstClaim[items[i + 2] >> 1] = i;
-    const order = rivals.map((_, firing) => firing).filter((firing) => rivals[firing] >= 0);
-    if (this.#policy === "first") this.sortOldestFirst(order, true);
-    else random.shuffle(order, order.length);
-    if (this.#policy === "priority") {
-      const priority = (firing: number) => this.data.items[this.records.items[firing] + this.shape(firing).births];
-      const ranked = order.some((firing) => priority(firing) !== priority(order[0]));
-      if (ranked) order.set(Array.from(order).sort((a, b) => priority(b) - priority(a) || 0));
-    }
-    for (const firing of order) {
-      let rival = -1;
-      let end = firstClaim[firing];
-      for (; end < size && items[end + 2] >> 1 === firing; end += 3) {
-        const mark = this.marks[items[end]][items[end + 1]];
-        if (mark !== 0 && (mark | items[end + 2]) & EXCLUSIVE) rival = (mark >> 2) - 1;
+  /** Puts firings in the policy's order. */
+  private rank(order: Int32Array, random: Random): Int32Array {
+    const rules = this.rules.items;
+    if (this.#policy === "first") {
+      const keys = new Float64Array(this.rules.size);
+      const atoms = order.reduce((most, firing) => Math.max(most, this.#shapes[rules[firing]].births), 0);
+      for (let atom = atoms - 1; atom >= -1; atom--) {
+        for (const firing of order) keys[firing] = atom < 0 ? rules[firing] : this.birth(firing, atom);
+        sortByKey(order, keys);
       }
-      rivals[firing] = rival;
-      if (rival >= 0) continue;
-      for (let i = firstClaim[firing]; i < end; i += 3) this.mark(items[i], items[i + 1], firing, items[i + 2] & 1);
+      return order;
     }
-    this.unmark();
+    random.shuffle(order, order.length);
+    const priority = (firing: number) => this.field(firing, this.#shapes[rules[firing]].births);
+    const ranked = this.#policy === "priority" && order.some((firing) => priority(firing) !== priority(order[0]));
+    if (ranked) order.set(Array.from(order).sort((a, b) => priority(b) - priority(a) || 0));
+    return order;
   }
 
-  private shape(firing: number): RoundRule {
-    return this.#shapes[this.rules.items[firing]];
+  private birth(firing: number, atom: number): number {
+    return atom < this.#shapes[this.rules.items[firing]].births ? this.field(firing, atom) : 0;
   }
 
-  /** By rule, then by the births of L's parts. Unless `all`, a rule that creates nothing is left as it is. */
-  private sortOldestFirst(order: Int32Array, all: boolean): void {
-    if (order.length < 2 || !(all || this.#shapes.some(({ creates }) => creates))) return;
-    const { rules, records, data } = this;
-    const keys = new Float64Array(rules.size);
-    keys.set(rules.items.subarray(0, rules.size));
+  private field(firing: number, offset: number): number {
+    return this.records[this.rules.items[firing]].items[this.places.items[firing] + offset];
+  }
+}
+
+/** A firing that has lost has NaN for its priority. */
+function dropLost(records: RealList, { width, births }: RoundRule): void {
+  const { items, size } = records;
+  let to = 0;
+  for (let at = 0; at < size; at += width) {
+    if (!Number.isNaN(items[at + births])) for (let i = 0; i < width; i++) items[to++] = items[at + i];
+  }
+  records.size = to;
+}
+
+function isOldestFirst({ items, size }: RealList, { width, births }: RoundRule): boolean {
+  for (let at = width; at < size; at += width) {
+    let atom = at;
+    while (atom < at + births - 1 && items[atom] === items[atom - width]) atom++;
+    if (items[atom] < items[atom - width]) return false;
+  }
+  return true;
+}
+
+function sortOldestFirst(records: RealList, shape: RoundRule): void {
+  if (isOldestFirst(records, shape)) return;
+  const { width, births } = shape;
+  const { items } = records;
+  const data = items.slice(0, records.size);
+  const order = new Int32Array(data.length / width).map((_, firing) => firing);
+  const keys = new Float64Array(order.length);
+  for (let atom = births - 1; atom >= 0; atom--) {
+    for (let firing = 0; firing < keys.length; firing++) keys[firing] = data[firing * width + atom];
     sortByKey(order, keys);
-    for (let from = 0, to = 0; from < order.length; from = to) {
-      while (to < order.length && rules.items[order[to]] === rules.items[order[from]]) to++;
-      const { births, creates } = this.shape(order[from]);
-      const run = order.subarray(from, to);
-      for (let atom = births - 1; atom >= 0 && (all || creates); atom--) {
-        for (let i = 0; i < run.length; i++) keys[run[i]] = data.items[records.items[run[i]] + atom];
-        sortByKey(run, keys);
-      }
-    }
+  }
+  for (let firing = 0, to = 0; firing < order.length; firing++) {
+    for (let i = 0; i < width; i++) items[to++] = data[order[firing] * width + i];
   }
 }

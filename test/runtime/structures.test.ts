@@ -4,7 +4,7 @@ import { Random } from "../../src/random/random.ts";
 import { BestTree } from "../../src/runtime/best-tree.ts";
 import { FoldTree, NEUTRAL } from "../../src/runtime/fold-tree.ts";
 import { WeightedGroups } from "../../src/runtime/groups.ts";
-import { takeMarks } from "../../src/runtime/marks.ts";
+import { Marks } from "../../src/runtime/marks.ts";
 import { sortByKey } from "../../src/runtime/sort.ts";
 import { SumTree } from "../../src/runtime/sum-tree.ts";
 import { Tuples } from "../../src/runtime/tuples.ts";
@@ -119,6 +119,14 @@ describe("clocks come out earliest first", () => {
         expect(queue.pop()).toBe(first);
         times.delete(first);
       }
+      if (random.below(40) === 0) {
+        const due = [...times].filter(([, time]) => time <= now).map(([each]) => each);
+        const count = queue.takeDue(now);
+        expect([...queue.slots.subarray(0, count)]).toEqual(due);
+        for (const each of due) times.delete(each);
+        expect(due.map((each) => queue.position[each])).toEqual(due.map(() => 0));
+      }
+      expect(queue.size).toBe(times.size);
       expect(queue.next()).toBe(Math.min(...times.values()));
     });
     expect(queue.slots.length).toBeLessThan(4 * 1024);
@@ -133,13 +141,14 @@ test.each([1, 3000, 2 ** 30, 2 ** 40])("keys up to %d sort stably", (range) => {
   expect([...order]).toEqual([...keys.keys()].sort((a, b) => keys[a] - keys[b]));
 });
 
-test.each([5, 300])("%d marks are all handed over and cleared", (size) => {
-  const slots = Int32Array.from({ length: 1003 }, (_, slot) => slot);
-  new Random(size).shuffle(slots, slots.length);
-  const marked = new Uint8Array(1003);
-  const wanted = [...slots.subarray(0, size)].sort((a, b) => a - b);
-  for (const slot of wanted) marked[slot] = 1;
-  takeMarks(marked, slots, size, 1002);
-  expect([...slots.subarray(0, size)].sort((a, b) => a - b)).toEqual(wanted);
-  expect(marked.includes(1)).toBe(false);
+test("a long list of marked words is put in order", () => {
+  const marks = new Marks();
+  marks.reserve(32 * 100);
+  const words = Array.from({ length: 101 }, (_, word) => word);
+  new Random(1).shuffle(words, words.length);
+  const marked = words.slice(0, 40);
+  for (const word of marked) marks.bits[word] = 1 << word;
+  marks.words.set(marked);
+  marks.sort(marked.length);
+  expect([...marks.words.subarray(0, marked.length)]).toEqual(marked.toSorted((a, b) => a - b));
 });

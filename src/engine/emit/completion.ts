@@ -1,61 +1,70 @@
 // Completes a match of a rule's basis.
-import { block, type Code } from "../../code/code.ts";
+import { block, type Code, mentions } from "../../code/code.ts";
+import { atomRef } from "../../model/expressions.ts";
 import type { Expr } from "../../model/model.ts";
 import type { Completion } from "../plan/completion.ts";
 import type { Step } from "../plan/search.ts";
 import { nameOf } from "./emitter.ts";
-import type { Expressions } from "./expressions.ts";
-import { eachMatch, tryDraws } from "./search.ts";
+import { Expressions } from "./expressions.ts";
+import { Projections } from "./projections.ts";
+import { eachMatch, type Reader, tryDraws } from "./search.ts";
 
-/** Statements that name the roots of one completion, or else run `none`, which must not fall through. */
+/** Statements that find one completion and go on with `then`, or else run `none`, which must not fall through. */
 export function complete(
   scope: Expressions,
   { rooted, search, choice, drawable, weighted }: Completion,
   none: Code,
+  then: (scope: Expressions) => Code,
 ): Code {
   const { g } = scope;
   const [label, seen, top] = ["complete", "seen", "top"].map((prefix) => g.unit.fresh(prefix));
-  const chosen = rooted.roots.map(() => g.unit.fresh("chosen"));
-  const take = rooted.roots.map((root, i) => `${chosen[i]} = ${nameOf(root)};`);
-  const takeUniformly = block(`if (++${seen} === 1 || R.uniform() * ${seen} < 1)`, take);
-  const preference = (value: Expr) => [
-    `const value = ${scope.value(value)};`,
+  // Often only the far end of an edge is wanted, which its row gives with no look at the edge.
+  const projections = new Projections(g, search.steps);
+  const rest = then(new Expressions(g, scope.mode, { projections }));
+  const kept = [
+    ...rooted.roots.filter((root) => mentions(rest, nameOf(root))).map((target) => ({ target, link: atomRef(target) })),
+    ...projections.links,
+  ].map(({ target, link }) => ({ name: nameOf(target), link, chosen: g.unit.fresh("chosen") }));
+  const take = (read: Reader) => kept.map(({ chosen, link }) => `${chosen} = ${read(link)};`);
+  const preference = (value: string) => [
+    `const value = ${value};`,
     block("if (value !== value)", g.fault("prefer gives NaN")),
   ];
-  const consider = (): Code => {
+  const consider = (read: Reader): Code => {
+    const takeUniformly = block(`if (++${seen} === 1 || R.uniform() * ${seen} < 1)`, take(read));
     if (!choice) return takeUniformly;
     if (choice.kind === "prefer") {
       return [
-        preference(choice.value),
+        preference(read(choice.value)),
         `if (value > ${top}) { ${top} = value; ${seen} = 0; }`,
         block(`if (value === ${top})`, takeUniformly),
       ];
     }
     return [
-      `const value = ${scope.value(choice.value)};`,
+      `const value = ${read(choice.value)};`,
       block(
         "if (!(value >= 0 && value < Infinity))",
         g.fault("a weight must be finite and not negative, and this one is {}", "value"),
       ),
-      block(`if (value > 0 && R.uniform() * (${seen} += value) < value)`, take),
+      block(`if (value > 0 && R.uniform() * (${seen} += value) < value)`, take(read)),
     ];
   };
+  const drawn = (read: Reader) => [
+    choice?.kind === "prefer" && preference(read(choice.value)),
+    take(read),
+    `break ${label};`,
+  ];
   return [
-    chosen.map((name) => `let ${name} = 0;`),
+    kept.map(({ chosen }) => `let ${chosen} = 0;`),
     block(
       `${label}:`,
-      drawable &&
-        tryDraws(
-          scope,
-          search,
-          [choice?.kind === "prefer" && preference(choice.value), take, `break ${label};`],
-          weighted,
-        ),
+      drawable && tryDraws(scope, search, drawn, weighted),
       `let ${seen} = 0, ${top} = -Infinity;`,
-      eachMatch(scope, search, consider()),
+      eachMatch(scope, search, consider),
       block(`if (${seen} === 0)`, none),
     ),
-    rooted.roots.map((root, i) => `const ${nameOf(root)} = ${chosen[i]};`),
+    kept.map(({ name, chosen }) => `const ${name} = ${chosen};`),
+    rest,
   ];
 }
 

@@ -123,7 +123,7 @@ export class Emitter {
   }
 
   /** The inverse index behind a field of sources. It is packed if nothing can change it. */
-  sources(ref: FieldRef): { groups: string } | { start: string; items: string } {
+  sources(ref: FieldRef): { groups: string } | { rows: string; start: string; items: string } {
     return this.unit.once(`sources ${ref.table} ${ref.field}`, () => {
       const link = this.layout.reverse(ref);
       if (!this.isPacked(ref)) {
@@ -133,11 +133,11 @@ export class Emitter {
         "rows",
         `${this.unit.constant(packRows)}(M.tables[${link.table}], ${link.field}, M.tables[${ref.table}])`,
       );
-      return { start: this.unit.bind("start", `${rows}.start`), items: this.unit.bind("items", `${rows}.items`) };
+      return { rows, start: this.unit.bind("start", `${rows}.start`), items: this.unit.bind("items", `${rows}.items`) };
     });
   }
 
-  private isPacked(ref: FieldRef): boolean {
+  isPacked(ref: FieldRef): boolean {
     const { layout } = this;
     return (
       layout.plan(ref).kind === "sources" &&
@@ -152,6 +152,22 @@ export class Emitter {
     const link = { table: this.layout.target(via), field };
     const { kind, type } = this.layout.plan(link);
     return this.isPacked(via) && kind === "stored" && type.kind === "part" && !this.layout.varies(link);
+  }
+
+  /** Such a link of a part's sources: where its row begins and, given that, its length and the target at a place from 0. */
+  projection(via: FieldRef, field: number) {
+    const { unit } = this;
+    const { rowOf, rows } = unit.once(`projection ${via.table} ${via.field} ${field}`, () => {
+      const { rows } = this.sources(via) as { rows: string };
+      const link = this.column({ table: this.layout.target(via), field });
+      const both = unit.bind("projection", `${unit.constant(project)}(${rows}, ${link})`);
+      return { rowOf: unit.bind("rowOf", `${both}.rowOf`), rows: unit.bind("rows", `${both}.rows`) };
+    });
+    return {
+      row: (part: string) => `${rowOf}[${part}]`,
+      size: (row: string) => `${rows}[${row}]`,
+      at: (part: string, row: string, place: string) => `${part} + ${rows}[${row} + 1 + ${place}]`,
+    };
   }
 
   /** Where the sources of a part lie: at `size` places from `first`. */
@@ -180,18 +196,36 @@ export class Emitter {
         kind === "owner" ? block(`if (${to} !== 0)`, body) : body,
       );
     }
-    const [at, i, end] = ["at", "i", "end"].map((prefix) => this.unit.fresh(prefix));
+    const [i, end] = ["i", "end"].map((prefix) => this.unit.fresh(prefix));
+    const { names, size, visit } = this.row(via, from, to, body, projected);
+    return block(`for (let ${names}, ${end} = ${size}, ${i} = 0; ${i} < ${end}; ${i}++)`, visit(i));
+  }
+
+  /** The sources of a part, once `names` are declared: their number, and `body` for the one at a place from 0. */
+  row(via: FieldRef, from: string, to: string, body: Code, projected: ReadonlyMap<number, string>) {
+    const [at, base] = ["at", "first"].map((prefix) => this.unit.fresh(prefix));
     const { at: source, first, size } = this.span(via, at);
-    const head = `for (let ${at} = ${from}, ${i} = ${first}, ${end} = ${i} + ${size}; ${i} < ${end}; ${i}++)`;
-    const link = this.layout.reverse(via);
-    const links = [...projected].map(([field, name]) => {
-      if (field === link.field) return `const ${name} = ${at};`;
-      const { items } = this.sources(via) as { items: string };
-      const targets = () => `${this.unit.constant(project)}(${items}, ${this.column({ table: link.table, field })})`;
-      return `const ${name} = ${this.unit.once(`${items} ${field}`, () => this.unit.bind("targets", targets()))}[${i}];`;
-    });
+    const back = this.layout.reverse(via).field;
+    const rows = [...projected]
+      .filter(([field]) => field !== back)
+      .map(([field, name]) => ({ name, row: this.unit.fresh("row"), link: this.projection(via, field) }));
     // Even an unused read is checked against the array's bounds.
-    return block(head, mentions(body, to) && `const ${to} = ${source(i)};`, links, body);
+    const isNamed = mentions(body, to);
+    const names = [
+      `${at} = ${from}`,
+      ...(isNamed ? [`${base} = ${first}`] : []),
+      ...rows.map(({ row, link }) => `${row} = ${link.row(at)}`),
+    ];
+    return {
+      names: names.join(", "),
+      size: rows.length > 0 ? rows[0].link.size(rows[0].row) : size,
+      visit: (place: string): Code => [
+        isNamed && `const ${to} = ${source(`${base} + ${place}`)};`,
+        projected.has(back) && `const ${projected.get(back)} = ${at};`,
+        rows.map(({ name, row, link }) => `const ${name} = ${link.at(at, row, place)};`),
+        body,
+      ],
+    };
   }
 
   tuples(table: number): string {

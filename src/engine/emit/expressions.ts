@@ -13,6 +13,7 @@ import type { Memo } from "../plan/watchers.ts";
 import { componentSize } from "./components.ts";
 import { type Emitter, nameOf } from "./emitter.ts";
 import { totalOf } from "./holders.ts";
+import type { Projections } from "./projections.ts";
 import { eachMatch, type Reader, type Scope, tryDraws } from "./search.ts";
 
 type Of<K extends Expr["kind"]> = Extract<Expr, { kind: K }>;
@@ -49,6 +50,8 @@ export interface Options {
   readonly mayBeGone?: ReadonlySet<number>;
   /** The place of each `delta` in the host's `deltas`. */
   readonly deltas?: ReadonlyMap<Expr, number>;
+  /** Links that have names of their own in the function that is being written. */
+  readonly projections?: Projections;
 }
 
 export class Expressions implements Scope {
@@ -97,16 +100,20 @@ export class Expressions implements Scope {
       }
       case "var":
         return stored(this.global(expr.index));
-      case "field":
+      case "field": {
+        const named = this.options.projections?.apply(expr);
+        if (named?.kind === "variable") return nameOf(named);
         return stored(g.read({ table: expr.object, field: expr.field }, this.value(expr.of)));
+      }
       case "apply":
         return this.apply(expr);
       case "aggregate":
-        return this.call("search", expr, () => this.aggregate(expr));
-      case "bind": {
-        const bound = () => `const ${nameOf(expr.variable)} = ${this.value(expr.value)};`;
-        return this.call("bind", expr, () => [bound(), `return ${this.value(expr.body)};`]);
-      }
+        return this.call("search", expr, (inner) => inner.aggregate(expr));
+      case "bind":
+        return this.call("bind", expr, (inner) => [
+          `const ${nameOf(expr.variable)} = ${inner.value(expr.value)};`,
+          `return ${inner.value(expr.body)};`,
+        ]);
       case "time":
         return g.now;
       case "elapsed":
@@ -150,11 +157,12 @@ export class Expressions implements Scope {
     }
   }
 
-  private call(prefix: string, expr: Expr, body: () => Code): string {
+  private call(prefix: string, expr: Expr, body: (inner: Expressions) => Code): string {
     const { unit } = this.g;
+    const inner = new Expressions(this.g, this.mode, { ...this.options, projections: undefined });
     const parameters = [...freeVariables(expr)].map((id) => nameOf({ id }));
     this.g.risks++;
-    return `${unit.define(unit.fresh(prefix), parameters, body())}(${parameters.join(", ")})`;
+    return `${unit.define(unit.fresh(prefix), parameters, body(inner))}(${parameters.join(", ")})`;
   }
 
   private apply({ op, type, args }: Of<"apply">): string {
@@ -164,7 +172,7 @@ export class Expressions implements Scope {
     const enough = typeof bound === "number" ? Math.floor(bound) + 1 : undefined;
     const [a, b, c] = args.map((arg) =>
       arg.kind === "aggregate" && arg.op === "count"
-        ? this.call("search", arg, () => this.count(arg, enough))
+        ? this.call("search", arg, (inner) => inner.count(arg, enough))
         : this.value(arg),
     );
     const exact = (code: string) => (type.kind === "int" ? g.risky(exactInt, code) : `(${code})`);
@@ -231,32 +239,31 @@ export class Expressions implements Scope {
     const { op, type, pattern, term } = expr;
     const { g } = this;
     const search = g.planner.searchOf(pattern);
-    const each = (...body: Code[]) => eachMatch(this, search, body);
-    const value = term ? this.value(term) : "";
+    const each = (body: (value: string) => Code) => eachMatch(this, search, (read) => body(term ? read(term) : ""));
     const missing = () => `if (n === 0) throw new ${g.unit.constant(Missing)}("the ${op} of no matches has no value");`;
     switch (op) {
       case "exists":
-        return [each("return true;"), "return false;"];
+        return [each(() => "return true;"), "return false;"];
       case "count":
         return this.count(expr);
       case "sum":
         return [
           "let sum = 0;",
-          each(`sum += ${value};`),
+          each((value) => `sum += ${value};`),
           `return ${type.kind === "int" ? g.risky(exactInt, "sum") : "sum"};`,
         ];
       case "mean":
-        return ["let sum = 0, n = 0;", each(`sum += ${value};`, "n++;"), missing(), "return sum / n;"];
+        return ["let sum = 0, n = 0;", each((value) => [`sum += ${value};`, "n++;"]), missing(), "return sum / n;"];
       case "min":
       case "max": {
         const start = `let best = ${op === "min" ? "" : "-"}Infinity, n = 0;`;
-        return [start, each(`best = Math.${op}(best, ${value});`, "n++;"), missing(), "return best;"];
+        return [start, each((value) => [`best = Math.${op}(best, ${value});`, "n++;"]), missing(), "return best;"];
       }
       case "pick":
         return [
-          isDrawable(g.layout, search) && tryDraws(this, search, `return ${value};`),
+          isDrawable(g.layout, search) && tryDraws(this, search, (read) => `return ${read(term as Expr)};`),
           "let chosen = 0, n = 0;",
-          each(`if (R.uniform() * ++n < 1) chosen = ${value};`),
+          each((value) => `if (R.uniform() * ++n < 1) chosen = ${value};`),
           block("if (n === 0)", g.fault("pick has no match to choose from")),
           "return chosen;",
         ];

@@ -6,7 +6,7 @@ import type { Value } from "../../algebra/schema.ts";
 import { around, block, type Code, dispatch, isEmpty } from "../../code/code.ts";
 import { groupBy } from "../../model/group-by.ts";
 import { IntList, RealList } from "../../runtime/arrays.ts";
-import { takeMarks } from "../../runtime/marks.ts";
+import { Marks } from "../../runtime/marks.ts";
 import type { FieldRef } from "../plan/layout.ts";
 import { reachesAll } from "../plan/reads.ts";
 import { partition } from "../plan/terms.ts";
@@ -67,12 +67,17 @@ export class Triggers {
     if (watcher.direct && watcher.table !== undefined) this.looks++;
     if (watcher.direct) return `look${watcher.id}(${watcher.table === undefined ? "" : root});`;
     const leader = this.leaders.get(watcher.id) ?? watcher;
-    const { size, marked, items } = this.marks(leader);
+    const { size, slots } = this.marks(leader);
     const waiting = this.waiting(leader.level);
     const name = this.g.unit.shared(`mark${leader.id}`, ["x"], () => [
       waiting && `if (${size} === 0) ${waiting}.push(${leader.id});`,
-      // With no branch, since whether a slot is marked already is hard to foresee.
-      marked ? [`${items}[${size}] = x;`, `${size} += 1 - ${marked}[x];`, `${marked}[x] = 1;`] : `${size} = 1;`,
+      slots
+        ? [
+            `const word = x >> 5, old = ${slots.bits}[word];`,
+            `${slots.bits}[word] = old | 1 << x;`,
+            `if (old === 0) ${slots.words}[${size}++] = word;`,
+          ]
+        : `${size} = 1;`,
     ]);
     return `${name}(${root});`;
   }
@@ -211,21 +216,29 @@ export class Triggers {
     const { g } = this;
     const [leader] = group;
     const { table } = leader;
-    const { size, marked, items } = this.marks(leader);
+    const { size, slots } = this.marks(leader);
     const looks = group.map(({ id }) => `look${id}(${table === undefined ? "" : "x"});`);
-    if (table === undefined) return g.unit.define(`flush${leader.id}`, [], `${size} = 0;`, looks);
+    if (table === undefined || !slots) return g.unit.define(`flush${leader.id}`, [], `${size} = 0;`, looks);
     const everywhere = g.unit.define(`lookAll${leader.id}`, [], g.eachPart(table, "x", [g.look, looks]));
     return g.unit.define(
       `flush${leader.id}`,
       [],
-      `const items = ${items}, count = ${size};`,
-      `${g.unit.constant(takeMarks)}(${marked}, items, count, ${g.table(table)}.top);`,
+      `const count = ${size};`,
       `${size} = 0;`,
+      `${slots.marks}.sort(count);`,
       block(
         "for (let i = 0; i < count; i++)",
-        "const x = items[i];",
-        `if (x === 0) ${everywhere}();`,
-        block("else", g.look, looks),
+        `const word = ${slots.words}[i];`,
+        `let bits = ${slots.bits}[word];`,
+        `${slots.bits}[word] = 0;`,
+        `if (word === 0 && (bits & 1) !== 0) { bits ^= 1; ${everywhere}(); }`,
+        block(
+          "while (bits !== 0)",
+          "const lowest = bits & -bits, x = word << 5 | 31 - Math.clz32(lowest);",
+          "bits ^= lowest;",
+          g.look,
+          looks,
+        ),
       ),
     );
   }
@@ -255,17 +268,15 @@ export class Triggers {
     return [[...new Set(wide.map(({ watcher }) => this.touch(watcher, "0")))], walks];
   }
 
-  private marks({ id, table }: Watcher): { size: string; marked?: string; items?: string } {
+  private marks({ id, table }: Watcher): { size: string; slots?: { marks: string; bits: string; words: string } } {
     const { unit } = this.g;
-    return unit.once(`marks ${id}`, () =>
-      table === undefined
-        ? { size: unit.int() }
-        : {
-            size: unit.int(),
-            marked: unit.column("marked", table, Uint8Array),
-            items: unit.column("marks", table, Int32Array),
-          },
-    );
+    return unit.once(`marks ${id}`, () => {
+      const size = unit.int();
+      if (table === undefined) return { size };
+      const marks = unit.structure("marks", () => new Marks(), table);
+      const [bits, words] = ["bits", "words"].map((name) => unit.bind(name, `${marks}.${name}`, table));
+      return { size, slots: { marks, bits, words } };
+    });
   }
 
   /** At a level with too many groups to ask each in turn: the list of those that have marks. */
