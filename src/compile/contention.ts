@@ -1,9 +1,8 @@
 // Which of the things that firings claim can really be contended for in a round. The rest need no claims.
 import type { Claim } from "../engine/emit/effect.ts";
 import type { Layout } from "../engine/plan/layout.ts";
-import { factOf, signature } from "../engine/plan/terms.ts";
+import { factOf, isOneToOne, signature } from "../engine/plan/terms.ts";
 import { substitute } from "../model/expressions.ts";
-import type { Expr } from "../model/model.ts";
 import type { Basics } from "./plan.ts";
 
 interface Claimant {
@@ -11,12 +10,6 @@ interface Claimant {
   readonly shared: boolean;
   /** The way from the rule's one root to what it claims, if no two roots lead to the same. */
   readonly path?: string;
-}
-
-function isOneToOne(layout: Layout, path: Expr, root: number): boolean {
-  if (path.kind !== "field") return path.kind === "variable" && path.id === root;
-  const plan = layout.plan({ table: path.object, field: path.field });
-  return (plan.kind === "owner" || (plan.kind === "stored" && plan.unique)) && isOneToOne(layout, path.of, root);
 }
 
 /** For each value that a rule's conditions hold within bounds: the least and the most that it can be, or its one value. */
@@ -61,7 +54,7 @@ export class Contention {
     layout.once(`claim ${plan.index} ${ordinal}`, () => {
       const { roots, paths } = plan.rooted;
       const way = of && substitute(of, paths);
-      const isOwn = way && roots.length === 1 && isOneToOne(layout, way, roots[0].id);
+      const isOwn = way && isOneToOne(layout, way, roots);
       const claimant = { plan, shared, path: isOwn ? `${roots[0].object} ${signature(way, roots)}` : undefined };
       const all = this.claimants.get(resource) ?? [];
       this.claimants.set(resource, [...all, claimant]);

@@ -2,7 +2,7 @@
 import type { Planner } from "../engine/plan/planner.ts";
 import { readsOf } from "../engine/plan/reads.ts";
 import { planSearch, type Search } from "../engine/plan/search.ts";
-import { baseOf, isGlobal, isSafe, readsOnly, signature } from "../engine/plan/terms.ts";
+import { baseOf, isGlobal, isOneToOne, isSafe, partition, readsOnly, signature } from "../engine/plan/terms.ts";
 import {
   apply,
   atomRef,
@@ -13,6 +13,7 @@ import {
   readsClock,
   substitute,
 } from "../model/expressions.ts";
+import { groupBy } from "../model/group-by.ts";
 import type { Assignment, Atom, Expr, Flow, Variable } from "../model/model.ts";
 
 export type Target = Assignment["target"];
@@ -22,6 +23,21 @@ export interface Binding {
   readonly value: Expr;
 }
 
+/** `part` is the place in `listed` of the part whose field is changed. */
+export interface Change {
+  readonly target: Target;
+  readonly part?: number;
+  readonly by: Expr;
+}
+
+/** The changes of a part that many matches may share. They are summed part by part. */
+export interface Gathering {
+  readonly part: number;
+  /** What the terms read of that part alone. */
+  readonly common: readonly Binding[];
+  readonly changes: readonly Change[];
+}
+
 export interface FlowPlan {
   readonly roots: readonly Atom[];
   readonly search: Search;
@@ -29,8 +45,9 @@ export interface FlowPlan {
   readonly listed: readonly Binding[];
   /** Worked out once for each derivative, since they read no atom. One that is not safe is NaN if it fails. */
   readonly hoisted: readonly (Binding & { readonly safe: boolean })[];
-  /** `part` is the place in `listed` of the part whose field is changed. */
-  readonly changes: readonly { readonly target: Target; readonly part?: number; readonly by: Expr }[];
+  /** Those that are added match by match. */
+  readonly changes: readonly Change[];
+  readonly gatherings: readonly Gathering[];
   /** The series in its terms, and what else switches at times that no flowing value can move. */
   readonly switches: readonly Expr[];
   /** Whether nothing that the listing reads can ever change. */
@@ -73,12 +90,28 @@ export function planFlow(planner: Planner, flow: Flow, flowing: ReadonlySet<stri
     const isListed = readsOnly(expr, ...roots) && (isPath || isSteadySearch(expr));
     return isListed ? bind(listed, expr) : mapChildren(expr, split);
   };
-  const changes = flow.changes.map(({ target, by }) => {
+  const changes = flow.changes.map(({ target, by }): Change => {
     const term = lower(split(substitute(by, paths)));
     if (target.kind === "var") return { target, by: term };
     const of = substitute(target.of, paths);
     bind(listed, of);
     return { target, part: [...listed.keys()].indexOf(signature(of)), by: term };
+  });
+
+  const bindings = [...listed.values()];
+  const [shared, own] = partition(
+    changes,
+    ({ part }) => part !== undefined && !isOneToOne(layout, bindings[part].value, roots),
+  );
+  const gatherings = [...groupBy(shared, ({ part }) => part as number)].map(([part, those]): Gathering => {
+    const common = new Map<string, Binding>();
+    const lift = (expr: Expr): Expr => {
+      const isCommon = !isGlobal(expr) && readsOnly(expr, bindings[part].variable) && isSafe(layout, expr);
+      if (isCommon && expr.kind !== "variable") return bind(common, expr);
+      return expr.kind === "apply" ? mapChildren(expr, lift) : expr;
+    };
+    const lifted = those.map((change) => ({ ...change, by: lift(change.by) }));
+    return { part, common: [...common.values()], changes: lifted };
   });
 
   const switchesIn = (expr: Expr): Expr[] => {
@@ -87,7 +120,7 @@ export function planFlow(planner: Planner, flow: Flow, flowing: ReadonlySet<stri
     return [...(isTimed ? [lower(expr)] : []), ...children(expr).flatMap(switchesIn)];
   };
 
-  const values = [...listed.values()].map(({ value }) => value);
+  const values = bindings.map(({ value }) => value);
   const fixed =
     roots.every(({ object }) => !layout.tables[object].grows && !layout.tables[object].mortal) &&
     readsOf(planner, roots, conditions, values).length === 0 &&
@@ -95,9 +128,10 @@ export function planFlow(planner: Planner, flow: Flow, flowing: ReadonlySet<stri
   return {
     roots,
     search: planSearch(planner, roots, conditions, "plain"),
-    listed: [...listed.values()],
+    listed: bindings,
     hoisted: [...hoisted.values()].map((binding) => ({ ...binding, safe: isSafe(layout, binding.value) })),
-    changes,
+    changes: own,
+    gatherings,
     switches: flow.changes.flatMap(({ by }) => switchesIn(substitute(by, paths))),
     fixed,
   };

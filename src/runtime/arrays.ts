@@ -17,6 +17,11 @@ export class IntList {
   items = NO_INTS;
   size = 0;
 
+  /** `items` is not replaced until it holds more than `room`. */
+  constructor(room = 0) {
+    this.items = widen(NO_INTS, room);
+  }
+
   push(item: number): void {
     if (this.size === this.items.length) this.items = widen(this.items, 2 * this.size + 16);
     this.items[this.size++] = item;
@@ -30,6 +35,10 @@ export class IntList {
 export class RealList {
   items = NO_REALS;
   size = 0;
+
+  constructor(room = 0) {
+    this.items = widen(NO_REALS, room);
+  }
 
   push(item: number): void {
     const at = this.claim(1);

@@ -11,8 +11,8 @@ export interface Terms {
   readonly fixed: boolean;
   /** Lists its matches, and counts them. */
   list(): number;
-  /** Adds each match's terms to the rates, which are by quantity and slot. */
-  add(matches: number, rates: readonly Float64Array[]): void;
+  /** Adds each match's terms to the rates of its quantities. */
+  add(matches: number): void;
   /** Adds to `times` those from `from` to `to` at which a term is known to switch. */
   switches(matches: number, from: number, to: number, times: number[]): void;
 }
@@ -20,6 +20,8 @@ export interface Terms {
 /** A real field, or a var as a column with one slot in use. */
 export interface Quantity {
   column(): Float64Array;
+  /** By slot, and all 0 between uses. */
+  rates(): Float64Array;
   /** For each `change` of it, the slot that each match changes. */
   readonly targets: readonly IntList[];
   /** Writes a value as a rule would, if anything needs to know of it. */
@@ -53,7 +55,6 @@ export class FlowSystem implements System {
   /** The slot behind each entry of the vector, and where the entries of each quantity start. */
   private readonly slots = new IntList();
   private readonly starts: number[];
-  private readonly rates: Float64Array[];
   private readonly reported = new Set<string>();
   private y = NO_REALS;
   private before = NO_REALS;
@@ -64,7 +65,6 @@ export class FlowSystem implements System {
     this.integrator = integrator;
     this.readsTime = wiring.readsTime;
     this.starts = wiring.quantities.map(() => 0);
-    this.rates = wiring.quantities.map(() => NO_REALS);
   }
 
   /** Advances the stored values over the step from `from` to `end`, and leaves the time at `end`. */
@@ -106,15 +106,15 @@ export class FlowSystem implements System {
 
   /** Terms read the store, so the trial state is put there. With `only`, the share of that one flow. */
   derivative(time: number, y: Float64Array, dy: Float64Array, only = -1): void {
-    const { flows, moveTo } = this.wiring;
-    const { rates, starts, matches } = this;
+    const { flows, quantities, moveTo } = this.wiring;
+    const { starts, matches } = this;
     const slots = this.slots.items;
     this.store(y);
     moveTo(time);
     let failed = false;
     try {
       for (let f = 0; f < flows.length; f++) {
-        if (matches[f] > 0 && (only < 0 || only === f)) flows[f].add(matches[f], rates);
+        if (matches[f] > 0 && (only < 0 || only === f)) flows[f].add(matches[f]);
       }
     } catch (error) {
       if (!(error instanceof RunError)) throw error;
@@ -122,9 +122,17 @@ export class FlowSystem implements System {
       this.fault = error;
       failed = true;
     }
-    for (let q = 0; q < rates.length; q++) {
-      const rate = rates[q];
-      for (let i = starts[q], last = this.end(q); i < last; i++) {
+    for (let q = 0; q < quantities.length; q++) {
+      const rate = quantities[q].rates();
+      const start = starts[q];
+      const end = this.end(q);
+      if (this.isBlock(start, end)) {
+        const block = rate.subarray(slots[start], slots[end - 1] + 1);
+        dy.set(block, start);
+        block.fill(0);
+        continue;
+      }
+      for (let i = start; i < end; i++) {
         dy[i] = rate[slots[i]];
         rate[slots[i]] = 0;
       }
@@ -141,13 +149,21 @@ export class FlowSystem implements System {
     const slots = this.slots.items;
     for (let q = 0; q < quantities.length; q++) {
       const column = quantities[q].column();
-      for (let i = this.starts[q], last = this.end(q); i < last; i++) column[slots[i]] = y[i];
+      const start = this.starts[q];
+      const end = this.end(q);
+      if (this.isBlock(start, end)) column.set(y.subarray(start, end), slots[start]);
+      else for (let i = start; i < end; i++) column[slots[i]] = y[i];
     }
+  }
+
+  /** Whether these entries are many, and their slots have no gap, so that they are best copied at once. */
+  private isBlock(start: number, end: number): boolean {
+    return end - start >= 128 && this.slots.items[end - 1] - this.slots.items[start] === end - 1 - start;
   }
 
   private list(): void {
     const { flows, quantities } = this.wiring;
-    const { matches, slots, rates } = this;
+    const { matches, slots } = this;
     const first = matches.length === 0;
     if (!first && flows.every(({ fixed }) => fixed)) return;
     flows.forEach((flow, f) => {
@@ -155,9 +171,8 @@ export class FlowSystem implements System {
     });
     // Entries go by slot, so that most keep their places from step to step, as the integrator's estimates assume.
     slots.size = 0;
-    quantities.forEach(({ column, targets }, q) => {
-      const marks = widen(rates[q], column().length);
-      rates[q] = marks;
+    quantities.forEach(({ rates, targets }, q) => {
+      const marks = rates();
       for (const { items, size } of targets) for (let m = 0; m < size; m++) marks[items[m]] = 1;
       this.starts[q] = slots.size;
       for (let slot = 0; slot < marks.length; slot++) {

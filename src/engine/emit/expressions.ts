@@ -52,6 +52,8 @@ export interface Options {
   readonly deltas?: ReadonlyMap<Expr, number>;
   /** Links that have names of their own in the function that is being written. */
   readonly projections?: Projections;
+  /** In a search: the variables that stay the same throughout, and names for the fields that are read of them. */
+  readonly outer?: { readonly ids: ReadonlySet<number>; readonly names: Map<string, string> };
 }
 
 export class Expressions implements Scope {
@@ -103,7 +105,11 @@ export class Expressions implements Scope {
       case "field": {
         const named = this.options.projections?.apply(expr);
         if (named?.kind === "variable") return nameOf(named);
-        return stored(g.read({ table: expr.object, field: expr.field }, this.value(expr.of)));
+        const read = g.read({ table: expr.object, field: expr.field }, this.value(expr.of));
+        const { outer } = this.options;
+        if (expr.of.kind !== "variable" || !outer?.ids.has(expr.of.id)) return stored(read);
+        if (!outer.names.has(read)) outer.names.set(read, g.unit.fresh("outer"));
+        return stored(outer.names.get(read) as string);
       }
       case "apply":
         return this.apply(expr);
@@ -159,10 +165,15 @@ export class Expressions implements Scope {
 
   private call(prefix: string, expr: Expr, body: (inner: Expressions) => Code): string {
     const { unit } = this.g;
-    const inner = new Expressions(this.g, this.mode, { ...this.options, projections: undefined });
-    const parameters = [...freeVariables(expr)].map((id) => nameOf({ id }));
+    const ids = [...freeVariables(expr)];
+    const parameters = ids.map((id) => nameOf({ id }));
+    // The JavaScript engine would read them again for each match.
+    const steady = expr.kind === "aggregate" ? ids.filter((id) => !this.options.mayBeGone?.has(id)) : [];
+    const outer = { ids: new Set(steady), names: new Map<string, string>() };
     this.g.risks++;
-    return `${unit.define(unit.fresh(prefix), parameters, body(inner))}(${parameters.join(", ")})`;
+    const code = body(new Expressions(this.g, this.mode, { ...this.options, projections: undefined, outer }));
+    const reads = [...outer.names].map(([read, name]) => `const ${name} = ${read};`);
+    return `${unit.define(unit.fresh(prefix), parameters, reads, code)}(${parameters.join(", ")})`;
   }
 
   private apply({ op, type, args }: Of<"apply">): string {

@@ -49,6 +49,13 @@ export function baseOf(expr: Expr): number | undefined {
   return expr.kind === "variable" ? expr.id : expr.kind === "field" ? baseOf(expr.of) : undefined;
 }
 
+/** Whether no two matches with these roots lead to the same part by this path. */
+export function isOneToOne(layout: Layout, path: Expr, roots: readonly Variable[]): boolean {
+  if (path.kind !== "field") return path.kind === "variable" && roots.length === 1 && path.id === roots[0].id;
+  const plan = layout.plan({ table: path.object, field: path.field });
+  return (plan.kind === "owner" || (plan.kind === "stored" && plan.unique)) && isOneToOne(layout, path.of, roots);
+}
+
 export const readsAny = (expr: Expr, ids: { has(id: number): boolean }): boolean =>
   [...freeVariables(expr)].some((id) => ids.has(id));
 

@@ -61,7 +61,7 @@ export class Adaptive {
     const singularRate = SINGULAR * Math.max(Math.max(1, magnitude(y, 0, size)) / step, magnitude(trial.rate, 0, size));
     const shortest = SHORTEST * step;
     const longest = system.readsTime ? LONGEST_IN_TIME * step : step;
-    if (memory.substep === 0) memory.substep = step;
+    memory.substep = Math.min(memory.substep || step, memory.opening);
     // Rules may have changed the system since the last step.
     if (memory.stiff) memory.age = REVIEW;
     let distrustUntil = 0;
@@ -100,9 +100,10 @@ export class Adaptive {
       if (collapsed || accuracy.evaluations > MOST_EVALUATIONS) return { kind: "diverged", index, time };
       if (error > 0.01 && h <= 2 * CHATTER_SUBSTEP * step && this.crossedThreshold(time, h)) this.switches++;
 
-      const factor = Math.min(distrusted ? 1 : 10, Math.max(0.2, 0.8 * error ** (memory.stiff ? -1 / 3 : -1 / 5)));
+      const factor = Math.min(distrusted ? 1 : 10, this.stretch(error));
       // A substep cut short by the end of the step says nothing against a longer one.
       memory.substep = factor >= 1 ? Math.max(h * factor, memory.substep) : h * factor;
+      if (this.elapsed === 0) memory.opening = h * this.stretch(distrusted ? error / DISTRUST : error);
       if (error > 1 && forced && h > shortest) memory.chatter = index;
       if (error <= 1 || forced) this.accept(h === remaining ? stops[stop] : this.elapsed + h);
       else if (memory.stiff) memory.age += REVIEW / 2;
@@ -110,6 +111,11 @@ export class Adaptive {
     }
     if (accuracy.undefinedBelowZero) accuracy.liftToZero(y, y);
     return undefined;
+  }
+
+  /** By how much a substep with this error should change. */
+  private stretch(error: number): number {
+    return Math.max(0.2, 0.8 * error ** (this.memory.stiff ? -1 / 3 : -1 / 5));
   }
 
   private accept(elapsed: number): void {

@@ -16,6 +16,7 @@ const ONE_FIELD = [0];
  */
 export class Integrator implements Memory {
   substep = 0;
+  opening = Infinity;
   stiff = 0;
   age = 0;
   chatter = -1;

@@ -25,6 +25,8 @@ export type Finding =
 export interface Memory {
   /** The substep to try next, or 0 before the first. */
   substep: number;
+  /** The longest to try at the start of a step, where rules may just have jolted the system. */
+  opening: number;
   /** 1 while Runge–Kutta–Chebyshev is in use. */
   stiff: number;
   /** Substeps since the spectrum was last estimated. */

@@ -1,6 +1,7 @@
 // Two Runge–Kutta schemes with error estimates. Both add only multiples of the derivative to y,
 // so both keep every linear invariant.
 
+import { estimateError, NODES, STAGES } from "./dormand-prince.ts";
 import { EMPTY, reserve } from "./vectors.ts";
 
 export interface Rates {
@@ -41,35 +42,13 @@ export class Trial {
 
   /** Dormand and Prince's pair of orders 5 and 4 (1980). */
   dormandPrince(time: number, y: Float64Array, h: number): void {
-    const { size, rates, next, error, rate: k1, nextRate: k7 } = this;
-    const [k2, k3, k4, k5, k6] = this.stages;
-    for (let i = 0; i < size; i++) next[i] = y[i] + (h / 5) * k1[i];
-    rates.evaluate(time + h / 5, next, k2);
-    for (let i = 0; i < size; i++) next[i] = y[i] + h * ((3 / 40) * k1[i] + (9 / 40) * k2[i]);
-    rates.evaluate(time + 0.3 * h, next, k3);
-    for (let i = 0; i < size; i++) next[i] = y[i] + h * ((44 / 45) * k1[i] - (56 / 15) * k2[i] + (32 / 9) * k3[i]);
-    rates.evaluate(time + 0.8 * h, next, k4);
-    for (let i = 0; i < size; i++) {
-      const slope = (19372 / 6561) * k1[i] - (25360 / 2187) * k2[i] + (64448 / 6561) * k3[i] - (212 / 729) * k4[i];
-      next[i] = y[i] + h * slope;
+    const { size, rates, next, error, rate, nextRate } = this;
+    const k = [rate, ...this.stages, nextRate];
+    for (let stage = 1; stage < k.length; stage++) {
+      STAGES[stage - 1](next, y, h, size, k);
+      rates.evaluate(time + NODES[stage] * h, next, k[stage]);
     }
-    rates.evaluate(time + (8 / 9) * h, next, k5);
-    for (let i = 0; i < size; i++) {
-      const early = (9017 / 3168) * k1[i] - (355 / 33) * k2[i] + (46732 / 5247) * k3[i];
-      next[i] = y[i] + h * (early + (49 / 176) * k4[i] - (5103 / 18656) * k5[i]);
-    }
-    rates.evaluate(time + h, next, k6);
-    // The weights apply to differences from k1, so that a constant rate is integrated exactly.
-    for (let i = 0; i < size; i++) {
-      const k = k1[i];
-      const early = (500 / 1113) * (k3[i] - k) + (125 / 192) * (k4[i] - k);
-      next[i] = y[i] + h * (k + (early - (2187 / 6784) * (k5[i] - k) + (11 / 84) * (k6[i] - k)));
-    }
-    rates.evaluate(time + h, next, k7);
-    for (let i = 0; i < size; i++) {
-      const early = (71 / 57600) * k1[i] - (71 / 16695) * k3[i] + (71 / 1920) * k4[i];
-      error[i] = h * (early - (17253 / 339200) * k5[i] + (22 / 525) * k6[i] - k7[i] / 40);
-    }
+    estimateError(error, h, size, k);
   }
 
   /** Runge–Kutta–Chebyshev of order 2 (Sommeijer, Shampine and Verwer 1997), stable for decay up to `radius`. */

@@ -8,7 +8,8 @@ export function reserve(vector: Float64Array, size: number): Float64Array {
 }
 
 export function copy(source: Float64Array, target: Float64Array, size: number): void {
-  for (let i = 0; i < size; i++) target[i] = source[i];
+  if (size >= 128) target.set(source.subarray(0, size));
+  else for (let i = 0; i < size; i++) target[i] = source[i];
 }
 
 export function dot(a: Float64Array, b: Float64Array, size: number): number {
