@@ -88,8 +88,8 @@ function generate<T>(planner: Planner, codes: Codes, options: CompileOptions, em
     });
     for (const view of planner.views) emitView(g, triggers, view);
     for (const memo of planner.memos) emitMemo(g, triggers, memo);
-    g.unit.define("start", [], writes.indexAll(), triggers.lookEverywhere(), "settle();");
-    triggers.finish();
+    g.unit.define("start", [], writes.indexAll(), writes.gaps.closeAll(true), triggers.lookEverywhere(), "settle();");
+    triggers.finish(writes.gaps.closeAll(false));
     if (layout.version === version) {
       return { obstacles, program: g.unit.finish<T, Host>(layout.tables.slice(model.schema.objects.length), exports) };
     }

@@ -84,5 +84,5 @@ export function emitContacts({ model, g, writes }: Context, index: number, conta
       block("else", both(part)),
     ),
   ];
-  return [g.guard(subject, [], play), "settle();", writes.releaseAll()];
+  return [g.guard(subject, [], play), writes.releaseAll(), "settle();"];
 }

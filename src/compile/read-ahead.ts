@@ -84,6 +84,7 @@ function touch(g: Emitter, table: number, part: string, { fields }: Stop): Code 
   };
   return [...fields].map(([field, next]) => {
     const ref = { table, field };
+    if (layout.plan(ref).kind === "owner" && next.fields.size === 0) return `seen ^= ${g.owned(ref, part)};`;
     if (layout.plan(ref).kind !== "sources") return onward(ref, g.read(ref, part), next);
     if (!g.isPacked(ref) || next.fields.size === 0) return `seen ^= ${g.read(ref, part)};`;
     const sources = layout.target(ref);

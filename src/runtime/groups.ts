@@ -57,6 +57,12 @@ export class Groups {
     position[last] = at;
   }
 
+  /** When a member has moved to another slot. */
+  replace(key: number, from: number, to: number): void {
+    this.position[to] = this.position[from];
+    this.items[this.start(key) + this.position[to]] = to;
+  }
+
   draw(key: number, random: Random): number {
     return this.member(key, random.below(this.size(key)));
   }

@@ -1,8 +1,10 @@
 // The referee sees only logged runs. They speak for the rest if no way of looking changes where a run goes.
+import { vi } from "vitest";
 import { parse } from "../../src/language/parse.ts";
 import { check } from "../../src/model/check/check.ts";
 import { RunError } from "../../src/model/errors.ts";
 import { Random } from "../../src/random/random.ts";
+import { Store } from "../../src/runtime/store.ts";
 import { prepare } from "../../src/simulation/prepare.ts";
 import { Run } from "../../src/simulation/run.ts";
 import { insistSame, json, stateLines } from "./compare.ts";
@@ -77,6 +79,12 @@ export function compareLooks(seed: number, family: Family): number {
     "with a log": () => outcome(logged),
     "with a profile": () => outcome(prepared(pieces, { profile: true })),
     "with no observables": () => (blind.length < pieces.length ? outcome(prepared(blind)) : expected),
+    "read ahead, as a large world is": () => {
+      const large = vi.spyOn(Store.prototype, "outgrowsCache").mockReturnValue(true);
+      const lines = outcome(plain);
+      large.mockRestore();
+      return lines;
+    },
     "in fits and starts": () => outcome(plain, (run) => fitfully(run, end, new Random(seed))),
     "with a log, in fits and starts": () => outcome(logged, (run) => fitfully(run, end, new Random(seed))),
   };

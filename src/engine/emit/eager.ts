@@ -8,6 +8,7 @@ import type { FieldRef } from "../plan/layout.ts";
 import { factOf, partition } from "../plan/terms.ts";
 import { ownerFactOf, type View } from "../plan/watchers.ts";
 import type { Emitter } from "./emitter.ts";
+import { holderOf } from "./holders.ts";
 
 /** The roots that a firing has just drawn, by their views. Each can leave once with no search for its place. */
 export type Drawn = Map<View, string>;
@@ -49,14 +50,23 @@ export class EagerViews {
     return this.call(verb, readers, part, field === undefined ? "" : this.g.read({ table, field }, part));
   }
 
-  /** A part enters or leaves the views that read a field, whose code is `value` or is `known`. */
-  field(verb: "enter" | "leave", ref: FieldRef, part: string, value: string, known?: number): Code {
-    return this.call(verb, this.mayHold(ref, known), part, value, known);
+  /** A part enters or leaves the views that read a field, whose code is `value` or is `known`, and is not `other`. */
+  field(verb: "enter" | "leave", ref: FieldRef, part: string, value: string, known?: number, other?: number): Code {
+    return this.call(verb, this.mayHold(ref, known, other), part, value, known);
   }
 
-  /** Notes that a part may leave the views that read this field while it is `known`. */
-  mayLeaveField(ref: FieldRef, part: string, known: number | undefined, drawn?: Drawn): void {
-    for (const { view } of this.mayHold(ref, known)) this.mayLeave(view, part, drawn);
+  /** Notes that a part may leave the views that read this field, as it turns from `known` to `other`. */
+  mayLeaveField(ref: FieldRef, part: string, known: number | undefined, other?: number, drawn?: Drawn): void {
+    for (const { view } of this.mayHold(ref, known, other)) this.mayLeave(view, part, drawn);
+  }
+
+  /** Around a part's move to another slot, it leaves and enters the views that hold more than a count. */
+  moved(verb: "enter" | "leave", table: number, part: string): Code {
+    const holdsSlots = (view: View) => !["table", "count", "counts"].includes(holderOf(this.g, view).kind);
+    return (this.byTable.get(table) ?? []).filter(holdsSlots).map((view) => {
+      this.g.planner.indexes(view);
+      return `${verb}${view.id}(${part});`;
+    });
   }
 
   /** Notes that a part with these facts may leave the views of its table. */
@@ -84,9 +94,11 @@ export class EagerViews {
     return undefined;
   }
 
-  private mayHold({ table, field }: FieldRef, known: number | undefined): Reader[] {
+  private mayHold({ table, field }: FieldRef, known: number | undefined, other?: number): Reader[] {
     const readers = this.byField.get(`${table} ${field}`) ?? [];
-    return readers.filter(({ only }) => only === undefined || known === undefined || only === known);
+    return readers.filter(
+      ({ only }) => only === undefined || (only !== other && (known === undefined || only === known)),
+    );
   }
 
   private call(verb: string, readers: readonly Reader[], part: string, value: string, known?: number): Code {

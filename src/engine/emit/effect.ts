@@ -167,8 +167,8 @@ export class Effect {
       const owner = g.layout.reverse(link);
       const leaving = [...this.goneFrom(link.table), ...this.writesTo(link).map(({ part }) => part)];
       const isTaken = (target: string) => {
-        const holder = g.read(owner, target);
-        return and([`${target} > 0`, `${holder} !== 0`, ...leaving.map((part) => `${holder} !== ${part}`)]);
+        const stays = leaving.map((part) => `${g.read(owner, target)} !== ${part}`);
+        return and([`${target} > 0`, `${g.owned(owner, target)} !== 0`, ...stays]);
       };
       const takers =
         this.writesTo(link).length + this.birthsOf(link.table).reduce((n, { many }) => n + (many ? 2 : 1), 0);
@@ -293,13 +293,21 @@ export class Effect {
           return value === undefined ? [] : [[field, value] as const];
         }),
       );
+    // Batches, cascades and writes to keys leave slots in the journal.
+    const notes = (table: number) =>
+      this.usesBatch || change.dangling === "cascade" || this.writes.some(({ ref }) => ref?.table === table);
+    const closes = (table: number) => g.dense.has(table) && this.goneFrom(table).length === 1 && !notes(table);
     return [
       code,
-      this.gone.map(({ table, part, atom }) => store.remove(table, part, false, factsOf(atom), drawn)),
+      this.gone.map(({ table, part, atom }) => [
+        store.erase(table, part, factsOf(atom), drawn),
+        !closes(table) && store.gaps.open(table, part, false),
+      ]),
       change.dangling === "cascade" && this.gone.map(({ table, part }) => store.cascade(table, part, false)),
       this.usesBatch && `${batchOf(g)}.size = 0;`,
       this.gone.map(({ table, part, atom }) => store.triggers.existence(table, part, false, factsOf(atom))),
       triggers,
+      this.gone.map(({ table, part }) => closes(table) && store.gaps.close(table, part)),
     ];
   }
 

@@ -8,6 +8,7 @@ import { narrow, packRows, project } from "../../runtime/constants.ts";
 import { Groups } from "../../runtime/groups.ts";
 import type { Codes } from "../../runtime/store.ts";
 import { Tuples } from "../../runtime/tuples.ts";
+import { denseTables } from "../plan/dense.ts";
 import type { FieldRef, Layout } from "../plan/layout.ts";
 import type { Planner } from "../plan/planner.ts";
 import type { Subject } from "../plan/watchers.ts";
@@ -38,6 +39,8 @@ export class Emitter {
   readonly look: Code;
   readonly now: string;
   readonly elapsed: string;
+  /** The tables that are kept with no gaps among their slots. */
+  readonly dense: ReadonlySet<number>;
   /** Counts the code written so far that can throw. */
   risks = 0;
 
@@ -46,6 +49,7 @@ export class Emitter {
     this.layout = planner.layout;
     this.unit = new Unit((table) => this.layout.tables[table].grows);
     this.codes = codes;
+    this.dense = denseTables(planner);
     this.logs = log;
     this.look = profile && "H.looks++;";
     this.now = this.unit.real();
@@ -112,14 +116,33 @@ export class Emitter {
   column(ref: FieldRef): string {
     const { table, field } = ref;
     const { unit, layout } = this;
+    const { kind, type } = layout.plan(ref);
+    if (kind === "owner") {
+      layout.nameOwner(ref);
+      return this.owners(ref);
+    }
     return unit.once(`column ${table} ${field}`, () => {
-      const { kind, type } = layout.plan(ref);
       if (kind !== "stored") return unit.column(kind, table, Int32Array);
       if (type.kind !== "int" || layout.varies(ref) || layout.tables[table].grows) {
         return unit.bind("field", `M.tables[${table}].columns[${field}]`, table);
       }
       return unit.bind("field", `${unit.constant(narrow)}(M.tables[${table}], ${field})`);
     });
+  }
+
+  /** What is kept of a part's owner: 0 if it has none. */
+  owned(ref: FieldRef, part: string): string {
+    return `${this.owners(ref)}[${part}]`;
+  }
+
+  private owners(ref: FieldRef): string {
+    const column = () => this.unit.column("owner", ref.table, this.layout.namesOwner(ref) ? Int32Array : Uint8Array);
+    return this.unit.once(`owners ${ref.table} ${ref.field}`, column);
+  }
+
+  /** A number that is 0 just if no part points here, for an owner or sources. */
+  pointedAt(inverse: FieldRef, part: string): string {
+    return this.layout.plan(inverse).kind === "owner" ? this.owned(inverse, part) : this.read(inverse, part);
   }
 
   /** The inverse index behind a field of sources. It is packed if nothing can change it. */

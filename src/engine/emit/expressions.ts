@@ -178,6 +178,11 @@ export class Expressions implements Scope {
 
   private apply({ op, type, args }: Of<"apply">): string {
     const { g } = this;
+    const [owner, none] = args;
+    if (op === "!=" && owner.kind === "field" && none.kind === "constant") {
+      const ref = { table: owner.object, field: owner.field };
+      if (g.layout.plan(ref).kind === "owner") return `(${g.owned(ref, this.value(owner.of))} !== 0)`;
+    }
     // A count that is compared with a constant can stop once it is past it.
     const bound = COMPARISONS.includes(op) ? args.find((arg) => arg.kind === "constant")?.value : undefined;
     const enough = typeof bound === "number" ? Math.floor(bound) + 1 : undefined;

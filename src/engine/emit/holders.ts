@@ -32,7 +32,8 @@ export function holderOf(g: Emitter, view: View): Holder {
     }
     if (fold === "best") return structure("best", () => new BestTree());
     if (weight) return fold ? structure("fold", () => new FoldTree(fold)) : structure("tree", () => new SumTree());
-    if (view.conditions.length === 0 && !(drawn && g.layout.tables[table].mortal)) return { kind: "table" };
+    const hasGaps = g.layout.tables[table].mortal && !g.dense.has(table);
+    if (view.conditions.length === 0 && !(drawn && hasGaps)) return { kind: "table" };
     if (!drawn) return { kind: "count", name: unit.int() };
     return view.indexed ? structure("bag", () => new Bag()) : structure("urn", () => new Urn());
   });

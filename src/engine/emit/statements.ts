@@ -22,7 +22,7 @@ export function createChecked(writes: Writes, table: number, slot: string, value
   return [
     g.layout.model.schema.objects[table].fields.map(({ unique }, field) => {
       const link = { table, field };
-      return unique && block(`if (${g.read(g.layout.reverse(link), values[field])} !== 0)`, uniqueFault(g, link));
+      return unique && block(`if (${g.owned(g.layout.reverse(link), values[field])} !== 0)`, uniqueFault(g, link));
     }),
     writes.create(table, slot, values),
     writes.noteExistence(table, slot, true),
@@ -66,7 +66,7 @@ export function emitBlock(writes: Writes, { kind, body }: Block): Code {
         const fault = g.fault(
           `${link} still points at the ${objects[table].name} that is deleted; add "cascade" to delete such parts too`,
         );
-        return block(`if (${g.read(layout.reverse({ table: object, field }), "gone")} !== 0)`, fault);
+        return block(`if (${g.pointedAt(layout.reverse({ table: object, field }), "gone")} !== 0)`, fault);
       });
     return block(
       "",
@@ -170,5 +170,5 @@ export function emitBlock(writes: Writes, { kind, body }: Block): Code {
       ];
     });
 
-  return [sequence(body), "settle();", deletes && writes.releaseAll()];
+  return [sequence(body), deletes && writes.releaseAll(), "settle();"];
 }

@@ -175,8 +175,8 @@ export class Triggers {
     );
   }
 
-  /** Defines `settle`, which makes a step whole. All notes must have been written by now. */
-  finish(): void {
+  /** Defines `settle`, which makes a step whole. All notes must have been written by now; none outlasts `closeGaps`. */
+  finish(closeGaps: Code): void {
     const { unit } = this.g;
     const flushes = [...this.levels].map(([level, groups]) => {
       const waiting = this.waiting(level);
@@ -188,6 +188,7 @@ export class Triggers {
       "settle",
       [],
       this.entries.length > 0 && `if (${this.journal()}.size !== 0) ${this.replay()}();`,
+      closeGaps,
       flushes,
       this.tidying,
     );

@@ -5,17 +5,20 @@ import { IntList } from "../../runtime/arrays.ts";
 import type { FieldRef } from "../plan/layout.ts";
 import { type Drawn, EagerViews } from "./eager.ts";
 import type { Emitter } from "./emitter.ts";
+import { Gaps } from "./gaps.ts";
 import type { Known, Triggers } from "./triggers.ts";
 
 export class Writes {
   readonly g: Emitter;
   readonly triggers: Triggers;
+  readonly gaps: Gaps;
   private readonly eager: EagerViews;
 
   constructor(g: Emitter, triggers: Triggers) {
     this.g = g;
     this.triggers = triggers;
     this.eager = new EagerViews(g);
+    this.gaps = new Gaps(g, this.eager);
   }
 
   /** An expression for an empty slot. It may replace the table's arrays. */
@@ -39,7 +42,7 @@ export class Writes {
     const parameters = values.map((_, field) => `a${field}`);
     const name = g.unit.shared(`create${table}`, ["x", ...parameters], () => [
       parameters.map((value, field) => `${g.column({ table, field })}[x] = ${value};`),
-      this.index(table, "x", true),
+      this.index(table, "x", true, parameters),
       `${g.births(table)}[x] = ++S.born;`,
       `${g.table(table)}.size++;`,
       eager.whole("enter", table, "x"),
@@ -56,7 +59,7 @@ export class Writes {
     const [old, now] = [known.old, known.now].map((each) =>
       each === undefined ? each : g.codes.encode(g.layout.plan(ref).type, each),
     );
-    eager.mayLeaveField(ref, part, old, drawn);
+    eager.mayLeaveField(ref, part, old, now, drawn);
     this.mayChangeOwner(ref, "", 1);
     this.mayChangeOwner(ref, value, 0, drawn);
     const rekey = ({ ref: key }: { ref: FieldRef }) =>
@@ -75,17 +78,22 @@ export class Writes {
       (old === undefined || now === undefined || old === now) &&
         block(`if (${g.read(ref, "x")} === value)`, `${g.column(ref)}[x] = value;`, "return;"),
       this.unlink(ref, "x"),
-      eager.field("leave", ref, "x", g.read(ref, "x"), old),
+      eager.field("leave", ref, "x", g.read(ref, "x"), old, now),
       `${g.column(ref)}[x] = value;`,
       eager.field("enter", ref, "x", "value", now),
-      this.link(ref, "x", true),
+      this.link(ref, "x", true, "value"),
       keys.map(rekey),
     ]);
     return `${name}(${part}, ${value});`;
   }
 
   /** Its fields stay readable until the slot is used again, which with `hold` is not before `release`. */
-  remove(table: number, part: string, hold: boolean, facts?: ReadonlyMap<number, Value>, drawn?: Drawn): Code {
+  remove(table: number, part: string, hold: boolean): Code {
+    return [this.erase(table, part), this.gaps.open(table, part, hold)];
+  }
+
+  /** Takes a part out of the state, and leaves its slot to the caller. */
+  erase(table: number, part: string, facts?: ReadonlyMap<number, Value>, drawn?: Drawn): Code {
     const { g, eager } = this;
     const refs = [...g.layout.tables[table].fields.keys()].map((field) => ({ table, field }));
     eager.mayLeaveTable(table, part, facts, drawn);
@@ -96,7 +104,7 @@ export class Writes {
       eager.whole("leave", table, "x"),
       refs.map((ref) => this.unlink(ref, "x")),
     ]);
-    return [`${name}(${part});`, `${g.table(table)}.${hold ? "held" : "free"}.push(${part});`];
+    return `${name}(${part});`;
   }
 
   /** Frees the slots that were held. */
@@ -184,9 +192,9 @@ export class Writes {
     );
   }
 
-  private index(table: number, part: string, running: boolean): Code {
+  private index(table: number, part: string, running: boolean, values: readonly string[] = []): Code {
     return this.g.layout.tables[table].fields.map(({ kind }, field) =>
-      kind === "key" ? this.enkey({ table, field }, part) : this.link({ table, field }, part, running),
+      kind === "key" ? this.enkey({ table, field }, part) : this.link({ table, field }, part, running, values[field]),
     );
   }
 
@@ -202,7 +210,7 @@ export class Writes {
 
   private mayChangeOwner(link: FieldRef, target: string, had: 0 | 1, drawn?: Drawn): void {
     const owner = this.ownerOf(link);
-    if (owner) this.eager.mayLeaveField(owner, target, had, drawn);
+    if (owner) this.eager.mayLeaveField(owner, target, had, 1 - had, drawn);
   }
 
   /** Gives `target` an owner, where it had none, or the other way round. One that is gone or yet to be is in no view. */
@@ -212,27 +220,29 @@ export class Writes {
     const lives = grows || mortal ? `${g.births(owner.table)}[target] !== 0` : "true";
     return [
       when(lives, eager.field("leave", owner, "target", "", had)),
-      `${g.read(owner, "target")} = ${value};`,
+      `${g.owned(owner, "target")} = ${value};`,
       when(lives, eager.field("enter", owner, "target", "", 1 - had)),
     ];
   }
 
   /** Unless `running`, no view has been filled yet. */
-  private link(ref: FieldRef, part: string, running = false): Code {
+  private link(ref: FieldRef, part: string, running = false, value?: string): Code {
     const { g } = this;
     const inverse = g.layout.inverse(ref);
     if (!inverse) return [];
+    const target = value ?? g.read(ref, part);
     if (!this.ownerOf(ref)) {
       const index = g.sources(inverse);
-      return "groups" in index && `${index.groups}.add(${g.read(ref, part)}, ${part});`;
+      return "groups" in index && `${index.groups}.add(${target}, ${part});`;
     }
-    const owner = g.read(inverse, "target");
-    const takesOver = `${owner} = ${part};`;
-    let takes = running && this.eager.reads(inverse) ? this.changeOwner(inverse, part, 0) : takesOver;
+    const owner = g.owned(inverse, "target");
+    const name = g.layout.namesOwner(inverse) ? part : "1";
+    const takesOver = `${owner} = ${name};`;
+    let takes = running && this.eager.reads(inverse) ? this.changeOwner(inverse, name, 0) : takesOver;
     if (takes !== takesOver && this.isHandedOver(ref))
       takes = [`if (${owner} !== 0) ${takesOver}`, block("else", takes)];
     // A builder may leave a link open for a while, and no part owns nothing.
-    return block("", `const target = ${g.read(ref, part)};`, block("if (target !== 0)", takes));
+    return block("", `const target = ${target};`, block("if (target !== 0)", takes));
   }
 
   private unlink(ref: FieldRef, part: string): Code {

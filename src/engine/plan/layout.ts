@@ -138,6 +138,15 @@ export class Layout {
     return this.made.get(`reverse ${table} ${field}`) as FieldRef | undefined;
   }
 
+  /** Notes that some code asks which part an owner is. Where none does, a flag says whether there is one. */
+  nameOwner({ table, field }: FieldRef): void {
+    this.once(`named ${table} ${field}`, () => true);
+  }
+
+  namesOwner({ table, field }: FieldRef): boolean {
+    return this.made.has(`named ${table} ${field}`);
+  }
+
   /** A hidden link that is equal for two parts just when these fields are. Each `owner` has its own key tables. */
   key(table: number, of: readonly number[], owner = ""): FieldRef {
     const signature = JSON.stringify(of.map((field) => this.plan({ table, field }).type));

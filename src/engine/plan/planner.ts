@@ -57,6 +57,8 @@ export class Planner {
   readonly layout: Layout;
   readonly watchers: Watcher[] = [];
   readonly views: View[] = [];
+  /** The views from which rates draw their matches. */
+  readonly raced: View[] = [];
   readonly memos: Memo[] = [];
   readonly strategies = new Set<Strategy>();
   /** What is being planned, for the errors of what is kept on its behalf. */

@@ -209,6 +209,7 @@ function plantTrees(planner: Planner, { roots, tops, joins, conditions, factors 
     const counted = children.every(({ view }) => !view.weight) && weights.length === totals.length;
     const weight = weights.length > 0 ? multiply(weights) : undefined;
     const view = planner.view(atom, [...filter, ...(counted ? [] : partnered)], { key, weight });
+    planner.raced.push(view);
     return { atom, view, at, children };
   };
   const trees = tops.map((top) => plant(top));

@@ -14,6 +14,7 @@ export const STRATEGIES = [
   "look at every root",
   "hoisting",
   "bag",
+  "dense table",
   "weighted bag",
   "product",
   "product on a key",

@@ -1,9 +1,10 @@
 // A whole random model, as `.rules` text in pieces that can be dropped one by one.
 
+import { changesOf } from "../../../src/engine/plan/changes.ts";
 import { parse } from "../../../src/language/parse.ts";
 import { check } from "../../../src/model/check/check.ts";
 import { Fault } from "../../../src/model/errors.ts";
-import type { Rule } from "../../../src/model/model.ts";
+import type { Model, Rule } from "../../../src/model/model.ts";
 import type { State } from "../../../src/model/state.ts";
 import type { Declaration } from "../../../src/model/syntax.ts";
 import { Random } from "../../../src/random/random.ts";
@@ -14,7 +15,7 @@ import { hasOneRoot } from "../compare.ts";
 import { ruleWork } from "../work.ts";
 import { randomBlock, randomObservable } from "./blocks.ts";
 import { Dice } from "./dice.ts";
-import { type Context, inner } from "./expressions.ts";
+import { type Context, condition, inner } from "./expressions.ts";
 import { randomRule } from "./rules.ts";
 import { type Family, phasesText, randomSchedule, type Seat } from "./schedule.ts";
 import { initText, randomSchema, schemaText } from "./schema.ts";
@@ -66,10 +67,28 @@ function livelyRule(
   }
 }
 
+/** The edges from the node `p` whose far ends meet a condition. */
+function neighbours(c: Context): { text: string } {
+  const [near, far] = c.dice.shuffle(["to", "via"]);
+  const end = { ...c, depth: c.dice.int(0, 1), parts: [{ name: `e.${far}`, thing: c.things[0] }] };
+  return { text: `e: ${c.things[c.things.length - 1].name}(${near} = p) where ${condition(end)}` };
+}
+
+/** Whether a model can change the nodes of its first object or the edges of its last. */
+function rewires(model: Model): boolean {
+  const { created, deleted, written } = changesOf(model, "dynamics");
+  const edge = model.schema.objects.length - 1;
+  const repoints = model.schema.objects[edge].fields.some(
+    ({ type }, field) => type.kind === "part" && written.has(`${edge} ${field}`),
+  );
+  return repoints || [0, edge].some((object) => created.has(object) || deleted.has(object));
+}
+
 /** `init` comes after the other blocks, so pieces of a kind are numbered as in the checked model. */
 export function randomModel(seed: number, family: Family): { pieces: Piece[]; offered: ReadonlySet<string> } {
   const dice = new Dice(seed);
-  const things = randomSchema(dice);
+  const graph = dice.maybe("model: a graph that never changes", 0.25);
+  const things = randomSchema(dice, graph);
   const crowded = dice.maybe("model: dozens of parts", 0.12);
   const many = dice.maybe("model: 15 or more rules", crowded ? 0 : 0.06);
   const piece = (kind: Piece["kind"], text: string): Piece => ({ kind, text, forms: dice.take() });
@@ -77,9 +96,13 @@ export function randomModel(seed: number, family: Family): { pieces: Piece[]; of
   const init = piece("frame", initText(dice, things, crowded));
 
   const bare = { dice, things, parts: [], lets: [], depth: crowded ? 1 : 2, width: crowded ? 3 : dice.pick([3, 3, 4]) };
-  const lets = dice.times(0, 2, () => ({ name: dice.name("f"), thing: dice.pick(things) }));
+  const lets = dice.times(Number(graph), 2, (i) => ({
+    name: dice.name("f"),
+    thing: graph && i === 0 ? things[0] : dice.pick(things),
+  }));
   const definitions = lets.map(({ name, thing }) => {
-    const { text } = inner({ ...bare, depth: 1, parts: [{ name: "p", thing }] });
+    const isNode = graph && thing === things[0];
+    const { text } = isNode ? neighbours(bare) : inner({ ...bare, depth: 1, parts: [{ name: "p", thing }] });
     return `let ${name}(p: ${thing.name}) = count(${text})`;
   });
   const c = { ...bare, lets };
@@ -90,16 +113,21 @@ export function randomModel(seed: number, family: Family): { pieces: Piece[]; of
   const schedule = randomSchedule(new Dice(seed + 2 ** 32), family);
   // The engine samples among its rates in another way when there are more than a few.
   const rates = many && family === "events" && seed % 2 === 0 ? FEW + 1 : 0;
+  const isBarred = (text: string) => graph && rewires(check([...frame, ...declarations(text)]));
   const rulePiece = (i: number): Piece => {
     const { text, rule } = livelyRule(c, frame, state, family);
-    if (i < rates && rule.timer.kind !== "rate") return rulePiece(i);
+    if ((i < rates && rule.timer.kind !== "rate") || isBarred(text)) return rulePiece(i);
     return { ...piece("rule", text), seat: schedule.seat(rule) };
+  };
+  const blockPiece = (): Piece => {
+    const block = piece("block", randomBlock({ ...c, depth: 1 }));
+    return isBarred(block.text) ? blockPiece() : block;
   };
   const pieces = [
     schema,
     ...definitions.map((text) => piece("frame", text)),
     ...dice.times(many ? Math.max(15, rates) : 2, many ? Math.max(20, rates) : 6, rulePiece),
-    ...dice.times(0, 3, () => piece("block", randomBlock({ ...c, depth: 1 }))),
+    ...dice.times(0, 3, blockPiece),
     ...dice.times(0, 2, () => piece("observable", randomObservable({ ...c, depth: 1 }))),
     init,
     piece("frame", schedule.text),

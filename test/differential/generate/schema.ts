@@ -47,7 +47,8 @@ export const VARS: Attribute[] = [
   { name: "vw", sort: "string" },
 ];
 
-export function randomSchema(dice: Dice): Thing[] {
+/** With `graph`, the last object is an edge between two parts of the first. */
+export function randomSchema(dice: Dice, graph: boolean): Thing[] {
   const things: Thing[] = dice.times(2, dice.chance(0.3) ? 4 : 3, (i) => ({
     name: "ABCD"[i],
     attributes: ATTRIBUTES.filter(([, , p]) => dice.chance(p)).map(([name, sort]) => {
@@ -66,6 +67,8 @@ export function randomSchema(dice: Dice): Thing[] {
       unique: dice.chance(0.22),
     }));
   }
+  if (graph)
+    things[things.length - 1].links = ["to", "via"].map((name) => ({ name, target: things[0], unique: false }));
   return things;
 }
 
