@@ -3,6 +3,7 @@ import type { ColumnType } from "../runtime/arrays.ts";
 import type { CellShape, Memory, Shape } from "../runtime/memory.ts";
 import type { Table } from "../runtime/store.ts";
 import { block, type Code, print } from "./code.ts";
+import { type Binding, type Definition, declareAll } from "./sharing.ts";
 
 export interface Program<Exports, Host> {
   readonly source: string;
@@ -13,9 +14,9 @@ export interface Program<Exports, Host> {
 
 /** In the text, `M` is the memory, `H` the host, `R` its random stream, `T` its tally, and `N` and `F` hold ints and reals. */
 export class Unit {
-  private readonly bindings: Code[] = [];
+  private readonly bindings: Binding[] = [];
   private readonly rebindings = new Map<number, Code[]>();
-  private readonly functions: Code[] = [];
+  private readonly functions: Definition[] = [];
   private readonly constants = new Map<unknown, string>();
   private readonly made = new Map<unknown, unknown>();
   private readonly cells: CellShape[] = [];
@@ -60,8 +61,7 @@ export class Unit {
   bind(prefix: string, value: string, table?: number): string {
     const name = this.fresh(prefix);
     const changes = table !== undefined && this.grows(table);
-    // A `var` is read with no check that it has been set.
-    this.bindings.push(`${changes ? "var" : "const"} ${name} = ${value};`);
+    this.bindings.push({ name, value, changes });
     if (changes) this.rebindings.set(table, [this.rebindings.get(table), `${name} = ${value};`]);
     return name;
   }
@@ -80,7 +80,7 @@ export class Unit {
   }
 
   define(name: string, parameters: readonly string[], ...body: Code[]): string {
-    this.functions.push(block(`function ${name}(${parameters.join(", ")})`, body));
+    this.functions.push({ name, parameters, body });
     return name;
   }
 
@@ -94,12 +94,11 @@ export class Unit {
   }
 
   finish<Exports, Host>(tables: Shape["tables"], exports: Record<keyof Exports, string>): Program<Exports, Host> {
+    const rebinders = [...this.rebindings].map(([table, body]) => ({ name: `rebind${table}`, parameters: [], body }));
     const source = print([
       '"use strict";',
       "const N = M.ints, F = M.reals, S = M.store, V = S.vars, R = H.random, T = H.tally;",
-      this.bindings,
-      [...this.rebindings].map(([table, body]) => block(`function rebind${table}()`, body)),
-      this.functions,
+      declareAll(this.bindings, [...rebinders, ...this.functions]),
       block(
         "return",
         Object.entries(exports).map(([name, value]) => `${name}: ${value},`),

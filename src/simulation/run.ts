@@ -99,12 +99,20 @@ export class Run {
         report({ time: 0, kind: "block", block });
       }
     }
-    host.onTurn = onTurn;
-    host.onStep = (step) => {
+    // V8 puts a function that is assigned straight to a property among the old objects, where it would keep each
+    // run of an ensemble alive until a full collection.
+    const stepped = (step: Step) => {
       report(step);
       onStep?.(step);
       this.steps?.push(step);
     };
+    const afterTurn = () => {
+      host.whole("round");
+      this.scheduler.exhaust();
+    };
+    host.onTurn = onTurn;
+    host.onStep = stepped;
+    host.afterTurn = afterTurn;
     streams.begin(options.twin);
     this.memory = raw ? restoreRaw(raw, prepared, store, host, streams) : new Memory(compiled.dynamics.shape, store);
     this.program = compiled.dynamics.link(this.memory, host);
@@ -116,10 +124,6 @@ export class Run {
       host,
       portable?.past ?? -1,
     );
-    host.afterTurn = () => {
-      host.whole("round");
-      this.scheduler.exhaust();
-    };
     if (!portable) this.program.start();
     else if (!raw) startWithClocks(model, this.program, host, portable);
     if (portable) this.takeUp(portable);

@@ -1,5 +1,6 @@
 // The referee sees only logged runs. They speak for the rest if no way of looking changes where a run goes.
 import { vi } from "vitest";
+import * as sharing from "../../src/code/sharing.ts";
 import { parse } from "../../src/language/parse.ts";
 import { check } from "../../src/model/check/check.ts";
 import { RunError } from "../../src/model/errors.ts";
@@ -84,6 +85,13 @@ export function compareLooks(seed: number, family: Family): number {
       const lines = outcome(plain);
       large.mockRestore();
       return lines;
+    },
+    "with code shared, as among many rules": () => {
+      const { declareAll } = sharing;
+      const shared = vi.spyOn(sharing, "declareAll").mockImplementation((...program) => declareAll(...program, 2));
+      const program = prepared(pieces);
+      shared.mockRestore();
+      return outcome(program);
     },
     "in fits and starts": () => outcome(plain, (run) => fitfully(run, end, new Random(seed))),
     "with a log, in fits and starts": () => outcome(logged, (run) => fitfully(run, end, new Random(seed))),

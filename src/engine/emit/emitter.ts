@@ -123,7 +123,7 @@ export class Emitter {
     }
     return unit.once(`column ${table} ${field}`, () => {
       if (kind !== "stored") return unit.column(kind, table, Int32Array);
-      if (type.kind !== "int" || layout.varies(ref) || layout.tables[table].grows) {
+      if (type.kind !== "int" || layout.varies(ref) || layout.tables[table].grows || this.dense.has(table)) {
         return unit.bind("field", `M.tables[${table}].columns[${field}]`, table);
       }
       return unit.bind("field", `${unit.constant(narrow)}(M.tables[${table}], ${field})`);
