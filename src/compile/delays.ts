@@ -115,10 +115,15 @@ export class Delays {
         : `for (let i = 0, count = ${held}.takeDue(${g.now}), { slots } = ${held}; i < count; i++) ${prepare}(slots[i]);`;
     this.drains.push(`${g.unit.define(`drain${index}`, [], drain)}();`);
 
-    const fields = [`clock.due = ${held}.timeOf(slot);`, started && `clock.started = ${started};`];
+    const fields = [
+      `clock.due = ${held}.timeOf(slot);`,
+      started && `clock.started = ${started};`,
+      origins && `clock.origin = ${origins}[slot];`,
+    ];
     const restore = [
       `${held}.set(slot, clock.due ?? ${held}.timeOf(slot));`,
       started && `${started} = clock.started ?? ${started};`,
+      origins && `${origins}[slot] = clock.origin ?? 0;`,
       stale,
     ];
     return { ...inspectSlots(context, plan, set, has, fields, fixed === undefined && restore), held: `${held}.size` };

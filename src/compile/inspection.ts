@@ -15,6 +15,8 @@ export interface Clock {
   readonly rate?: number;
   readonly started?: number;
   readonly due?: number;
+  /** The random time from which fixed delays have led to its start, or 0. */
+  readonly origin?: number;
   readonly priority?: number;
 }
 

@@ -10,7 +10,7 @@ import { planSearch, type Search } from "../engine/plan/search.ts";
 import { isSafe, partition, readsAny } from "../engine/plan/terms.ts";
 import { aggregate, all, apply, BOOL, constant, INT, REAL } from "../model/expressions.ts";
 import type { Atom, Expr, Rule } from "../model/model.ts";
-import { fixedDelay } from "../model/timers.ts";
+import { fixedDelay, withinStep } from "../model/timers.ts";
 import type { DelayClocks } from "./delays.ts";
 import { type Basics, completable, planBasics, planDelays } from "./plan.ts";
 import { readsElapsed } from "./rate-terms.ts";
@@ -95,6 +95,3 @@ export function planTurn(planner: Planner, rule: Rule, index: number): TurnPlan 
   };
   return { ...basics, agent, own, turn: clocks() };
 }
-
-/** Rounding must not make a delay of 3 * 0.1 longer than a step of 0.3. */
-export const withinStep = (delay: number, step: number): boolean => delay <= step * (1 + 1e-15);

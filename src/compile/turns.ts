@@ -9,6 +9,7 @@ import type { MatchSet } from "../engine/plan/matches.ts";
 import { readsClock } from "../model/expressions.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Expr } from "../model/model.ts";
+import { withinStep } from "../model/timers.ts";
 import { type ColumnType, RealList } from "../runtime/arrays.ts";
 import { checkedRate } from "../timing/thinning.ts";
 import { bindPaths, type Context, charge, namesOf, subjectOf } from "./context.ts";
@@ -17,7 +18,7 @@ import { fire } from "./firing.ts";
 import { type Inspection, inspectSlots } from "./inspection.ts";
 import type { Rounds } from "./rounds.ts";
 import { EVENTS, tallied } from "./tally.ts";
-import { type AgentMatches, type TurnPlan, withinStep } from "./turn-plan.ts";
+import type { AgentMatches, TurnPlan } from "./turn-plan.ts";
 
 /** Functions of the agent's slot. */
 export interface Turn {

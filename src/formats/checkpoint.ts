@@ -8,7 +8,7 @@ import { VERSION } from "../model/version.ts";
 import { pack, unpack } from "./packing.ts";
 
 const MAGIC = new TextEncoder().encode("pushout\0");
-const FORMAT = 1;
+const FORMAT = 2;
 /** Where the header's numbers lie. The checksum covers all that follows it. */
 const AT = { checksum: 8, format: 12, portableLength: 16, sections: 20 };
 
@@ -31,6 +31,8 @@ export interface SavedClocks {
   /** For each match; NaN where it is not known. */
   readonly due: Float64Array;
   readonly started: Float64Array;
+  /** The random time from which fixed delays have led to the clock's start, or 0. Format 1 lacks it. */
+  readonly origin: Float64Array;
 }
 
 type Named<T> = readonly (readonly [name: string, value: T])[];
@@ -153,14 +155,18 @@ export function readCheckpoint(file: Uint8Array, name: string): Checkpoint {
     throw refusal("this checkpoint is damaged or cut short: its checksum does not match");
   }
   const format = header.getUint32(AT.format, true);
-  if (format !== FORMAT) {
+  if (format < 1 || format > FORMAT) {
     throw refusal(
-      `this checkpoint has format ${format}, and pushout ${VERSION} reads format ${FORMAT}`,
+      `this checkpoint has format ${format}, and pushout ${VERSION} reads formats up to ${FORMAT}`,
       "open it with a later release",
     );
   }
   const split = AT.sections + header.getUint32(AT.portableLength, true);
   const { release, objects, ...rest } = unpack(file.subarray(AT.sections, split)) as Stored;
-  const portable = { ...rest, instance: instanceOf(objects), births: objects.map(({ births }) => Array.from(births)) };
+  const clocks = rest.clocks.map((each) =>
+    format === 1 ? { ...each, origin: new Float64Array(each.due.length) } : each,
+  );
+  const births = objects.map((object) => Array.from(object.births));
+  const portable = { ...rest, clocks, instance: instanceOf(objects), births };
   return { release, portable, ...(release === VERSION && (unpack(file.subarray(split)) as { raw: unknown })) };
 }

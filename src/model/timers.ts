@@ -3,3 +3,6 @@ import type { Timer } from "./model.ts";
 /** A timer's delay, if it is one number for every match. */
 export const fixedDelay = (timer: Timer): number | undefined =>
   timer.kind === "delay" && timer.delay.kind === "constant" ? Number(timer.delay.value) : undefined;
+
+/** Rounding must not make a delay of 3 * 0.1 longer than a step of 0.3. */
+export const withinStep = (delay: number, step: number): boolean => delay <= step * (1 + 1e-15);

@@ -23,23 +23,25 @@ export function takeClocks({ rules }: Model, program: Dynamics): SavedClocks[] {
     const timer = memoryOf(rule);
     if (!timer) return [];
     const atoms = rule.pattern.atoms.slice(0, rule.basis).map((): number[] => []);
-    const columns = [[], [], ...atoms];
-    program.eachClock(index, ({ match, due = Number.NaN, started = Number.NaN }) => {
-      for (const [i, value] of [due, started, ...match].entries()) columns[i].push(value);
+    const columns = [[], [], [], ...atoms];
+    program.eachClock(index, ({ match, due = Number.NaN, started = Number.NaN, origin = 0 }) => {
+      for (const [i, value] of [due, started, origin, ...match].entries()) columns[i].push(value);
     });
-    const [due, started, ...matches] = columns.map((column) => new Float64Array(column));
-    return [{ rule: rule.name, timer, matches, due, started }];
+    const [due, started, origin, ...matches] = columns.map((column) => new Float64Array(column));
+    return [{ rule: rule.name, timer, matches, due, started, origin }];
   });
 }
 
 const keyOf = (match: readonly number[]) => (match.length === 1 ? match[0] : match.join());
 
-function finder({ matches, due, started }: SavedClocks, past: number) {
+function finder({ matches, due, started, origin }: SavedClocks, past: number) {
   const rows = new Map(Array.from(due, (_, row) => [keyOf(matches.map((parts) => parts[row])), row]));
   return (match: number[]): Clock | undefined => {
     const row = rows.get(keyOf(match));
     // Under a stepped regime a clock may be overdue, and time must not run back to it.
-    return row === undefined ? undefined : { match, due: Math.max(due[row], past), started: started[row] };
+    return row === undefined
+      ? undefined
+      : { match, due: Math.max(due[row], past), started: started[row], origin: origin[row] };
   };
 }
 

@@ -42,8 +42,8 @@ test("packing keeps what JSON would lose", () => {
   expect([...unpack(pack(value))]).toEqual(value);
 });
 
-test("a file of format 1 opens, with its state, clocks, when blocks and counts", () => {
-  const { run, exact, reason } = goOn(WARD, fixture("ward-1.checkpoint"));
+test.each([1, 2])("a file of format %d opens, with its state, clocks, when blocks and counts", (format) => {
+  const { run, exact, reason } = goOn(WARD, fixture(`ward-${format}.checkpoint`));
   expect([exact, reason, run.time]).toEqual([false, "it was written by pushout 0.0.0", 2.5]);
   const { instance, births, vars } = run.state();
   expect(instance.tables.map(({ columns }) => columns)).toEqual([
@@ -182,9 +182,9 @@ describe("a refusal names", () => {
   });
 
   test("a later format", () => {
-    const later = bytes.with(12, 2);
+    const later = bytes.with(12, 3);
     new DataView(later.buffer).setInt32(8, crc32.buf(later.subarray(12)), true);
-    expect(() => goOn(WARD, later)).toThrow(/has format 2.*later release/s);
+    expect(() => goOn(WARD, later)).toThrow(/has format 3.*later release/s);
   });
 
   test.each([

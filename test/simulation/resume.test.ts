@@ -26,15 +26,16 @@ function scenario(seed) {
   const random = new Random(seed, 7);
   const pick = (items) => items[random.below(items.length)];
   const flows = random.below(3) === 0;
-  const text = textOf(randomModel(seed).pieces) + (flows ? `${EXTRAS}\nschedule { step 1 }` : "");
+  const text =
+    textOf(randomModel(seed, seed % 8 === 0 ? "events, per agent" : "events").pieces) +
+    (flows ? `${EXTRAS}\nschedule { step 1 }` : "");
   const update = seed % 2 === 0 ? "events" : UPDATES[1 + ((seed >> 1) % (UPDATES.length - 1))];
   const schedule = {
     ...{ update, until: UNTIL, sample: pick([1, 0.5, 1 / 3]), step: pick([1, 0.5, 0.3]) },
     ...{ mode: pick(SCHEDULE_CHOICES.mode), rule_order: pick(SCHEDULE_CHOICES.rule_order) },
   };
   let model = withSettings(modelOf(text), { schedule });
-  const owned = update !== "events" || model.rules.every(({ basis, pattern }) => basis || pattern.atoms.length < 2);
-  if (owned && random.below(2) === 0) model = withSettings(model, { schedule: { streams: "per_agent" } });
+  if (update !== "events" && random.below(2) === 0) model = withSettings(model, { schedule: { streams: "per_agent" } });
   return { model, random, pick };
 }
 

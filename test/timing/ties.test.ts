@@ -1,6 +1,9 @@
 // Fixed delays that start at one random time and add up to the same length end at one instant.
 import { expect, test } from "vitest";
-import { rowsOf } from "../support/models.ts";
+import { prepare } from "../../src/simulation/prepare.ts";
+import { resume } from "../../src/simulation/resume.ts";
+import { Run } from "../../src/simulation/run.ts";
+import { modelOf, rowsOf } from "../support/models.ts";
 
 test.each([
   ["1", 5, "ContinuousHazard(30)", "shared"],
@@ -43,4 +46,23 @@ test("ticks that start at fixed times keep to the samples among random events", 
     observe ticks = sum(a.ticks for a: A)
     schedule { until 20  sample 0.1 }`);
   expect(rows.map(({ ticks }) => ticks)).toEqual(rows.map((_, row) => row + Math.max(0, row - 7)));
+});
+
+test("a tie outlasts a change of params at a checkpoint", () => {
+  const text = `
+    param rate = 300.0
+    object Case { shed: int = 0, ill: bool = true }
+    rule arrive  { create Case  timer ContinuousHazard(rate) }
+    rule shed    { keep c: Case(ill = true)  set c.shed += 1  timer DiscreteHazard(0.1) }
+    rule recover { keep c: Case(ill = true)  set c.ill = false  timer DiscreteHazard(3) }
+    observe cases = count(Case(ill = false))
+    observe whole = count(Case(ill = false, shed = 30))
+    schedule { until 6 }`;
+  const first = new Run(prepare(modelOf(text)), { seed: 1 });
+  first.advance(2);
+  const { run, exact } = resume(modelOf(text, ["rate=0"]), new Map(), first.checkpoint());
+  run.advance(6);
+  const [cases, whole] = run.observe();
+  expect(cases).toBeGreaterThan(400);
+  expect([exact, whole]).toEqual([false, cases]);
 });

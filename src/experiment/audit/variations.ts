@@ -2,7 +2,7 @@
 
 import { scheduleEntries } from "../../model/check/schedule.ts";
 import { type Model, type Phase, type Rule, SCHEDULE_CHOICES, UPDATES } from "../../model/model.ts";
-import { fixedDelay } from "../../model/timers.ts";
+import { fixedDelay, withinStep } from "../../model/timers.ts";
 import type { Grid } from "../grid.ts";
 
 const ENTRIES = ["update", "step", "mode", "rule_order", "phase", "conflict"] as const;
@@ -19,7 +19,7 @@ const timed = ({ rules }: Model) => rules.filter(({ timer }) => timer.kind !== "
 
 /** The rules that ring at every turn when steps are this long. */
 export const everyTurn = (model: Model, step: number): Rule[] =>
-  model.rules.filter((rule) => (fixedDelay(rule.timer) ?? Infinity) <= step * (1 + 1e-12));
+  model.rules.filter((rule) => withinStep(fixedDelay(rule.timer) ?? Infinity, step));
 
 /** The model's step. One that has none gets the longest that divides its `sample` and suits its timers. */
 export function stepOf(model: Model): number {

@@ -5,7 +5,7 @@ import type { Diagnostic } from "../errors.ts";
 import { children, contains, patternExprs } from "../expressions.ts";
 import type { Assignment, Expr, Model, Pattern, Rule, Update } from "../model.ts";
 import { show } from "../show.ts";
-import { fixedDelay } from "../timers.ts";
+import { fixedDelay, withinStep } from "../timers.ts";
 import { inFileOrder } from "./report.ts";
 import { scheduleEntries } from "./schedule.ts";
 import type { Context } from "./scope.ts";
@@ -63,7 +63,7 @@ function* ruleWarnings(rule: Rule, regime: Update, model: Model): Iterable<Diagn
   if (timer.kind === "immediate") return;
   const { step } = model.schedule;
   const delay = fixedDelay(timer);
-  const longer = delay !== undefined && delay > step * (1 + 1e-12);
+  const longer = delay !== undefined && !withinStep(delay, step);
 
   const orderings = symmetries(clockPattern(rule));
   if (orderings > 1) {
@@ -94,7 +94,7 @@ function* ruleWarnings(rule: Rule, regime: Update, model: Model): Iterable<Diagn
       mend: 'to decide once, drop "chance" and draw the outcome, as in "set p.state = if random() < 0.1 then A else B"',
     };
   }
-  if (regime !== "events" && delay !== undefined && delay > 0 && delay < model.schedule.step * (1 - 1e-12)) {
+  if (regime !== "events" && delay !== undefined && delay > 0 && !withinStep(step, delay)) {
     yield {
       place,
       message: `rule ${name} rings once at each turn, so its delay of ${delay} lasts a whole step of ${model.schedule.step}`,
