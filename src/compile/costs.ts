@@ -2,8 +2,8 @@
 import type { Layout } from "../engine/plan/layout.ts";
 import type { Planner } from "../engine/plan/planner.ts";
 import { reachesAll } from "../engine/plan/reads.ts";
-import { findRoots } from "../engine/plan/roots.ts";
 import type { Search } from "../engine/plan/search.ts";
+import { isGlobal, sides } from "../engine/plan/terms.ts";
 import type { Read, Subject, Watcher } from "../engine/plan/watchers.ts";
 import type { Diagnostic, Place } from "../model/errors.ts";
 import { aggregate, children, INT } from "../model/expressions.ts";
@@ -71,6 +71,15 @@ function scansIn(planner: Planner, expr: Expr): number[] {
   return [...own, ...children(expr).flatMap((child) => scansIn(planner, child))];
 }
 
+/** For a condition that a value equals the least or the greatest of all, the table that those are of. */
+function extremeIn(condition: Expr): number[] {
+  return sides(condition).flatMap(([own, all]) =>
+    !isGlobal(own) && isGlobal(all) && all.kind === "aggregate" && (all.op === "min" || all.op === "max")
+      ? all.pattern.atoms.slice(0, 1).map(({ object }) => object)
+      : [],
+  );
+}
+
 function planCosts(planner: Planner, plan: RulePlan | TurnPlan): Cost[] {
   const { rule, completion } = plan;
   const costs: Cost[] = [];
@@ -95,6 +104,16 @@ function planCosts(planner: Planner, plan: RulePlan | TurnPlan): Cost[] {
     return costs;
   }
   const { clocks } = plan;
+  const isTested =
+    clocks.kind === "raced" && clocks.terms.some((term) => "product" in term && term.product.residual.length > 0);
+  if (isTested && plan.rooted.roots.length > 1) {
+    const extremes = plan.rooted.conditions.flatMap(extremeIn);
+    note(
+      extremes,
+      "only the least or the greatest part matches, so drawing a match",
+      'have one clock with "per", and choose the part with "prefer"',
+    );
+  }
   const set = clocks.kind !== "raced" ? clocks.set : "set" in clocks.terms[0] ? clocks.terms[0].set : undefined;
   const why =
     clocks.kind === "raced"
@@ -139,25 +158,23 @@ function quadratic({ layout }: Planner, place: Place, what: string, tables: read
 function statementCosts(planner: Planner, body: readonly Statement[], outer: readonly number[]): Diagnostic[] {
   return body.flatMap((statement) => {
     const lowered = (expr: Expr) => planner.lower(expr, "plain");
-    const check = (exprs: readonly Expr[]) =>
+    const check = (exprs: readonly Expr[]) => checkLowered(exprs.map(lowered));
+    const checkLowered = (exprs: readonly Expr[]) =>
       quadratic(
         planner,
         statement.place,
         "this statement",
-        exprs.flatMap((expr) => rescansIn(planner, lowered(expr), outer)),
+        exprs.flatMap((expr) => rescansIn(planner, expr, outer)),
       );
     switch (statement.kind) {
       case "for": {
-        const matches = aggregate("count", INT, statement.pattern);
-        const whole = statement.count
-          ? []
-          : findRoots(planner.layout, statement.pattern).roots.map(({ object }) => object);
-        const scans =
-          scansIn(planner, lowered(matches)).length > 0 ||
-          statement.pattern.atoms.every(({ fields }) => fields.length === 0);
+        const { roots, conditions } = planner.rooted(statement.pattern, "plain");
+        const pattern = { atoms: roots, conditions: conditions.map(lowered), overlap: true };
+        const listing = aggregate("count", INT, pattern);
+        const whole = statement.count || scansOf(planner.searchOf(pattern)).length === 0 ? [] : roots;
         return [
-          ...(statement.count ? [] : check([matches])),
-          ...statementCosts(planner, statement.body, scans ? [...outer, ...whole] : outer),
+          ...(statement.count ? [] : checkLowered([listing])),
+          ...statementCosts(planner, statement.body, [...outer, ...whole.map(({ object }) => object)]),
         ];
       }
       case "if":

@@ -3,6 +3,7 @@ import type { Completion } from "../engine/plan/completion.ts";
 import type { MatchSet } from "../engine/plan/matches.ts";
 import type { Planner } from "../engine/plan/planner.ts";
 import type { Node } from "../engine/plan/product.ts";
+import { thresholdOf } from "../engine/plan/reads.ts";
 import type { Search } from "../engine/plan/search.ts";
 import type { View } from "../engine/plan/watchers.ts";
 import { children, readsClock } from "../model/expressions.ts";
@@ -90,9 +91,14 @@ class Plans {
           (determined.length > 0 ? `; links give ${listOf(determined)}` : ""),
       ],
       ...[...counters].map((text): Line => ["keeps", text]),
+      ["keeps", this.crosses(plan.rule) && "its roots in the order of their thresholds"],
       ...("turn" in plan ? this.turn(plan) : this.clocks(plan.clocks)),
       ["completion", completion && this.completion(completion)],
     ];
+  }
+
+  private crosses({ place }: Rule): boolean {
+    return this.planner.watchers.some(({ subject, reads }) => subject.place === place && reads.some(thresholdOf));
   }
 
   private name({ name, object }: Atom): string {

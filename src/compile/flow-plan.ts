@@ -63,7 +63,7 @@ const SWITCHES = ["==", "!=", "<", "<=", ">", ">=", "floor", "ceil", "round"];
 /** `flowing` holds the quantities of the flow's whole system. */
 export function planFlow(planner: Planner, flow: Flow, flowing: ReadonlySet<string>): FlowPlan {
   const { layout } = planner;
-  // Counters are not whole while values are on trial.
+  // No trigger runs while values are on trial.
   const lower = (expr: Expr) => planner.lower(expr, "plain");
   const { roots, paths, conditions: stated } = planner.rooted(flow.pattern, "plain");
   const conditions = stated.map(lower);

@@ -90,7 +90,9 @@ export function planBasics(planner: Planner, rule: Rule, index: number): Basics 
 function watchAll(planner: Planner, roots: readonly Atom[], conditions: readonly Expr[], values: Expr[]): Watcher {
   const sizes = roots.map(({ object }) => planner.layout.size(object));
   const reads = readsOf(planner, roots, conditions, [...values, ...sizes]);
-  const anywhere = reads.map((read) => (read.kind === "field" ? { ...read, route: undefined } : read));
+  const anywhere = reads.map((read) =>
+    read.kind === "field" ? { ...read, route: undefined } : { ...read, threshold: undefined },
+  );
   return planner.watch(undefined, anywhere, { idle: true });
 }
 

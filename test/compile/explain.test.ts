@@ -4,7 +4,7 @@ import { modelOf } from "../support/models.ts";
 
 const SCHEMA = `
   var mood = 0.0  var open = true
-  object Town  object Person { town: Town, sick: bool = false, x: real = 0 }  object Germ { in: Person }
+  object Town  object Person { town: Town, sick: bool = false, x: real = 0, limit: real = random() }  object Germ { in: Person }
   rule drift { keep p: Person  set mood += 1, p.x += 1, open = not open  timer ContinuousHazard(1) }`;
 
 const costsOf = (rule) => prepare(modelOf(`${SCHEMA}  rule r { ${rule} }`)).warnings.map(({ message }) => message);
@@ -27,6 +27,7 @@ test.each([
   "keep a: Person, b: Person  timer ContinuousHazard(a.x + b.x + mood)",
   "per p: Person  keep q: Person  prefer -q.x  timer ContinuousHazard(1)",
   "keep p: Person  when open and mood > 3  timer DiscreteHazard(1)",
+  "keep p: Person  when mood / 2 > p.limit  timer DiscreteHazard(1)",
   "per p: Person  keep q: Person  weight q.x  timer ContinuousHazard(max(o.x for o: Person))",
 ])("no warning where an event costs what it changes: %s", (rule) => {
   expect(costsOf(rule).filter((message) => !message.includes("var open"))).toEqual([]);
@@ -38,6 +39,11 @@ test.each([
     "every Person is looked at again whenever the var mood changes",
   ],
   ["keep p: Person  when exists(o: Person where o.x > p.x)  timer ContinuousHazard(1)", "a field of any Person"],
+  ["keep p: Person  when mood > p.x  timer DiscreteHazard(1)", "every Person is looked at again"],
+  [
+    "keep p: Person, g: Germ  when p.x == min(o.x for o: Person)  timer ContinuousHazard(1)",
+    "only the least or the greatest part matches",
+  ],
   ["keep a: Person, b: Person  timer ContinuousHazard(abs(a.x - b.x))", "its matches are listed"],
   [
     "per a: Person  keep b: Person  prefer a.x - b.x  timer ContinuousHazard(1)",
@@ -53,6 +59,8 @@ test.each([
     "every 1 { for p: Person { set p.sick = p.x > mean(q.x for q: Person) } }",
     "for each Person it goes through every Person",
   ],
+  ["init { for p: Person { set p.sick = count(Person(sick = true)) < 3 } }", undefined],
+  ["init { for p: Person(sick = true) { for q: Person(sick = false) { set q.x += p.x } } }", "for each Person"],
   ["observe gini = sum(abs(a.x - b.x) for a: Person, b: Person)", "observable gini slows"],
   [
     "every 1 { let m = mean(q.x for q: Person)  for p: Person { set p.sick = p.x > m, p.town = pick(Town) } }",

@@ -144,7 +144,7 @@ export class Expressions implements Scope {
     }
   }
 
-  private global(index: number): string {
+  global(index: number): string {
     const { g } = this;
     const plan = g.layout.globals[index];
     switch (plan.kind) {

@@ -1,4 +1,4 @@
-// The statements of blocks. Each sees the last one's effect, so they read the store and its indexes but no counter.
+// The statements of blocks. Each sees the last one's effect, so they read nothing that waits for a trigger.
 import { linksInto } from "../../algebra/schema.ts";
 import { and, block, type Code, when } from "../../code/code.ts";
 import { objectOf } from "../../model/expressions.ts";

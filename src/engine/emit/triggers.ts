@@ -10,13 +10,15 @@ import { Marks } from "../../runtime/marks.ts";
 import type { FieldRef } from "../plan/layout.ts";
 import { reachesAll } from "../plan/reads.ts";
 import { partition } from "../plan/terms.ts";
-import type { Read, Route, Watcher } from "../plan/watchers.ts";
+import type { Read, Route, Threshold, Watcher } from "../plan/watchers.ts";
+import { type Crossing, emitCrossing } from "./crossings.ts";
 import type { Emitter } from "./emitter.ts";
 
 interface Reader {
   readonly watcher: Watcher;
   readonly route?: Route;
   readonly only?: Value;
+  readonly threshold?: Threshold;
 }
 
 /** What a firing's pattern and `set` fix about a write. */
@@ -88,7 +90,8 @@ export class Triggers {
   }
 
   changedGlobal(index: number): Code {
-    return this.tell(this.readers.get(`${index}`) ?? [], "0", false);
+    const [crossing, others] = partition(this.readers.get(`${index}`) ?? [], ({ threshold }) => !!threshold);
+    return [crossing.map((reader) => this.crossing(index, reader).changed), this.tell(others, "0", false)];
   }
 
   /** After a write to a stored field or a key, whose value was `old`. */
@@ -168,11 +171,16 @@ export class Triggers {
   /** Statements that have every watcher look at all its roots. */
   lookEverywhere(): Code {
     const ordered = this.watchers.toSorted((a, b) => a.level - b.level);
-    return ordered.map((watcher) =>
-      watcher.direct && watcher.table !== undefined
-        ? this.g.eachPart(watcher.table, "x", this.touch(watcher, "x"))
-        : this.touch(watcher, "0"),
-    );
+    return [
+      [...this.readers].map(([key, those]) =>
+        those.map((each) => each.threshold && this.crossing(Number(key), each).start),
+      ),
+      ordered.map((watcher) =>
+        watcher.direct && watcher.table !== undefined
+          ? this.g.eachPart(watcher.table, "x", this.touch(watcher, "x"))
+          : this.touch(watcher, "0"),
+      ),
+    ];
   }
 
   /** Defines `settle`, which makes a step whole. All notes must have been written by now; none outlasts `closeGaps`. */
@@ -192,6 +200,11 @@ export class Triggers {
       flushes,
       this.tidying,
     );
+  }
+
+  private crossing(index: number, reader: Reader): Crossing {
+    const touch = (root: string) => this.touch(reader.watcher, root);
+    return this.g.unit.once(reader, () => emitCrossing(this.g, index, reader.threshold as Threshold, touch));
   }
 
   private drop({ id }: Watcher, root: string): string {

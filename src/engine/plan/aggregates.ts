@@ -36,9 +36,9 @@ export function asCondition(expr: Expr): Expr {
   return yes ? condition : not(condition);
 }
 
-/** Whether a view is worth its upkeep in this mode. Observables get only those that no trigger serves. */
+/** Whether a view is worth its upkeep in this mode. Observables and blocks get only those that no trigger serves. */
 function isWorthIt({ layout }: Planner, mode: Mode, keyed: boolean, reads: readonly Expr[]): boolean {
-  if (mode === "observed") return !keyed && reads.every((expr) => isOwn(layout, expr));
+  if (mode === "observed" || mode === "plain") return !keyed && reads.every((expr) => isOwn(layout, expr));
   return mode === "maintained" || (mode === "ring" && !keyed);
 }
 
@@ -101,8 +101,9 @@ function fold(
   key?: Expr,
   at?: Expr,
 ): Expr | undefined {
-  if (op === "pick" || op === "count" || op === "exists" || !isWorthIt(planner, mode, !!key, [...own, term]))
-    return undefined;
+  if (op === "pick" || op === "count" || op === "exists") return undefined;
+  // A block may well run once, and a fold takes memory for every part.
+  if (mode === "plain" || !isWorthIt(planner, mode, !!key, [...own, term])) return undefined;
   if (key && (op === "min" || op === "max" || ![...own, term].every((expr) => isOwn(planner.layout, expr))))
     return undefined;
   planner.strategies.add(key ? "fold on a key" : "fold");

@@ -19,7 +19,7 @@ import {
 import type { Atom, Expr, Pattern } from "../../model/model.ts";
 import { asCondition, indicator, keptAggregate } from "./aggregates.ts";
 import type { Layout } from "./layout.ts";
-import { levelOf, reachesAll, readsOf } from "./reads.ts";
+import { levelOf, reachesAll, readsOf, thresholdOf } from "./reads.ts";
 import { findRoots, keyJoins, type Rooted } from "./roots.ts";
 import { planSearch, type Search } from "./search.ts";
 import type { Strategy } from "./strategies.ts";
@@ -31,7 +31,7 @@ import { isOwn, type Memo, type Read, type Subject, type View, type Watcher } fr
  * - `maintained`: after every change, so its aggregates become counters.
  * - `ring`: when a clock rings. Only what would otherwise scan a table is kept.
  * - `observed`: at samples. Only the cheapest counts are kept, and nothing that could reorder the dynamics.
- * - `plain`: in a block, where counters are not yet whole.
+ * - `plain`: in a block or a flow, where only the counts that the writes themselves keep are whole.
  */
 export type Mode = "maintained" | "ring" | "observed" | "plain";
 
@@ -84,7 +84,9 @@ export class Planner {
     const level = Math.max(levelOf(this.layout, reads), options.level ?? 0);
     const wide = table !== undefined && reads.some(reachesAll);
     if (wide) this.strategies.add("look at every root");
-    const direct = !wide && !options.marked && (level === 0 || options.idle === true);
+    const crosses = table !== undefined && reads.some(thresholdOf);
+    if (crosses) this.strategies.add("thresholds");
+    const direct = !wide && !crosses && !options.marked && (level === 0 || options.idle === true);
     const watcher = { id: this.ids++, table, reads, level, direct, subject: this.subject };
     if (!options.eager) this.watchers.push(watcher);
     this.layout.version++;

@@ -1,19 +1,41 @@
 // What an expression reads, and by which route from a root. Triggers walk these routes backwards.
-import { children } from "../../model/expressions.ts";
-import type { Expr, Variable } from "../../model/model.ts";
+import { children, contains } from "../../model/expressions.ts";
+import type { Atom, Expr } from "../../model/model.ts";
 import type { FieldRef, Layout } from "./layout.ts";
 import type { Planner } from "./planner.ts";
-import { factOf, signature } from "./terms.ts";
-import type { Read, Route } from "./watchers.ts";
+import { factOf, isGlobal, isSafe, readsOnly, signature } from "./terms.ts";
+import { isOwn, type Read, type Route, type Threshold } from "./watchers.ts";
 
 /** The routes by which a part may be reached; `undefined` stands for any part at all. */
 type Reach = readonly (Route | undefined)[];
 const ANYWHERE: Reach = [undefined];
 
+const COMPARISONS = ["<", "<=", ">", ">=", "==", "!="];
+
+/** The read of a comparison between a global number and a root's own threshold, among parts that stay as they are. */
+function crossingOf(layout: Layout, expr: Expr, root: Atom): Read | undefined {
+  const { grows, mortal } = layout.tables[root.object];
+  if (expr.kind !== "apply" || !COMPARISONS.includes(expr.op) || grows || mortal) return undefined;
+  const global = expr.args.find((side) => side.kind === "var");
+  const value = expr.args.find((side) => !isGlobal(side));
+  if (!global || !value || (value.type.kind !== "int" && value.type.kind !== "real")) return undefined;
+  // A threshold is worked out for every part as the program is linked, so it may neither fail nor read an index.
+  const isLive = (e: Expr) =>
+    (e.kind === "apply" && e.type.kind === "int") ||
+    (e.kind === "field" && (e.type.kind === "part" || layout.varies({ table: e.object, field: e.field })));
+  if (!readsOnly(value, root) || !isOwn(layout, value) || !isSafe(layout, value) || contains(value, isLive))
+    return undefined;
+  return {
+    kind: "global",
+    index: global.index,
+    threshold: { root, value, exact: expr.op === "==" || expr.op === "!=" },
+  };
+}
+
 /** The reads of `conditions`, all of which a match must meet, and of other `values`. */
 export function readsOf(
   planner: Planner,
-  roots: readonly Variable[],
+  roots: readonly Atom[],
   conditions: readonly Expr[],
   values: readonly (Expr | undefined)[] = [],
 ): Read[] {
@@ -62,6 +84,11 @@ export function readsOf(
         return [];
       }
       default: {
+        const crossing = roots.length === 1 && crossingOf(layout, expr, roots[0]);
+        if (crossing) {
+          reads.set(signature(expr), crossing);
+          return [];
+        }
         const reached = children(expr).flatMap(visit);
         return expr.type.kind === "part" ? reached : [];
       }
@@ -80,4 +107,6 @@ export function levelOf(layout: Layout, reads: readonly Read[]): number {
   }, 0);
 }
 
-export const reachesAll = (read: Read): boolean => read.kind === "global" || !read.route;
+export const thresholdOf = (read: Read): Threshold | undefined => (read.kind === "global" ? read.threshold : undefined);
+
+export const reachesAll = (read: Read): boolean => (read.kind === "global" ? !read.threshold : !read.route);

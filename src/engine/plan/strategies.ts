@@ -12,6 +12,7 @@ export const STRATEGIES = [
   "search",
   "memo",
   "look at every root",
+  "thresholds",
   "hoisting",
   "bag",
   "dense table",

@@ -12,8 +12,17 @@ export interface Route {
   readonly hops: readonly FieldRef[];
 }
 
+/** A value of a root that never changes, and that a global one is compared with. */
+export interface Threshold {
+  readonly root: Atom;
+  readonly value: Expr;
+  /** Whether the two are only ever tested for being equal. */
+  readonly exact: boolean;
+}
+
 export type Read =
-  | { readonly kind: "global"; readonly index: number }
+  /** With a `threshold`, a change matters only to the roots whose thresholds it crosses. */
+  | { readonly kind: "global"; readonly index: number; readonly threshold?: Threshold }
   /**
    * With no route, the field of any part may matter to every root.
    * With `only`, a root is out unless the field has that value, so other changes need no look.

@@ -189,6 +189,15 @@ export function condition(c: Context): string {
   const n = dice.pick(fieldsOf(c, "int"));
   return dice.choose("condition", {
     comparison: [5, () => `${term(c, sort)} ${ordered ? compare() : dice.pick(["==", "!="])} ${value(c, sort)}`],
+    threshold: [
+      1,
+      () => {
+        const part = dice.pick(c.parts);
+        const own = dice.pick(part?.thing.attributes.filter(({ sort }) => sort === "size" || sort === "real") ?? []);
+        const global = dice.pick(["vn", "vr", "vk", `count(${dice.pick(c.things).name}(n = 1)) / 2`]);
+        return own && `${part.name}.${own.name} ${compare()} ${global}`;
+      },
+    ],
     flag: [1, () => dice.pick([...fieldsOf(c, "bool"), "vb"])],
     parts: [
       1.5,

@@ -16,7 +16,7 @@ import { ruleWork } from "../work.ts";
 import { randomBlock, randomObservable } from "./blocks.ts";
 import { Dice } from "./dice.ts";
 import { type Context, condition, inner } from "./expressions.ts";
-import { randomRule } from "./rules.ts";
+import { randomRule, tokenRule } from "./rules.ts";
 import { type Family, phasesText, randomSchedule, type Seat } from "./schedule.ts";
 import { initText, randomSchema, schemaText } from "./schema.ts";
 
@@ -91,6 +91,8 @@ export function randomModel(seed: number, family: Family): { pieces: Piece[]; of
   const things = randomSchema(dice, graph);
   const crowded = dice.maybe("model: dozens of parts", 0.12);
   const many = dice.maybe("model: 15 or more rules", crowded ? 0 : 0.06);
+  // Tokens are drawn from all alike, so that their table can be kept dense.
+  const tokens = dice.maybe("model: tokens", graph || family !== "events" ? 0 : 0.25);
   const piece = (kind: Piece["kind"], text: string): Piece => ({ kind, text, forms: dice.take() });
   const schema = piece("frame", schemaText(dice, things));
   const init = piece("frame", initText(dice, things, crowded));
@@ -126,7 +128,8 @@ export function randomModel(seed: number, family: Family): { pieces: Piece[]; of
   const pieces = [
     schema,
     ...definitions.map((text) => piece("frame", text)),
-    ...dice.times(many ? Math.max(15, rates) : 2, many ? Math.max(20, rates) : 6, rulePiece),
+    ...dice.times(many ? Math.max(15, rates) : 2, many ? Math.max(20, rates) : tokens ? 3 : 6, rulePiece),
+    ...(tokens ? [piece("rule", tokenRule(c))] : []),
     ...dice.times(0, 3, blockPiece),
     ...dice.times(0, 2, () => piece("observable", randomObservable({ ...c, depth: 1 }))),
     init,

@@ -187,3 +187,18 @@ export function randomRule(outer: Context): string {
   const lines = [...shape, ...clauses, `timer ${timed}`].filter(Boolean);
   return `rule ${dice.name("rule")} {\n${lines.map((line) => `  ${line}\n`).join("")}}`;
 }
+
+/** Deletes any part of the last object, and may make another in its place. */
+export function tokenRule(outer: Context): string {
+  const { dice, things } = outer;
+  const token = { name: dice.name("x"), thing: things[things.length - 1] };
+  const c = { ...within(outer, [token]), depth: 0 };
+  const made = dice.chance(0.7)
+    ? `create ${creations({ ...c, things: [token.thing] }, [])
+        .map(creationText)
+        .join(", ")}`
+    : "";
+  const isTarget = things.some(({ links }) => links.some(({ target }) => target === token.thing));
+  const clauses = [`delete ${token.name}: ${token.thing.name}`, made, isTarget ? "dangling cascade" : ""];
+  return `rule ${dice.name("rule")} { ${clauses.join("  ")}  timer ContinuousHazard(0.125) }`;
+}
