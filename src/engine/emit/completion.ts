@@ -6,7 +6,7 @@ import type { Completion } from "../plan/completion.ts";
 import type { Step } from "../plan/search.ts";
 import { nameOf } from "./emitter.ts";
 import { Expressions } from "./expressions.ts";
-import { Projections } from "./projections.ts";
+import { hopsOf, Projections } from "./projections.ts";
 import { eachMatch, type Reader, tryDraws } from "./search.ts";
 
 /** Statements that find one completion and go on with `then`, or else run `none`, which must not fall through. */
@@ -19,7 +19,7 @@ export function complete(
   const { g } = scope;
   const [label, seen, top] = ["complete", "seen", "top"].map((prefix) => g.unit.fresh(prefix));
   // Often only the far end of an edge is wanted, which its row gives with no look at the edge.
-  const projections = new Projections(g, search.steps);
+  const projections = new Projections(g, hopsOf(search.steps));
   const rest = then(new Expressions(g, scope.mode, { projections }));
   const kept = [
     ...rooted.roots.filter((root) => mentions(rest, nameOf(root))).map((target) => ({ target, link: atomRef(target) })),

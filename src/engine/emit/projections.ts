@@ -1,18 +1,27 @@
 import { atomRef, objectOf } from "../../model/expressions.ts";
 import type { Atom, Expr } from "../../model/model.ts";
+import type { FieldRef } from "../plan/layout.ts";
 import type { Step } from "../plan/search.ts";
 import type { FieldExpr } from "../plan/terms.ts";
 import { type Emitter, nameOf } from "./emitter.ts";
+
+interface Hop {
+  readonly atom: Atom;
+  readonly via: FieldRef;
+}
+
+export const hopsOf = (steps: readonly Step[]): Hop[] =>
+  steps.flatMap(({ atom, access }) => (access.kind === "hop" ? [{ atom, via: access.via }] : []));
 
 /** The links that are read of the atoms which a search takes from packed rows. Each gets a name beside its atom's. */
 export class Projections {
   readonly links: { readonly source: number; readonly link: FieldExpr; readonly target: Atom }[] = [];
   private readonly g: Emitter;
-  private readonly steps: readonly Step[];
+  private readonly hops: readonly Hop[];
 
-  constructor(g: Emitter, steps: readonly Step[]) {
+  constructor(g: Emitter, hops: readonly Hop[]) {
     this.g = g;
-    this.steps = steps;
+    this.hops = hops;
   }
 
   /** The same value, with those names for those links. */
@@ -20,10 +29,9 @@ export class Projections {
     if (expr.kind === "apply") return { ...expr, args: expr.args.map((arg) => this.apply(arg)) };
     if (expr.kind !== "field") return expr;
     const { of, field } = expr;
-    const step = this.steps.find(({ atom }) => of.kind === "variable" && atom.id === of.id);
-    if (step?.access.kind !== "hop" || !this.g.canProject(step.access.via, field))
-      return { ...expr, of: this.apply(of) };
-    const source = step.atom.id;
+    const hop = this.hops.find(({ atom }) => of.kind === "variable" && atom.id === of.id);
+    if (!hop || !this.g.canProject(hop.via, field)) return { ...expr, of: this.apply(of) };
+    const source = hop.atom.id;
     const known = this.links.find((each) => each.source === source && each.link.field === field);
     const target = known?.target ?? this.g.planner.atom(objectOf(expr));
     if (!known) this.links.push({ source, link: expr, target });

@@ -6,7 +6,7 @@ import { type Access, branches, type Search, type Step } from "../plan/search.ts
 import type { View } from "../plan/watchers.ts";
 import { type Emitter, nameOf } from "./emitter.ts";
 import { drawFrom, memberOf, totalOf } from "./holders.ts";
-import { Projections } from "./projections.ts";
+import { hopsOf, Projections } from "./projections.ts";
 
 /** Writes expressions, as JavaScript values and as the numbers that are stored. */
 export interface Scope {
@@ -40,7 +40,7 @@ export function eachMatch(
   tick?: Code,
 ): Code {
   const { g } = scope;
-  const projections = new Projections(g, steps);
+  const projections = new Projections(g, hopsOf(steps));
   const value: Reader = (expr) => scope.value(projections.apply(expr));
 
   const loop = (inner: Code, { atom, access, conditions }: Step): Code => {
@@ -70,7 +70,7 @@ export function tryDraws(
   weighted?: View,
 ): Code {
   const { g } = scope;
-  const projections = new Projections(g, steps);
+  const projections = new Projections(g, hopsOf(steps));
   const value: Reader = (expr) => scope.value(projections.apply(expr));
   const [tries, most] = ["tries", "most"].map((prefix) => g.unit.fresh(prefix));
   const last = steps.findLastIndex(({ access }) => branches(g.layout, access));

@@ -1,18 +1,23 @@
 // From a change to the watchers that it concerns. A watcher with id N has the functions `lookN`, which brings
 // one root up to date and may be called any number of times, and `dropN`, for a root that is surely out.
+// A view has `admitN` too, for one that surely meets its conditions.
 // Triggers run only when all of a step's writes are done, either inline or from the journal.
 
 import type { Value } from "../../algebra/schema.ts";
-import { around, block, type Code, dispatch, isEmpty } from "../../code/code.ts";
+import { and, around, block, type Code, dispatch, isEmpty } from "../../code/code.ts";
+import { atomRef, contains, substitute } from "../../model/expressions.ts";
 import { groupBy } from "../../model/group-by.ts";
+import type { Expr } from "../../model/model.ts";
 import { IntList, RealList } from "../../runtime/arrays.ts";
 import { Marks } from "../../runtime/marks.ts";
-import type { FieldRef } from "../plan/layout.ts";
+import type { FieldRef, Layout } from "../plan/layout.ts";
 import { reachesAll } from "../plan/reads.ts";
-import { partition } from "../plan/terms.ts";
+import { isSafe, partition } from "../plan/terms.ts";
 import type { Read, Route, Threshold, Watcher } from "../plan/watchers.ts";
 import { type Crossing, emitCrossing } from "./crossings.ts";
-import type { Emitter } from "./emitter.ts";
+import { type Emitter, nameOf } from "./emitter.ts";
+import { Expressions } from "./expressions.ts";
+import { Projections } from "./projections.ts";
 
 interface Reader {
   readonly watcher: Watcher;
@@ -30,6 +35,11 @@ export interface Known {
 const FEW_GROUPS = 8;
 
 const keyOf = (read: Read) => (read.kind === "global" ? `${read.index}` : `${read.ref.table} ${read.ref.field}`);
+
+/** Whether a condition searches nothing and cannot fail, and so may be tested anywhere. */
+const isPlain = (layout: Layout, condition: Expr) =>
+  isSafe(layout, condition) &&
+  !contains(condition, (e) => e.kind === "aggregate" || (e.kind === "apply" && e.type.kind === "int"));
 
 export class Triggers {
   private readonly g: Emitter;
@@ -266,20 +276,35 @@ export class Triggers {
         const via = hops.at(-1);
         if (!via)
           return [...new Set(those.map(({ watcher }) => (out ? this.drop(watcher, from) : this.touch(watcher, from))))];
+        const back = g.layout.reverse(via);
+        if (hops.length === 1 && !out && g.isPacked(back)) return this.touchRow(those, back, from);
         const to = g.unit.fresh("p");
         const rest = [g.look, walk(hops.slice(0, -1), to)];
         // A deleted part still holds its link, though it owns the target no more.
         const stale = g.layout.plan(via).kind === "owner" && g.layout.tables[g.layout.target(via)].mortal;
-        return g.hop(
-          g.layout.reverse(via),
-          from,
-          to,
-          stale ? block(`if (${g.read(via, to)} === ${from})`, rest) : rest,
-        );
+        return g.hop(back, from, to, stale ? block(`if (${g.read(via, to)} === ${from})`, rest) : rest);
       };
       return walk(those[0].route?.hops ?? [], part);
     });
     return [[...new Set(wide.map(({ watcher }) => this.touch(watcher, "0")))], walks];
+  }
+
+  /** Touches the roots in a packed row. A view tests them there, where their links are at hand. */
+  private touchRow(readers: readonly Reader[], via: FieldRef, from: string): Code {
+    const { g } = this;
+    const scope = new Expressions(g, "maintained");
+    const atom = g.layout.once(`row ${via.table} ${via.field}`, () => g.planner.atom(g.layout.target(via)));
+    const x = nameOf(atom);
+    const projections = new Projections(g, [{ atom, via }]);
+    const looks = [...new Set(readers.map(({ watcher }) => watcher.id))].map((id) => {
+      const { watcher } = readers.find((reader) => reader.watcher.id === id) as Reader;
+      const view = watcher.direct ? g.planner.views.find((each) => each.id === id) : undefined;
+      if (!view?.conditions.every((condition) => isPlain(g.layout, condition))) return this.touch(watcher, x);
+      const own = new Map([[view.root.id, atomRef(atom)]]);
+      const tests = view.conditions.map((condition) => scope.value(projections.apply(substitute(condition, own))));
+      return `if (${and(tests)}) admit${id}(${x}); else ${this.drop(watcher, x)}`;
+    });
+    return g.hop(via, from, x, [g.look, looks], projections.namesFor(atom));
   }
 
   private marks({ id, table }: Watcher): { size: string; slots?: { marks: string; bits: string; words: string } } {

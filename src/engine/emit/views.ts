@@ -84,15 +84,18 @@ export function emitView(g: Emitter, triggers: Triggers, view: View): void {
   }
 
   const drop = `drop${view.id}(${x});`;
-  const unlessIn = () => `if (!(${and([g.alive(view.table, x), allOf(scope, view.conditions)])})) return ${drop}`;
+  define("look", () => {
+    const isIn = and([g.alive(view.table, x), allOf(scope, view.conditions)]);
+    return `if (${isIn}) admit${view.id}(${x}); else ${drop}`;
+  });
   if (holder.kind === "tree" || holder.kind === "fold") {
     const held = `${holder.name}.get(${x})`;
-    define("look", () => [unlessIn(), weigh(), block(`if (${held} !== weight)`, add)]);
+    define("admit", () => [weigh(), block(`if (${held} !== weight)`, add)]);
     define("drop", () => block(`if (${held} !== ${neutralOf(view)})`, remove));
     return;
   }
   if (holder.kind === "best") {
-    define("look", () => [unlessIn(), weigh(), add]);
+    define("admit", () => [weigh(), add]);
     define("drop", () => block(`if (${holder.name}.has(${x}))`, remove));
     return;
   }
@@ -103,8 +106,8 @@ export function emitView(g: Emitter, triggers: Triggers, view: View): void {
     const reweigh =
       holder.kind === "weighted groups" &&
       block(`else if (${holder.name}.weights[${x}] !== weight)`, `${holder.name}.set(key, ${x}, weight);`, changed);
-    define("look", () => [unlessIn(), key, weigh(), block(`if (key !== ${record})`, drop, note("key"), add), reweigh]);
-  } else define("look", () => [unlessIn(), block(`if (${record} === 0)`, note("1"), add)]);
+    define("admit", () => [key, weigh(), block(`if (key !== ${record})`, drop, note("key"), add), reweigh]);
+  } else define("admit", () => [block(`if (${record} === 0)`, note("1"), add)]);
   define("drop", () => [`const key = ${record};`, block("if (key !== 0)", note("0"), remove)]);
 }
 

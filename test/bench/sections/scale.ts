@@ -1,7 +1,7 @@
 // Large worlds and long runs: the time to set them up, and the memory to hold them.
 import { interleave, options, timed } from "../measure.ts";
 import { modelNamed } from "../models.ts";
-import { baseline, here, ours } from "../programs.ts";
+import { baseline, here, ours, script } from "../programs.ts";
 import { code, figure, megabytes, milliseconds, settingText, Table, times, verdict } from "../table.ts";
 
 const MILLIONS = [
@@ -36,43 +36,41 @@ export const setup = {
   },
 };
 
-/** `birth-death` has a little under three events for each person and unit of time. */
-const POPULATION = 20_000;
+/** `birth-death` has 20,000 people, and a little under three events for each in unit time. */
 const TIME_FOR_1E8_EVENTS = 1860;
-/** The growth of the peak that still counts as flat. */
+/** The growth that still counts as flat. */
 const FLAT = 1.05;
 
 export const memory = {
   run() {
-    const table = new Table("Memory", "Peak resident memory of the whole process.", [
-      "Run",
-      "Events",
-      "Peak, MB",
-      "Measure",
-      "Target",
-      "Result",
-    ]);
+    const table = new Table(
+      "Memory",
+      "The peak is the resident memory of the whole process. What is in use is the heap and its arrays after a collection.",
+      ["Run", "Events", "MB", "Measure", "Target", "Result"],
+    );
     const towns = (count) => ours(modelNamed("towns").path, timed({ towns: count, size: 10_000, until: 40 }));
-    table.row("`towns`, a million people", () => {
+    table.row("`towns`, a million people, peak", () => {
       const { events, peakBytes } = towns(100);
       return [figure(events), megabytes(peakBytes), "", "under 500 MB", verdict(peakBytes < 500e6)];
     });
-    table.row("`towns`, ten million people", () => {
+    table.row("`towns`, ten million people, peak", () => {
       const { events, peakBytes } = towns(1000);
       const each = peakBytes / 1e7;
       return [figure(events), megabytes(peakBytes), `${figure(each)} bytes a person`, "under 100", verdict(each < 100)];
     });
-    table.row(`\`birth-death\`, ${figure(POPULATION)} people`, () => {
-      const until = TIME_FOR_1E8_EVENTS / (options.quick ? 10 : 1);
-      const runs = [until / 10, until].map((until) => ours(here("cliffs/birth-death.rules"), { n: POPULATION, until }));
-      const ratio = runs[1].peakBytes / runs[0].peakBytes;
-      return [
-        runs.map(({ events }) => figure(events)).join(" → "),
-        runs.map(({ peakBytes }) => megabytes(peakBytes)).join(" → "),
-        `${times(ratio)} times`,
-        `flat: at most ${FLAT}`,
-        verdict(ratio <= FLAT),
-      ];
+    const model = here("cliffs/birth-death.rules");
+    const ends = [10, 1].map((share) => Math.round(TIME_FOR_1E8_EVENTS / share / (options.quick ? 10 : 1)));
+    const growth = ([early, late]) => [
+      `${figure(early.events)} → ${figure(late.events)}`,
+      `${megabytes(early.bytes)} → ${megabytes(late.bytes)}`,
+      `${times(late.bytes / early.bytes)} times`,
+    ];
+    table.row("`birth-death`, in use", () => {
+      const [early, late] = script("in-use.ts")(model, ...ends);
+      return [...growth([early, late]), `flat: at most ${FLAT}`, verdict(late.bytes <= FLAT * early.bytes)];
     });
+    table.row("`birth-death`, peak", () =>
+      growth(ends.map((until) => ours(model, { until })).map((run) => ({ ...run, bytes: run.peakBytes }))),
+    );
   },
 };
