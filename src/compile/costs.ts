@@ -173,7 +173,8 @@ function statementCosts(planner: Planner, body: readonly Statement[], outer: rea
         const listing = aggregate("count", INT, pattern);
         const whole = statement.count || scansOf(planner.searchOf(pattern)).length === 0 ? [] : roots;
         return [
-          ...(statement.count ? [] : checkLowered([listing])),
+          // With no condition every part that is gone through is wanted, as in making a matrix.
+          ...(statement.count || conditions.length === 0 ? [] : checkLowered([listing])),
           ...statementCosts(planner, statement.body, [...outer, ...whole.map(({ object }) => object)]),
         ];
       }

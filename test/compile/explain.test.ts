@@ -61,6 +61,7 @@ test.each([
   ],
   ["init { for p: Person { set p.sick = count(Person(sick = true)) < 3 } }", undefined],
   ["init { for p: Person(sick = true) { for q: Person(sick = false) { set q.x += p.x } } }", "for each Person"],
+  ["init { for a: Town { for b: Town { create Person(town = b) } } }", undefined],
   ["observe gini = sum(abs(a.x - b.x) for a: Person, b: Person)", "observable gini slows"],
   [
     "every 1 { let m = mean(q.x for q: Person)  for p: Person { set p.sick = p.x > m, p.town = pick(Town) } }",
