@@ -174,7 +174,7 @@ class Channel {
       // Every candidate is walked, which only the log's readers ask for.
       each: g.logs && [
         "const shares = [];",
-        terms.map((term) => block("", walk(term))),
+        g.guard(subjectOf(this.plan.rule), [], () => terms.map((term) => block("", walk(term)))),
         `${g.unit.constant(addShares)}(shares, visit);`,
       ],
     };

@@ -13,3 +13,13 @@ test.each(["ordered", "synchronous"])(
     expect(run().at(-1)).toEqual({ time: 5, guarded: 0, open: 5 });
   },
 );
+
+test("a part that closes a gap takes its fixed attributes with it", () => {
+  const rows = runnerOf(`var gone = 0  object Token { value: int }
+    rule spend { delete t: Token  set gone += t.value  timer ContinuousHazard(1) }
+    init { create 40 of Token(value = count(Token)) }
+    observe total = gone + sum(t.value for t: Token)  observe left = count(Token)
+    schedule { until 30 }`)();
+  expect(rows.map(({ total }) => total)).toEqual(rows.map(() => (39 * 40) / 2));
+  expect(rows.at(-1).left).toBe(0);
+});

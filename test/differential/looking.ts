@@ -50,7 +50,8 @@ function fitfully(run: Run, end: number, random: Random): void {
     while (run.work(time, 1 + random.below(7))) if (random.below(8) === 0) run.observe();
     run.sample();
     run.matchCounts();
-    for (const rule of run.prepared.model.rules.keys()) run.clocks(rule);
+    // Walking all candidates can meet a fault that no draw does.
+    for (const rule of run.prepared.model.rules.keys()) caught(RunError, () => run.clocks(rule));
   }
   run.advance(end);
 }

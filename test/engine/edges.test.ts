@@ -25,6 +25,12 @@ describe("null events", () => {
     expectPoisson(n, 2 * 100 * 20);
   });
 
+  test("a fault that only a look at the clocks meets names its rule", () => {
+    const model = modelOf(`object A { n: int }
+      rule meet { keep a: A, b: A  when a.n % b.n == 0  timer ContinuousHazard(1) }  init { create A(n = 0), A(n = 1) }`);
+    expect(() => new Run(prepare(model, new Map(), { log: true }), { seed: 1 }).clocks(0)).toThrow(/rule meet.*% 0/s);
+  });
+
   test("a sleeping rule wakes when a match appears", () => {
     const rows = rowsOf(`
       object A

@@ -2,6 +2,7 @@
 import { describe, expect, test } from "vitest";
 import { Random } from "../../src/random/random.ts";
 import { BestTree } from "../../src/runtime/best-tree.ts";
+import { packRows, project } from "../../src/runtime/constants.ts";
 import { FoldTree, NEUTRAL } from "../../src/runtime/fold-tree.ts";
 import { WeightedGroups } from "../../src/runtime/groups.ts";
 import { Marks } from "../../src/runtime/marks.ts";
@@ -151,4 +152,28 @@ test("a long list of marked words is put in order", () => {
   marks.words.set(marked);
   marks.sort(marked.length);
   expect([...marks.words.subarray(0, marked.length)]).toEqual(marked.toSorted((a, b) => a - b));
+});
+
+test.each([
+  ["a ring", 3, (node, i) => 1 + ((node + i) % 1000), 50],
+  ["a random graph", 3, (_node, _i, random) => 1 + random.below(1000), 4002],
+  ["a graph too large for short offsets", 80, (_node, _i, random) => 1 + random.below(1000), 82_000],
+])("the rows of %s give each node's neighbours, either way round", (_, degree, far, most) => {
+  const random = new Random(1);
+  const edges = Array.from({ length: 1000 * degree }, (_, e) => {
+    const node = 1 + Math.floor(e / degree);
+    return [node, far(node, e % degree, random)];
+  });
+  const columns = [0, 1].map((end) => Int32Array.of(0, ...edges.map((edge) => edge[end])));
+  const table = { columns, births: columns[0], top: edges.length };
+  for (const near of [0, 1]) {
+    const { rowOf, rows } = project(packRows(table, near, { top: 1000 }), columns[1 - near]);
+    const wanted = Array.from({ length: 1001 }, () => []);
+    for (const edge of edges) wanted[edge[near]].push(edge[1 - near]);
+    const found = Array.from(rowOf, (row, node) =>
+      Array.from(rows.subarray(row + 1, row + 1 + rows[row]), (to) => node + to),
+    );
+    expect(found).toEqual(wanted);
+    expect(rows.length).toBeLessThanOrEqual(most);
+  }
 });

@@ -1,0 +1,45 @@
+// Parts that compare a global number with a fixed value of their own are found by that value.
+import { expect, test } from "vitest";
+import { prepare } from "../../src/simulation/prepare.ts";
+import { Run } from "../../src/simulation/run.ts";
+import { modelOf, rowsOf } from "../support/models.ts";
+
+const riot = (threshold) => `
+  object Person { threshold: int, rioting: bool = false }
+  rule join {
+    keep p: Person(rioting = false)  when count(Person(rioting = true)) >= p.threshold
+    set p.rioting = true  timer ContinuousHazard(1)
+  }
+  init { create 100 of Person(threshold = ${threshold}) }
+  observe rioters = count(Person(rioting = true))
+  schedule { until 1000  sample 1000 }`;
+
+test("Granovetter's crowd riots whole with thresholds from 0 to 99, and not with a 2 in place of the 1", () => {
+  expect(rowsOf(riot("count(Person)")).at(-1).rioters).toBe(100);
+  expect(rowsOf(riot("if count(Person) == 1 then 2 else count(Person)")).at(-1).rioters).toBe(1);
+});
+
+test.each([
+  ["<", (a, b) => a < b],
+  ["<=", (a, b) => a <= b],
+  ["==", (a, b) => a === b],
+  ["!=", (a, b) => a !== b],
+])("after each jump of a var, the matches of %s are those that meet it", (op, holds) => {
+  const limits = [-Infinity, -1, 0, 0, 0.5, 2, 2, Infinity, Number.NaN];
+  const levels = [2, 0, 3, Number.NaN, -1, 0.5, Infinity, 0, -Infinity];
+  const text = (x) =>
+    Number.isFinite(x) ? `${x}` : Number.isNaN(x) ? "sqrt(-one)" : `${Math.sign(x)} * exp(1000 * one)`;
+  const model = modelOf(`
+    var level = 1.0  var one = 1.0  object A { limit: real }
+    rule wait { keep a: A  when a.limit ${op} level  timer DiscreteHazard(100) }
+    init { create ${limits.map((limit) => `A(limit = ${text(limit)})`)} }
+    ${levels.map((level, i) => `at ${i + 1} { set level = ${text(level)} }`).join("  ")}`);
+  const prepared = prepare(model);
+  expect(prepared.strategies).toContain("thresholds");
+  const run = new Run(prepared, { seed: 1 });
+  for (const [time, level] of [1, ...levels].entries()) {
+    run.advance(time);
+    const wanted = limits.flatMap((limit, i) => (holds(limit, level) ? [i + 1] : []));
+    expect(run.clocks(0).map(({ match }) => match[0])).toEqual(wanted);
+  }
+});
