@@ -8,6 +8,7 @@ export interface RuleProfile {
   readonly seconds: number;
   readonly fired: number;
   readonly nulls: number;
+  readonly rechecks: number;
   /** The most at any row; null if they are not kept, and were too many to count. */
   readonly matches: number | null;
 }
@@ -16,10 +17,12 @@ const whole = (count: number | null) => count?.toLocaleString("en") ?? "-";
 
 export class Profiler {
   private readonly seconds: number[];
+  private readonly rechecks: number[];
   private readonly matches: (number | null)[];
 
   constructor(private readonly model: Model) {
     this.seconds = model.rules.map(() => 0);
+    this.rechecks = model.rules.map(() => 0);
     this.matches = model.rules.map(() => null);
   }
 
@@ -32,12 +35,20 @@ export class Profiler {
   /** Once a run is over. */
   add(run: Run): void {
     for (const [rule, seconds] of run.secondsByRule().entries()) this.seconds[rule] += seconds;
+    for (const [rule, count] of run.rechecksByRule().entries()) this.rechecks[rule] += count;
   }
 
   /** Slowest first. */
   rows(stats: Stats): RuleProfile[] {
     const rows = stats.activity(this.model).map(({ name, fired, nulls }, k) => {
-      return { rule: name, seconds: this.seconds[k], fired, nulls, matches: this.matches[k] };
+      return {
+        rule: name,
+        seconds: this.seconds[k],
+        fired,
+        nulls,
+        rechecks: this.rechecks[k],
+        matches: this.matches[k],
+      };
     });
     return rows.sort((a, b) => b.seconds - a.seconds);
   }
@@ -48,11 +59,11 @@ export class Profiler {
     const time = (seconds: number) => [seconds.toFixed(3), `${Math.round((100 * seconds) / total || 0)}%`];
     const rest = this.seconds.reduce((left, seconds) => left - seconds, run);
     const lines = [
-      ["rule", "seconds", "share", "firings", "null events", "most matches"],
+      ["rule", "seconds", "share", "firings", "null events", "most matches", "rechecks"],
       ...this.rows(stats).map((row) => [
         row.rule,
         ...time(row.seconds),
-        ...[row.fired, row.nulls, row.matches].map(whole),
+        ...[row.fired, row.nulls, row.matches, row.rechecks].map(whole),
       ]),
       ["(set-up)", ...time(setup)],
       ["(all else)", ...time(Math.max(0, rest))],

@@ -9,7 +9,7 @@ export interface Definition {
   readonly body: Code;
 }
 
-export interface Binding {
+export interface NamedValue {
   readonly name: string;
   readonly value: string;
   readonly changes: boolean;
@@ -24,7 +24,7 @@ const HOLE = "§";
 
 const declare = ({ name, parameters, body }: Definition) => block(`function ${name}(${parameters.join(", ")})`, body);
 // A `var` is read with no check that it has been set.
-const bind = ({ name, value, changes }: Binding) => `${changes ? "var" : "const"} ${name} = ${value};`;
+const bind = ({ name, value, changes }: NamedValue) => `${changes ? "var" : "const"} ${name} = ${value};`;
 
 /** A function's text with its own variables numbered in order, and a hole for each value that could be passed in. */
 function shapeOf({ parameters, body }: Definition, passable: ReadonlySet<string>, fixed: ReadonlySet<string>) {
@@ -44,7 +44,7 @@ function shapeOf({ parameters, body }: Definition, passable: ReadonlySet<string>
 }
 
 /** The bindings and functions of a program. */
-export function declareAll(bindings: readonly Binding[], definitions: readonly Definition[], many = MANY): Code {
+export function declareAll(bindings: readonly NamedValue[], definitions: readonly Definition[], many = MANY): Code {
   const namesakes = groupBy(definitions, ({ name }) => name.replace(/[\d_].*/, ""));
   const candidates = [...namesakes.values()].filter(({ length }) => length >= many).flat();
   if (candidates.length === 0) return [bindings.map(bind), definitions.map(declare)];

@@ -3,7 +3,7 @@ import type { ColumnType } from "../runtime/arrays.ts";
 import type { CellShape, Memory, Shape } from "../runtime/memory.ts";
 import type { Table } from "../runtime/store.ts";
 import { block, type Code, print } from "./code.ts";
-import { type Binding, type Definition, declareAll } from "./sharing.ts";
+import { type Definition, declareAll, type NamedValue } from "./sharing.ts";
 
 export interface Program<Exports, Host> {
   readonly source: string;
@@ -14,7 +14,7 @@ export interface Program<Exports, Host> {
 
 /** In the text, `M` is the memory, `H` the host, `R` its random stream, `T` its tally, and `N` and `F` hold ints and reals. */
 export class Unit {
-  private readonly bindings: Binding[] = [];
+  private readonly bindings: NamedValue[] = [];
   private readonly rebindings = new Map<number, Code[]>();
   private readonly functions: Definition[] = [];
   private readonly constants = new Map<unknown, string>();

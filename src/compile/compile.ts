@@ -11,13 +11,14 @@ import { Writes } from "../engine/emit/writes.ts";
 import { builtObjects, changesOf } from "../engine/plan/changes.ts";
 import { Layout } from "../engine/plan/layout.ts";
 import { Planner } from "../engine/plan/planner.ts";
+import type { Subject } from "../engine/plan/watchers.ts";
 import type { Model } from "../model/model.ts";
 import { statementsIn } from "../model/statements.ts";
 import { Codes } from "../runtime/store.ts";
 import { emitRace, FEW, Field } from "../timing/race.ts";
 import type { Timed } from "../timing/scheduler.ts";
 import { emitContacts } from "./contacts.ts";
-import type { Context } from "./context.ts";
+import { type Context, subjectOf } from "./context.ts";
 import { Delays } from "./delays.ts";
 import { emitFlows } from "./flows.ts";
 import { emitHazards } from "./hazards.ts";
@@ -29,7 +30,7 @@ import { emitPhase, regimeOf } from "./passes.ts";
 import { planRule, type RulePlan } from "./plan.ts";
 import { emitRaced } from "./raced.ts";
 import { Rounds } from "./rounds.ts";
-import { EVENTS, Obstacles } from "./tally.ts";
+import { EVENTS, Obstacles, tallied } from "./tally.ts";
 import { planTurn, type TurnPlan } from "./turn-plan.ts";
 import { emitTurn } from "./turns.ts";
 
@@ -72,9 +73,14 @@ type Exports<T> = Record<keyof T, string>;
 function generate<T>(planner: Planner, codes: Codes, options: CompileOptions, emit: (context: Context) => Exports<T>) {
   const { layout } = planner;
   const { model } = layout;
+  const ruleAt = new Map(model.rules.map((rule, index) => [subjectOf(rule).name, index]));
+  const recheck = ({ name }: Subject, count: string) => {
+    const rule = ruleAt.get(name);
+    return rule !== undefined && `${tallied(rule, "rechecks")} += ${count};`;
+  };
   for (;;) {
     const { version } = layout;
-    const g = new Emitter(planner, codes, options);
+    const g = new Emitter(planner, codes, options, recheck);
     const triggers = new Triggers(g);
     const writes = new Writes(g, triggers);
     const obstacles = new Obstacles(model.rules.length);
@@ -193,7 +199,13 @@ function emitDynamics(context: Context, plans: Compiled["plans"]): Exports<Dynam
     body && `${unit.define(unit.fresh("inspect"), [parameter], body)}(${parameter});`;
   return {
     ...blocks,
-    start: unit.define("begin", [], "start();", changed),
+    start: unit.define(
+      "begin",
+      [],
+      "start();",
+      changed,
+      plans.map(({ index }) => `${tallied(index, "rechecks")} = 0;`),
+    ),
     now: `() => ${g.now}`,
     moveTo: `(time) => { ${g.now} = time; }`,
     condition: unit.define(

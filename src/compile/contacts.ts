@@ -1,7 +1,9 @@
 // The block that plays one instant of a contact list. It finds nodes by their ids and edges by their ends, so it
 // remembers nothing: rules may delete either, and a run can go on from any state.
+
 import { block, type Code } from "../code/code.ts";
 import { Expressions } from "../engine/emit/expressions.ts";
+import { hop } from "../engine/emit/rows.ts";
 import { createChecked } from "../engine/emit/statements.ts";
 import type { Place } from "../model/errors.ts";
 import { STRING } from "../model/expressions.ts";
@@ -28,7 +30,7 @@ export function emitContacts({ model, g, writes }: Context, index: number, conta
   g.planner.subject = subject;
   const each = (table: number, fields: readonly number[], values: readonly string[], part: string, body: Code) => {
     const key = layout.key(table, fields);
-    return g.hop(layout.reverse(key), g.find(layout.target(key), values), part, body);
+    return hop(g, layout.reverse(key), g.find(layout.target(key), values), part, body);
   };
   const { name, fields } = model.schema.objects[vertex];
   const id = fields.findIndex((field) => field.name === "id");

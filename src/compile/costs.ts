@@ -57,7 +57,7 @@ function watcherCosts({ layout, memos }: Planner, { id, table, reads }: Watcher)
   return [
     {
       message,
-      mend: "what reads no atom is cheap as a factor of the rate or as a condition of its own; join other patterns by a link or an equal field",
+      mend: "what reads no atom is cheap as a factor of the rate, as a condition of its own, or alone on one side of a comparison with a field that never changes; join other patterns by a link or an equal field",
     },
   ];
 }

@@ -1,16 +1,17 @@
 // Each rule's span and plan, in the model's own terms.
 import type { Completion } from "../engine/plan/completion.ts";
-import type { MatchSet } from "../engine/plan/matches.ts";
+import { type MatchSet, overRoots } from "../engine/plan/matches.ts";
 import type { Planner } from "../engine/plan/planner.ts";
 import type { Node } from "../engine/plan/product.ts";
 import { thresholdOf } from "../engine/plan/reads.ts";
 import type { Search } from "../engine/plan/search.ts";
 import type { View } from "../engine/plan/watchers.ts";
 import { children, readsClock } from "../model/expressions.ts";
-import type { Atom, Expr, Model, Rule } from "../model/model.ts";
+import type { Atom, Expr, Flow, Model, Rule } from "../model/model.ts";
 import { show, showAtom, showTimer } from "../model/show.ts";
 import type { Compiled } from "./compile.ts";
 import { costsOf, tableName } from "./costs.ts";
+import { type FlowPlan, planFlow } from "./flow-plan.ts";
 import type { Clocks, RulePlan } from "./plan.ts";
 import type { TurnPlan } from "./turn-plan.ts";
 
@@ -83,7 +84,10 @@ class Plans {
     const { rooted, clock, completion } = "turn" in plan ? { ...plan, rooted: plan.own.rooted } : plan;
     const determined = clock.atoms.filter(({ id }) => rooted.paths.has(id)).map((atom) => this.name(atom));
     const roots = "turn" in plan ? [...clock.atoms.slice(0, 1), ...rooted.roots] : rooted.roots;
-    const counters = new Set(rooted.conditions.flatMap((c) => this.counters(this.planner.lower(c, "maintained"))));
+    const rate = plan.rule.timer.kind === "rate" && "clocks" in plan ? [overRoots(rooted, plan.rule.timer.rate)] : [];
+    const counters = new Set(
+      [...rooted.conditions, ...rate].flatMap((c) => this.counters(this.planner.lower(c, "maintained"))),
+    );
     return [
       [
         "roots",
@@ -94,6 +98,18 @@ class Plans {
       ["keeps", this.crosses(plan.rule) && "its roots in the order of their thresholds"],
       ...("turn" in plan ? this.turn(plan) : this.clocks(plan.clocks)),
       ["completion", completion && this.completion(completion)],
+    ];
+  }
+
+  flow(flow: Flow): Line[] {
+    const { layout } = this.planner;
+    const { model } = layout;
+    const { search, fixed } = layout.once<FlowPlan>(flow, () => planFlow(this.planner, flow, new Set()));
+    return [
+      ["keep", listOf(flow.pattern.atoms.map((atom) => showAtom(model, atom)))],
+      ...flow.pattern.conditions.map((condition): Line => ["when", show(model, condition)]),
+      ...flow.changes.map(({ target, by }): Line => ["change", `${show(model, target)} by ${show(model, by)}`]),
+      ["matches", `listed ${fixed ? "once" : "at each step"}: ${this.search(search)}`],
     ];
   }
 
@@ -209,5 +225,6 @@ export function explainPlans(compiled: Compiled): string {
       ...format([...plans.lines(plan), ...slow]),
     ].join("\n");
   });
-  return [`update ${model.schedule.update}`, ...rules].join("\n\n");
+  const flows = model.flows.map((flow) => [`flow ${flow.name}`, ...format(plans.flow(flow))].join("\n"));
+  return [`update ${model.schedule.update}`, ...rules, ...flows].join("\n\n");
 }

@@ -2,7 +2,16 @@
 import type { Planner } from "../engine/plan/planner.ts";
 import { readsOf } from "../engine/plan/reads.ts";
 import { planSearch, type Search } from "../engine/plan/search.ts";
-import { baseOf, isGlobal, isOneToOne, isSafe, partition, readsOnly, signature } from "../engine/plan/terms.ts";
+import {
+  baseOf,
+  cannotFail,
+  isGlobal,
+  isOneToOne,
+  isSafe,
+  partition,
+  readsOnly,
+  signature,
+} from "../engine/plan/terms.ts";
 import {
   apply,
   atomRef,
@@ -15,6 +24,7 @@ import {
 } from "../model/expressions.ts";
 import { groupBy } from "../model/group-by.ts";
 import type { Assignment, Atom, Expr, Flow, Variable } from "../model/model.ts";
+import { COMPARISONS } from "../model/operators.ts";
 
 export type Target = Assignment["target"];
 
@@ -45,8 +55,8 @@ export interface FlowPlan {
   readonly listed: readonly Binding[];
   /** Worked out once for each derivative, since they read no atom. One that is not safe is NaN if it fails. */
   readonly hoisted: readonly (Binding & { readonly safe: boolean })[];
-  /** Those that are added match by match. */
-  readonly changes: readonly Change[];
+  /** The changes that are added match by match. */
+  readonly scattered: readonly Change[];
   readonly gatherings: readonly Gathering[];
   /** The series in its terms, and what else switches at times that no flowing value can move. */
   readonly switches: readonly Expr[];
@@ -58,7 +68,7 @@ export interface FlowPlan {
 export const quantityOf = (target: Target): string =>
   target.kind === "var" ? `${target.index}` : `${target.object} ${target.field}`;
 
-const SWITCHES = ["==", "!=", "<", "<=", ">", ">=", "floor", "ceil", "round"];
+const SWITCHES = [...COMPARISONS, "floor", "ceil", "round"];
 
 /** `flowing` holds the quantities of the flow's whole system. */
 export function planFlow(planner: Planner, flow: Flow, flowing: ReadonlySet<string>): FlowPlan {
@@ -99,14 +109,14 @@ export function planFlow(planner: Planner, flow: Flow, flowing: ReadonlySet<stri
   });
 
   const bindings = [...listed.values()];
-  const [shared, own] = partition(
+  const [shared, scattered] = partition(
     changes,
     ({ part }) => part !== undefined && !isOneToOne(layout, bindings[part].value, roots),
   );
   const gatherings = [...groupBy(shared, ({ part }) => part as number)].map(([part, those]): Gathering => {
     const common = new Map<string, Binding>();
     const lift = (expr: Expr): Expr => {
-      const isCommon = !isGlobal(expr) && readsOnly(expr, bindings[part].variable) && isSafe(layout, expr);
+      const isCommon = !isGlobal(expr) && readsOnly(expr, bindings[part].variable) && cannotFail(layout, expr);
       if (isCommon && expr.kind !== "variable") return bind(common, expr);
       return expr.kind === "apply" ? mapChildren(expr, lift) : expr;
     };
@@ -130,7 +140,7 @@ export function planFlow(planner: Planner, flow: Flow, flowing: ReadonlySet<stri
     search: planSearch(planner, roots, conditions, "plain"),
     listed: bindings,
     hoisted: [...hoisted.values()].map((binding) => ({ ...binding, safe: isSafe(layout, binding.value) })),
-    changes: own,
+    scattered,
     gatherings,
     switches: flow.changes.flatMap(({ by }) => switchesIn(substitute(by, paths))),
     fixed,

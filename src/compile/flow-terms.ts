@@ -8,7 +8,7 @@ import { objectOf } from "../model/expressions.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Flow } from "../model/model.ts";
 import { IntList, RealList } from "../runtime/arrays.ts";
-import { Runs } from "../runtime/runs.ts";
+import { Buckets } from "../runtime/buckets.ts";
 import { findSwitches } from "../timing/pulses.ts";
 import type { Context } from "./context.ts";
 import { type Change, type Gathering, planFlow, quantityOf } from "./flow-plan.ts";
@@ -20,7 +20,7 @@ export function emitTerms({ g }: Context, flow: Flow, rates: ReadonlyMap<string,
   const subject = { name: `flow ${flow.name}`, place: flow.place };
   planner.subject = subject;
   const plan = g.layout.once(flow, () => planFlow(planner, flow, new Set(rates.keys())));
-  const { roots, listed, hoisted, changes, gatherings } = plan;
+  const { roots, listed, hoisted, scattered, gatherings } = plan;
   const scope = new Expressions(g, "plain");
   // One root in a table that never grows has few enough matches for arrays that stay, which are read faster.
   const isBounded = roots.length === 1 && !g.layout.tables[roots[0].object].grows;
@@ -32,7 +32,7 @@ export function emitTerms({ g }: Context, flow: Flow, rates: ReadonlyMap<string,
   };
   const listFor = (i: number) => create("listed", listed[i].value.type.kind === "part" ? IntList : RealList);
   const lists = listed.map((_, i) => listFor(i));
-  const targets = [...changes, ...gatherings.flatMap((each) => each.changes)].map(({ target, part }) => ({
+  const targets = [...scattered, ...gatherings.flatMap((each) => each.changes)].map(({ target, part }) => ({
     target,
     list: part === undefined ? create("listed", IntList) : lists[part],
   }));
@@ -50,7 +50,7 @@ export function emitTerms({ g }: Context, flow: Flow, rates: ReadonlyMap<string,
   };
   const scatter = () => {
     const terms = g.guard(subject, roots, () =>
-      changes.map((change) => {
+      scattered.map((change) => {
         const { target, part = 0, by } = change;
         return `${rateOf(change)}[${target.kind === "var" ? target.index : nameOf(listed[part].variable)}] += ${scope.value(by)};`;
       }),
@@ -65,27 +65,27 @@ export function emitTerms({ g }: Context, flow: Flow, rates: ReadonlyMap<string,
     return [before, loop];
   };
   const gather = ({ part, common, changes }: Gathering) => {
-    const runs = create("runs", Runs);
+    const buckets = create("buckets", Buckets);
     const x = nameOf(listed[part].variable);
     const terms = g.guard(subject, roots, () => changes.map(({ by }, c) => `sum${c} += ${scope.value(by)};`));
     const read = readBy(terms).filter((i) => i !== part);
     const sorted = read.map(listFor);
     const sort = [
-      `${runs}.sort(${lists[part]}, ${g.table(objectOf(listed[part].value))}.top);`,
-      read.map((i, k) => `${runs}.arrange(${lists[i]}, ${sorted[k]});`),
+      `${buckets}.sort(${lists[part]}, ${g.table(objectOf(listed[part].value))}.top);`,
+      read.map((i, k) => `${buckets}.arrange(${lists[i]}, ${sorted[k]});`),
     ];
-    const [slots, ends] = [open(`${runs}.slots`), open(`${runs}.ends`)];
-    const { before, loop } = overMatches(`for (const end = ${ends.name}[run]; m < end; m++)`, read, sorted, terms);
-    const eachRun = block(
-      `for (let run = 0, m = 0, size = ${runs}.size; run < size; run++)`,
-      `const ${x} = ${slots.name}[run];`,
+    const [slots, ends] = [open(`${buckets}.slots`), open(`${buckets}.ends`)];
+    const { before, loop } = overMatches(`for (const end = ${ends.name}[bucket]; m < end; m++)`, read, sorted, terms);
+    const eachBucket = block(
+      `for (let bucket = 0, m = 0, size = ${buckets}.size; bucket < size; bucket++)`,
+      `const ${x} = ${slots.name}[bucket];`,
       common.map(({ variable }) => `let ${nameOf(variable)};`),
       g.guard(subject, [], () => common.map(({ variable, value }) => `${nameOf(variable)} = ${scope.value(value)};`)),
       changes.map((_, c) => `let sum${c} = 0;`),
       loop,
       changes.map((change, c) => `${rateOf(change)}[${x}] += sum${c};`),
     );
-    return { sort, add: [before, slots.code, ends.code, eachRun] };
+    return { sort, add: [before, slots.code, ends.code, eachBucket] };
   };
   const gathered = gatherings.map(gather);
 
@@ -120,7 +120,7 @@ export function emitTerms({ g }: Context, flow: Flow, rates: ReadonlyMap<string,
     ["n"],
     hoisted.map(({ variable }) => `let ${nameOf(variable)} = 0;`),
     once,
-    changes.length > 0 && scatter(),
+    scattered.length > 0 && scatter(),
     gathered.map(({ add }) => add),
   );
   const finds = plan.switches.map((expr) => {

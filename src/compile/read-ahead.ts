@@ -1,12 +1,15 @@
 // Turns in a random order miss the cache at each link that they follow, one miss after another. Reading the same
 // places for many agents first, with nothing that waits on a value, lets the misses overlap. It changes nothing.
+
 import { block, type Code, when } from "../code/code.ts";
 import { type Emitter, nameOf } from "../engine/emit/emitter.ts";
 import { Expressions } from "../engine/emit/expressions.ts";
+import { canProject, projectionOf, spanOf } from "../engine/emit/rows.ts";
 import { allOf } from "../engine/emit/search.ts";
 import type { FieldRef } from "../engine/plan/layout.ts";
 import type { Planner } from "../engine/plan/planner.ts";
 import type { Search } from "../engine/plan/search.ts";
+import { cannotFail } from "../engine/plan/terms.ts";
 import { isOwn } from "../engine/plan/watchers.ts";
 import { children, substitute } from "../model/expressions.ts";
 import type { Expr } from "../model/model.ts";
@@ -88,16 +91,16 @@ function touch(g: Emitter, table: number, part: string, { fields }: Stop): Code 
     if (layout.plan(ref).kind !== "sources") return onward(ref, g.read(ref, part), next);
     if (!g.isPacked(ref) || next.fields.size === 0) return `seen ^= ${g.read(ref, part)};`;
     const sources = layout.target(ref);
-    const span = g.span(ref, part);
-    const isProjected = (link: number) => g.canProject(ref, link);
+    const span = spanOf(g, ref, part);
+    const isProjected = (link: number) => canProject(g, ref, link);
     const links = [...next.fields].filter(([link]) => link !== layout.reverse(ref).field);
-    const [first] = links.filter(([link]) => isProjected(link)).map(([link]) => g.projection(ref, link));
+    const [first] = links.filter(([link]) => isProjected(link)).map(([link]) => projectionOf(g, ref, link));
     const size = unit.fresh("size");
     const ends = ["0", `${size} - 1`].map((place) =>
       links.map(([link, beyond]) => {
         if (!isProjected(link))
           return touch(g, sources, span.at(`${span.first} + ${place}`), { fields: new Map([[link, beyond]]) });
-        const { row, at } = g.projection(ref, link);
+        const { row, at } = projectionOf(g, ref, link);
         return onward({ table: sources, field: link }, at(part, row(part), place), beyond);
       }),
     );
@@ -111,7 +114,9 @@ export function touchAll(g: Emitter, plans: readonly TurnPlan[], slot: string): 
   const table = plans[0].agent.object;
   const always = newStop();
   const traced = plans.map((plan) => {
-    const guards = plan.own.search.before.filter((condition) => isOwn(layout, condition));
+    const guards = plan.own.search.before.filter(
+      (condition) => isOwn(layout, condition) && cannotFail(layout, condition),
+    );
     const start = guards.length > 0 ? newStop() : always;
     return { plan, guards, start, moves: trace(planner, plan, start) };
   });

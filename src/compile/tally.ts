@@ -3,8 +3,21 @@
 export const REASONS = ["conflict", "unique", "chance", "no_completion"] as const;
 export type Reason = (typeof REASONS)[number];
 
-/** `hazard` is the largest AΔ of a turn, and `short` counts computed delays that were no longer than a step. */
-const COUNTS = { fired: 0, conflict: 1, unique: 2, chance: 3, no_completion: 4, nulls: 5, hazard: 6, short: 7 };
+/**
+ * `hazard` is the largest AΔ of a turn, `short` counts computed delays that were no longer than a step, and `rechecks`
+ * the parts that were looked at again in crowds.
+ */
+const COUNTS = {
+  fired: 0,
+  conflict: 1,
+  unique: 2,
+  chance: 3,
+  no_completion: 4,
+  nulls: 5,
+  hazard: 6,
+  short: 7,
+  rechecks: 8,
+};
 export type Count = keyof typeof COUNTS;
 const STRIDE = Object.keys(COUNTS).length;
 

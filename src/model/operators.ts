@@ -4,6 +4,8 @@ import { Fault } from "./errors.ts";
 
 export const FUNCTIONS = ["abs", "sqrt", "exp", "log", "sin", "cos", "tanh", "floor", "ceil", "round"] as const;
 
+export const COMPARISONS: readonly string[] = ["==", "!=", "<", "<=", ">", ">="];
+
 /** `and`, `or`, `min` and `max` take two arguments, and `if` three. */
 export type Operator =
   | ("if" | "or" | "and" | "not" | "==" | "!=" | "<" | "<=" | ">" | ">=")

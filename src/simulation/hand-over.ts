@@ -65,7 +65,7 @@ function whensOf(model: Model): { block: number; text: string }[] {
 }
 
 function tallyPlaces({ model: { rules }, compiled }: Prepared): [string, number][] {
-  const counts = ["fired", ...REASONS, "nulls", "hazard", "short"] as const;
+  const counts = ["fired", ...REASONS, "nulls", "hazard", "short", "rechecks"] as const;
   return [
     ["events", EVENTS],
     ...rules.flatMap(({ name }, rule) => counts.map((of): [string, number] => [`${name} ${of}`, placeOf(rule, of)])),

@@ -2,6 +2,7 @@
 import type { Value } from "../algebra/schema.ts";
 import type { Dynamics } from "../compile/compile.ts";
 import type { Clock } from "../compile/inspection.ts";
+import { placeOf } from "../compile/tally.ts";
 import { type Checkpoint, type Origin, type Portable, writeCheckpoint } from "../formats/checkpoint.ts";
 import { type Diagnostic, InputError, RunError } from "../model/errors.ts";
 import { show } from "../model/show.ts";
@@ -264,6 +265,11 @@ export class Run {
   /** The times of `profile` alone, which can be read after a failure too. */
   secondsByRule(): number[] {
     return this.prepared.model.rules.map((_, rule) => this.host.spent[rule] / 1000);
+  }
+
+  /** For each rule, the parts that it has looked at again in crowds, since something that they share changed. */
+  rechecksByRule(): number[] {
+    return this.prepared.model.rules.map((_, rule) => this.host.tally[placeOf(rule, "rechecks")]);
   }
 
   stats(): RunStats {

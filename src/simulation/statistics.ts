@@ -50,7 +50,10 @@ export function statsOf({ model, compiled }: Prepared, { tally }: RunHost, ended
   return { events: tally[EVENTS], ended, rules };
 }
 
-export function warningsOf({ model }: Prepared, { tally, clashes, warnings }: RunHost): Diagnostic[] {
+export function warningsOf(
+  { model, warnings: foreseen }: Prepared,
+  { tally, clashes, warnings }: RunHost,
+): Diagnostic[] {
   const { rules, schedule } = model;
   const lost = [...clashes].map(([pair, count]): Diagnostic => {
     const [loser, winner] = pair.split(" ").map((rule) => rules[Number(rule)]);
@@ -71,9 +74,16 @@ export function warningsOf({ model }: Prepared, { tally, clashes, warnings }: Ru
     const message = `rule ${name} drew ${nulls} candidates that were no match, for ${fired} firings; that is exact, but slow`;
     return [{ place, message, mend: "a condition across two atoms is cheap when it is a link or an equal field" }];
   });
+  const crowded = rules.flatMap(({ name, place }, rule): Diagnostic[] => {
+    const rechecks = tally[placeOf(rule, "rechecks")];
+    if (rechecks < 1e6 || rechecks < 200 * tally[EVENTS] || foreseen.some((known) => known.place === place)) return [];
+    const message = `rule ${name} looked again at ${rechecks} parts over ${tally[EVENTS]} events, since many share something that changes; that is exact, but slow`;
+    return [{ place, message, mend: "what parts share is cheap as a factor of the rate, apart from their own fields" }];
+  });
+  const noticed = [...warnings, ...lost, ...short, ...wasteful, ...crowded];
   const hazards = rules.map((_, rule) => tally[placeOf(rule, "hazard")]);
   const largest = hazards.reduce((a, b) => Math.max(a, b), 0);
-  if (largest <= HAZARD_LIMIT * (1 + 1e-12)) return [...warnings, ...lost, ...short, ...wasteful];
+  if (largest <= HAZARD_LIMIT * (1 + 1e-12)) return noticed;
   const { name, place } = rules[hazards.indexOf(largest)];
   const safe = (schedule.step * HAZARD_LIMIT) / largest;
   const coarse: Diagnostic = {
@@ -81,5 +91,5 @@ export function warningsOf({ model }: Prepared, { tally, clashes, warnings }: Ru
     message: `an agent's total rate times the step reached ${Number(largest.toPrecision(3))} (rule ${name}), and only one clock rings in a turn`,
     mend: `a step of ${roundDown(safe)} would keep it within ${HAZARD_LIMIT}; update events has no step error`,
   };
-  return [...warnings, ...lost, ...short, ...wasteful, coarse];
+  return [...noticed, coarse];
 }

@@ -1,10 +1,12 @@
 // What is claimed of a model's states, in the rule language or as a function, and how far a state is from meeting it.
+
 import type { Value } from "../algebra/schema.ts";
 import type { CSet, Spec } from "../algebra/types.ts";
 import { parseExpression } from "../language/parse.ts";
 import { check } from "../model/check/check.ts";
 import { Fault, InputError, type Place } from "../model/errors.ts";
 import type { Expr, Model } from "../model/model.ts";
+import { COMPARISONS } from "../model/operators.ts";
 import { show } from "../model/show.ts";
 import { evaluate, matches, numeric, type Scope } from "../reference/evaluate.ts";
 
@@ -37,8 +39,6 @@ export function orFault<T>(work: () => T): T | Fault {
     throw error;
   }
 }
-
-const COMPARISONS = ["==", "!=", "<", "<=", ">", ">="];
 
 /** The branch distance of search-based testing. */
 export function distance(condition: Expr, scope: Scope, wanted = true): number {

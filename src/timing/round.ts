@@ -43,7 +43,7 @@ export class Round {
     return this.rules.size - 1;
   }
 
-  /** Leaves the accepted firings alone, in the order in which they create their parts. */
+  /** Drops the firings that lose a conflict, and puts the rest in the order in which they create their parts. */
   resolve(random: Random, lose: Loss): void {
     const { items, size } = this.active;
     const contested = this.claims.contested;

@@ -22,6 +22,14 @@ test("a rule is shown as its span, with I forgetting what is set", () => {
   expect(text).toMatch(/clocks +a first-in first-out queue/);
 });
 
+test("a flow is shown with how often its matches are listed", () => {
+  const flows =
+    "flow all { keep p: Person  change p.x by 1 }  flow ill { keep p: Person where p.x > 1  change p.x by 2 }";
+  expect(explain(modelOf(`${SCHEMA}  ${flows}  schedule { step 1 }`))).toMatch(
+    /flow all\n.*\n +change +p.x by 1\n +matches +listed once.*\n\nflow ill\n(.*\n)+ +matches +listed at each step: p by a scan/,
+  );
+});
+
 test.each([
   "keep a: Person, b: Person(town = a.town)  timer ContinuousHazard(a.x * b.x * mood / count(Person))",
   "keep a: Person, b: Person  timer ContinuousHazard(a.x + b.x + mood)",

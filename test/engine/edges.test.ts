@@ -14,6 +14,64 @@ function expectPoisson(count, mean) {
   expect(Math.abs(count - mean)).toBeLessThanOrEqual(4.5 * Math.sqrt(mean));
 }
 
+test.each([
+  [
+    "a count in a block",
+    `var z = 0  rule grow { keep p: P  set p.k = 1000000000  timer DiscreteHazard(1) }
+     at 0.5 { set z = count(p: P where p.k * p.k > 3) }  init { create P(k = 2, c = 0) }  observe z = z`,
+    1,
+  ],
+  [
+    "a flow's term",
+    `object Tap { at: P, on: bool = false }  flow f { keep t: Tap  change t.at.c by if t.on then t.at.k * t.at.k else 1 }
+     init { create p: P(k = 1000000000, c = 0), Tap(at = p) }  observe z = round(sum(p.c for p: P))`,
+    2,
+  ],
+  [
+    "a condition that an earlier rule of the turn makes safe, in a large world",
+    `object Town { n: int = 0 }  object Q { k: int = 1000000000, town: Town }
+     rule fix { keep q: Q  set q.k = 2  timer DiscreteHazard(1) }
+     rule use { keep q: Q where q.k * q.k > 1  set q.town.n += 1  timer DiscreteHazard(1) }
+     init { create t: Town  create 140000 of Q(town = t) }  observe z = sum(t.n for t: Town)  schedule { update uniform }`,
+    280_000,
+  ],
+])("an int that could pass 2^53 is worked out only where the model does so: %s", (_, text, z) => {
+  expect(last(`object P { k: int, c: real }  ${text}  schedule { step 1  until 2 }`).z).toBe(z);
+});
+
+describe("crowds", () => {
+  const wards = (rate) => `
+    object Ward  object P { ward: Ward, ill: bool = random() < 0.3, frailty: real = random() }
+    let ill(w: Ward) = count(P(ward = w, ill = true))
+    rule infect { keep p: P(ill = false)  set p.ill = true  timer ContinuousHazard(${rate}) }
+    rule recover { keep p: P(ill = true)  set p.ill = false  timer ContinuousHazard(0.5) }
+    init { create 2 of Ward  create 4000 of P(ward = pick(Ward)) }`;
+  const after = (text, time) => {
+    const run = new Run(prepare(modelOf(text)), { seed: 1 });
+    run.advance(time);
+    return run;
+  };
+
+  test("each change in a ward rechecks all in it if their rates are no product, and the run says so", () => {
+    const run = after(wards("1 - exp(-p.frailty * ill(p.ward) / 1000)"), 1);
+    const [infect, recover] = run.rechecksByRule();
+    expect([Math.round(infect / run.stats().events / 200), recover]).toEqual([10, 0]);
+    expect(run.warnings().map(({ message }) => message)).toEqual([expect.stringMatching(/^rule infect looked again/)]);
+  });
+
+  test("a product needs no rechecks", () => {
+    const run = after(wards("p.frailty * ill(p.ward) / 1000"), 1);
+    expect([run.rechecksByRule(), run.warnings()]).toEqual([[0, 0], []]);
+  });
+
+  test("thresholds that a change only touches are not rechecked", () => {
+    const text = `var price = 1.0  object P { limit: real }
+      rule buy { keep p: P where p.limit >= price  timer ContinuousHazard(1) }
+      init { create 100 of P(limit = 2), 30 of P(limit = 1) }  at 1 { set price = 2 }`;
+    expect(after(text, 2).rechecksByRule()).toEqual([30]);
+  });
+});
+
 describe("null events", () => {
   test("a rule whose candidates nearly all miss fires at the rate of its real matches", () => {
     const { n } = last(`

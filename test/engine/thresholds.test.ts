@@ -22,6 +22,8 @@ test("Granovetter's crowd riots whole with thresholds from 0 to 99, and not with
 test.each([
   ["<", (a, b) => a < b],
   ["<=", (a, b) => a <= b],
+  [">", (a, b) => a > b],
+  [">=", (a, b) => a >= b],
   ["==", (a, b) => a === b],
   ["!=", (a, b) => a !== b],
 ])("after each jump of a var, the matches of %s are those that meet it", (op, holds) => {
@@ -31,7 +33,8 @@ test.each([
     Number.isFinite(x) ? `${x}` : Number.isNaN(x) ? "sqrt(-one)" : `${Math.sign(x)} * exp(1000 * one)`;
   const model = modelOf(`
     var level = 1.0  var one = 1.0  object A { limit: real }
-    rule wait { keep a: A  when a.limit ${op} level  timer DiscreteHazard(100) }
+    rule left  { keep a: A  when a.limit ${op} level  timer DiscreteHazard(100) }
+    rule right { keep a: A  when level ${op} a.limit  timer DiscreteHazard(100) }
     init { create ${limits.map((limit) => `A(limit = ${text(limit)})`)} }
     ${levels.map((level, i) => `at ${i + 1} { set level = ${text(level)} }`).join("  ")}`);
   const prepared = prepare(model);
@@ -39,7 +42,10 @@ test.each([
   const run = new Run(prepared, { seed: 1 });
   for (const [time, level] of [1, ...levels].entries()) {
     run.advance(time);
-    const wanted = limits.flatMap((limit, i) => (holds(limit, level) ? [i + 1] : []));
-    expect(run.clocks(0).map(({ match }) => match[0])).toEqual(wanted);
+    const wanted = (test) => limits.flatMap((limit, i) => (test(limit) ? [i + 1] : []));
+    expect([0, 1].map((rule) => run.clocks(rule).map(({ match }) => match[0]))).toEqual([
+      wanted((limit) => holds(limit, level)),
+      wanted((limit) => holds(level, limit)),
+    ]);
   }
 });

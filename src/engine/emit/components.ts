@@ -1,9 +1,11 @@
 // `component_size`: a flood fill along the links of the joining objects.
+
 import { links } from "../../algebra/schema.ts";
 import { block } from "../../code/code.ts";
 import { objectOf } from "../../model/expressions.ts";
 import type { Expr } from "../../model/model.ts";
 import type { Emitter } from "./emitter.ts";
+import { hop } from "./rows.ts";
 
 /** While a row is observed the state stands still, so with `remember` each component is walked once. */
 export function componentSize(
@@ -25,7 +27,7 @@ export function componentSize(
           (end) => `reached.add(${g.read({ table: object, field: end.field }, "joint")} * ${objects} + ${end.target});`,
         );
       const sources = g.layout.reverse({ table: object, field });
-      return block(`if (object === ${target})`, g.hop(sources, "part", "joint", ends));
+      return block(`if (object === ${target})`, hop(g, sources, "part", "joint", ends));
     });
     return [
       remember && [`const ${known} = H.sizes("${through}");`, `if (${known}.has(first)) return ${known}.get(first);`],

@@ -1,7 +1,7 @@
 // When a global number changes, the roots that compare it with thresholds of their own are found by those.
 import { block, type Code } from "../../code/code.ts";
 import { Thresholds } from "../../runtime/thresholds.ts";
-import type { Threshold } from "../plan/watchers.ts";
+import type { Subject, Threshold } from "../plan/watchers.ts";
 import { type Emitter, nameOf } from "./emitter.ts";
 import { Expressions, memoCell } from "./expressions.ts";
 
@@ -12,9 +12,15 @@ export interface Crossing {
 }
 
 /** `touch` has a root looked at, or all of them for "0". */
-export function emitCrossing(g: Emitter, index: number, threshold: Threshold, touch: (root: string) => Code): Crossing {
+export function emitCrossing(
+  g: Emitter,
+  subject: Subject,
+  index: number,
+  threshold: Threshold,
+  touch: (root: string) => Code,
+): Crossing {
   const { unit } = g;
-  const { root, value, exact } = threshold;
+  const { root, value, tie } = threshold;
   const scope = new Expressions(g, "maintained");
   const plan = g.layout.globals[index];
   // A memo that has failed is NaN, and only a root that reads it may raise the fault.
@@ -22,18 +28,24 @@ export function emitCrossing(g: Emitter, index: number, threshold: Threshold, to
   const read = unit.define(unit.fresh("threshold"), [nameOf(root)], `return ${scope.value(value)};`);
   const sorted = unit.bind("thresholds", `new ${unit.constant(Thresholds)}(${g.table(root.object)}, ${read})`);
   const last = unit.real();
-  const between = (low: string, high: string) =>
+  const [first, end] = ["first", "end"].map((bound) => (at: string) => `${sorted}.${bound}(${at})`);
+  const between = (from: string, to: string) =>
     block(
-      `for (let i = ${sorted}.first(${low}), end = ${sorted}.end(${high}); i < end; i++)`,
-      touch(`${sorted}.slots[i]`),
+      "",
+      `const from = ${from}, to = ${to};`,
+      g.recheck(subject, "to - from"),
+      block("for (let i = from; i < to; i++)", touch(`${sorted}.slots[i]`)),
     );
+  const split = tie === "above" ? first : end;
   const name = unit.define(
     unit.fresh("cross"),
     [],
     `const old = ${last}, now = ${global};`,
     `${last} = now;`,
     block("if (old !== old || now !== now)", touch("0"), "return;"),
-    exact ? [between("old", "old"), between("now", "now")] : between("Math.min(old, now)", "Math.max(old, now)"),
+    tie === "apart"
+      ? ["old", "now"].map((at) => between(first(at), end(at)))
+      : between(split("Math.min(old, now)"), split("Math.max(old, now)")),
   );
   return { start: `${last} = ${global};`, changed: `${name}();` };
 }

@@ -1,10 +1,10 @@
 // What all the code of one program is written against: its unit, its plan, and the names of what is stored.
 import type { Type, Value } from "../../algebra/schema.ts";
-import { block, type Code, mentions, numeral, when } from "../../code/code.ts";
+import { block, type Code, numeral, when } from "../../code/code.ts";
 import { Unit } from "../../code/unit.ts";
 import { Fault } from "../../model/errors.ts";
 import type { Atom, Variable } from "../../model/model.ts";
-import { narrow, packRows, project } from "../../runtime/constants.ts";
+import { narrow, packRows } from "../../runtime/constants.ts";
 import { Groups } from "../../runtime/groups.ts";
 import type { Codes } from "../../runtime/store.ts";
 import { Tuples } from "../../runtime/tuples.ts";
@@ -13,6 +13,7 @@ import type { FieldRef, Layout } from "../plan/layout.ts";
 import type { Planner } from "../plan/planner.ts";
 import type { Subject } from "../plan/watchers.ts";
 import { totalOf } from "./holders.ts";
+import { spanOf } from "./rows.ts";
 
 /** Where a fault arose. The host is given the birth numbers of `atoms` with it. */
 export interface Site extends Subject {
@@ -37,6 +38,8 @@ export class Emitter {
   readonly logs: boolean;
   /** When profiling, a statement that counts one part looked at. */
   readonly look: Code;
+  /** A statement that counts parts which are looked at again together, since something that they share has changed. */
+  readonly recheck: (subject: Subject, count: string) => Code;
   readonly now: string;
   readonly elapsed: string;
   /** The tables that are kept with no gaps among their slots. */
@@ -44,11 +47,17 @@ export class Emitter {
   /** Counts the code written so far that can throw. */
   risks = 0;
 
-  constructor(planner: Planner, codes: Codes, { log = false, profile = false }: Instruments) {
+  constructor(
+    planner: Planner,
+    codes: Codes,
+    { log = false, profile = false }: Instruments,
+    recheck: Emitter["recheck"],
+  ) {
     this.planner = planner;
     this.layout = planner.layout;
     this.unit = new Unit((table) => this.layout.tables[table].grows);
     this.codes = codes;
+    this.recheck = recheck;
     this.dense = denseTables(planner);
     this.logs = log;
     this.look = profile && "H.looks++;";
@@ -170,87 +179,6 @@ export class Emitter {
     );
   }
 
-  /** Whether a link of the parts that `via` leads to can be read from an array beside their index. */
-  canProject(via: FieldRef, field: number): boolean {
-    const link = { table: this.layout.target(via), field };
-    const { kind, type } = this.layout.plan(link);
-    return this.isPacked(via) && kind === "stored" && type.kind === "part" && !this.layout.varies(link);
-  }
-
-  /** Such a link of a part's sources: where its row begins and, given that, its length and the target at a place from 0. */
-  projection(via: FieldRef, field: number) {
-    const { unit } = this;
-    const { rowOf, rows } = unit.once(`projection ${via.table} ${via.field} ${field}`, () => {
-      const { rows } = this.sources(via) as { rows: string };
-      const link = this.column({ table: this.layout.target(via), field });
-      const both = unit.bind("projection", `${unit.constant(project)}(${rows}, ${link})`);
-      return { rowOf: unit.bind("rowOf", `${both}.rowOf`), rows: unit.bind("rows", `${both}.rows`) };
-    });
-    return {
-      row: (part: string) => `${rowOf}[${part}]`,
-      size: (row: string) => `${rows}[${row}]`,
-      at: (part: string, row: string, place: string) => `${part} + ${rows}[${row} + 1 + ${place}]`,
-    };
-  }
-
-  /** Where the sources of a part lie: at `size` places from `first`. */
-  span(ref: FieldRef, part: string): { at(place: string): string; first: string; size: string } {
-    const index = this.sources(ref);
-    if ("groups" in index) {
-      const { groups } = index;
-      return {
-        at: (place) => `${groups}.items[${place}]`,
-        first: `${groups}.start(${part})`,
-        size: `${groups}.size(${part})`,
-      };
-    }
-    const { start, items } = index;
-    const at = (place: string) => `(${items} === undefined ? ${place} + 1 : ${items}[${place}])`;
-    return { at, first: `${start}[${part}]`, size: `(${start}[${part} + 1] - ${start}[${part}])` };
-  }
-
-  /** Runs `body` with `to` as each part that `via` leads to. `projected` names some of its links, by field. */
-  hop(via: FieldRef, from: string, to: string, body: Code, projected: ReadonlyMap<number, string> = new Map()): Code {
-    const { kind } = this.layout.plan(via);
-    if (kind !== "sources") {
-      return block(
-        "",
-        `const ${to} = ${this.column(via)}[${from}];`,
-        kind === "owner" ? block(`if (${to} !== 0)`, body) : body,
-      );
-    }
-    const [i, end] = ["i", "end"].map((prefix) => this.unit.fresh(prefix));
-    const { names, size, visit } = this.row(via, from, to, body, projected);
-    return block(`for (let ${names}, ${end} = ${size}, ${i} = 0; ${i} < ${end}; ${i}++)`, visit(i));
-  }
-
-  /** The sources of a part, once `names` are declared: their number, and `body` for the one at a place from 0. */
-  row(via: FieldRef, from: string, to: string, body: Code, projected: ReadonlyMap<number, string>) {
-    const [at, base] = ["at", "first"].map((prefix) => this.unit.fresh(prefix));
-    const { at: source, first, size } = this.span(via, at);
-    const back = this.layout.reverse(via).field;
-    const rows = [...projected]
-      .filter(([field]) => field !== back)
-      .map(([field, name]) => ({ name, row: this.unit.fresh("row"), link: this.projection(via, field) }));
-    // Even an unused read is checked against the array's bounds.
-    const isNamed = mentions(body, to);
-    const names = [
-      `${at} = ${from}`,
-      ...(isNamed ? [`${base} = ${first}`] : []),
-      ...rows.map(({ row, link }) => `${row} = ${link.row(at)}`),
-    ];
-    return {
-      names: names.join(", "),
-      size: rows.length > 0 ? rows[0].link.size(rows[0].row) : size,
-      visit: (place: string): Code => [
-        isNamed && `const ${to} = ${source(`${base} + ${place}`)};`,
-        projected.has(back) && `const ${projected.get(back)} = ${at};`,
-        rows.map(({ name, row, link }) => `const ${name} = ${link.at(at, row, place)};`),
-        body,
-      ],
-    };
-  }
-
   tuples(table: number): string {
     const { arity } = this.layout.tables[table];
     return this.unit.once(`tuples ${table}`, () => this.unit.structure("tuples", () => new Tuples(arity), table));
@@ -270,8 +198,8 @@ export class Emitter {
     if (plan.kind === "total") return totalOf(this, plan.view, part);
     if (plan.kind !== "sources") return `${this.column(ref)}[${part}]`;
     const index = this.sources(ref);
-    if ("groups" in index) return this.span(ref, part).size;
-    const size = () => `return ${this.span(ref, "x").size};`;
+    if ("groups" in index) return spanOf(this, ref, part).size;
+    const size = () => `return ${spanOf(this, ref, "x").size};`;
     return `${this.unit.shared(`size${ref.table}_${ref.field}`, ["x"], size)}(${part})`;
   }
 }

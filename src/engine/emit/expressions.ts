@@ -4,7 +4,7 @@ import { seriesKey } from "../../model/curve.ts";
 import { Fault } from "../../model/errors.ts";
 import { contains, freeVariables, objectOf } from "../../model/expressions.ts";
 import type { Distribution, Expr, Series } from "../../model/model.ts";
-import { divide, exactInt, Missing, modulo } from "../../model/operators.ts";
+import { COMPARISONS, divide, exactInt, Missing, modulo } from "../../model/operators.ts";
 import { argumentFault, FORMS, type Form } from "../../random/distributions.ts";
 import type { Random } from "../../random/random.ts";
 import type { Mode } from "../plan/planner.ts";
@@ -17,8 +17,6 @@ import type { Projections } from "./projections.ts";
 import { eachMatch, type Reader, type Scope, tryDraws } from "./search.ts";
 
 type Of<K extends Expr["kind"]> = Extract<Expr, { kind: K }>;
-
-const COMPARISONS = ["==", "!=", "<", "<=", ">", ">="];
 
 function checkedDraw(form: Form, random: Random, a: number, b: number): number {
   const fault = argumentFault(form, a, b);

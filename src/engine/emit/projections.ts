@@ -4,6 +4,7 @@ import type { FieldRef } from "../plan/layout.ts";
 import type { Step } from "../plan/search.ts";
 import type { FieldExpr } from "../plan/terms.ts";
 import { type Emitter, nameOf } from "./emitter.ts";
+import { canProject } from "./rows.ts";
 
 interface Hop {
   readonly atom: Atom;
@@ -30,7 +31,7 @@ export class Projections {
     if (expr.kind !== "field") return expr;
     const { of, field } = expr;
     const hop = this.hops.find(({ atom }) => of.kind === "variable" && atom.id === of.id);
-    if (!hop || !this.g.canProject(hop.via, field)) return { ...expr, of: this.apply(of) };
+    if (!hop || !canProject(this.g, hop.via, field)) return { ...expr, of: this.apply(of) };
     const source = hop.atom.id;
     const known = this.links.find((each) => each.source === source && each.link.field === field);
     const target = known?.target ?? this.g.planner.atom(objectOf(expr));

@@ -1,4 +1,5 @@
 // Loops that find the matches of a search, and draws that find one of them at random.
+
 import { and, block, type Code, when } from "../../code/code.ts";
 import type { Expr } from "../../model/model.ts";
 import type { Mode } from "../plan/planner.ts";
@@ -7,6 +8,7 @@ import type { View } from "../plan/watchers.ts";
 import { type Emitter, nameOf } from "./emitter.ts";
 import { drawFrom, memberOf, totalOf } from "./holders.ts";
 import { hopsOf, Projections } from "./projections.ts";
+import { hop, rowOf } from "./rows.ts";
 
 /** Writes expressions, as JavaScript values and as the numbers that are stored. */
 export interface Scope {
@@ -49,7 +51,7 @@ export function eachMatch(
     if (access.kind === "scan") return g.eachSlot(atom.object, part, when(isBorn(scope, atom.object, part), tested));
     if (access.kind !== "bag") {
       const { via, from } = origin(scope, access, value);
-      return g.hop(via, from, part, tested, projections.namesFor(atom));
+      return hop(g, via, from, part, tested, projections.namesFor(atom));
     }
     const i = g.unit.fresh("i");
     const head = `for (let ${i} = ${totalOf(g, access.view)}; ${i} > 0; ${i}--)`;
@@ -95,8 +97,8 @@ export function tryDraws(
       return among(totalOf(g, view), [`const ${part} = ${drawFrom(g, view)};`, tested]);
     }
     const { via, from } = origin(scope, access, value);
-    if (!branches(g.layout, access)) return g.hop(via, from, part, tested);
-    const row = g.row(via, from, part, tested, projections.namesFor(atom));
+    if (!branches(g.layout, access)) return hop(g, via, from, part, tested);
+    const row = rowOf(g, via, from, part, tested, projections.namesFor(atom));
     const place = g.unit.fresh("i");
     return [`const ${row.names};`, among(row.size, [`const ${place} = R.below(${size});`, row.visit(place)])];
   };

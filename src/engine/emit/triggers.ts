@@ -4,20 +4,21 @@
 // Triggers run only when all of a step's writes are done, either inline or from the journal.
 
 import type { Value } from "../../algebra/schema.ts";
-import { and, around, block, type Code, dispatch, isEmpty } from "../../code/code.ts";
+import { and, around, block, type Code, dispatch, isEmpty, when } from "../../code/code.ts";
 import { atomRef, contains, substitute } from "../../model/expressions.ts";
 import { groupBy } from "../../model/group-by.ts";
 import type { Expr } from "../../model/model.ts";
-import { IntList, RealList } from "../../runtime/arrays.ts";
-import { Marks } from "../../runtime/marks.ts";
-import type { FieldRef, Layout } from "../plan/layout.ts";
+import { RealList } from "../../runtime/arrays.ts";
+import type { FieldRef } from "../plan/layout.ts";
 import { reachesAll } from "../plan/reads.ts";
-import { isSafe, partition } from "../plan/terms.ts";
+import { cannotFail, partition } from "../plan/terms.ts";
 import type { Read, Route, Threshold, Watcher } from "../plan/watchers.ts";
 import { type Crossing, emitCrossing } from "./crossings.ts";
 import { type Emitter, nameOf } from "./emitter.ts";
 import { Expressions } from "./expressions.ts";
+import { Marking } from "./marking.ts";
 import { Projections } from "./projections.ts";
+import { hop } from "./rows.ts";
 
 interface Reader {
   readonly watcher: Watcher;
@@ -32,22 +33,18 @@ export interface Known {
   readonly now?: Value;
 }
 
-const FEW_GROUPS = 8;
+/** A walk to more roots than this is counted against their rule. */
+const CROWD = 64;
 
 const keyOf = (read: Read) => (read.kind === "global" ? `${read.index}` : `${read.ref.table} ${read.ref.field}`);
-
-/** Whether a condition searches nothing and cannot fail, and so may be tested anywhere. */
-const isPlain = (layout: Layout, condition: Expr) =>
-  isSafe(layout, condition) &&
-  !contains(condition, (e) => e.kind === "aggregate" || (e.kind === "apply" && e.type.kind === "int"));
 
 export class Triggers {
   private readonly g: Emitter;
   private readonly watchers: readonly Watcher[];
   private readonly readers: Map<string, Reader[]>;
-  /** Marked watchers that read the same things share their marks. The first of them stands for the group. */
-  private readonly leaders = new Map<number, Watcher>();
-  private readonly levels: Map<number, Watcher[][]>;
+  private readonly marking: Marking;
+  /** 1 once every direct watcher has had its first look. */
+  private readonly filled: string;
   private readonly entries: Code[] = [];
   /** Counts the code written so far that looks at a root or drops it, and so must wait until the writes are done. */
   private looks = 0;
@@ -59,44 +56,24 @@ export class Triggers {
     this.watchers = [...g.planner.watchers];
     const reads = this.watchers.flatMap((watcher) => watcher.reads.map((read) => ({ ...read, watcher })));
     this.readers = groupBy(reads, keyOf);
-    const likeness = ({ table, level, reads }: Watcher) =>
-      JSON.stringify([table, level, reads.map((read) => JSON.stringify(read)).sort()]);
-    const groups = [
-      ...groupBy(
-        this.watchers.filter(({ direct }) => !direct),
-        likeness,
-      ).values(),
-    ];
-    this.levels = groupBy(
-      groups.toSorted(([a], [b]) => a.level - b.level),
-      ([{ level }]) => level,
-    );
-    for (const group of groups) for (const { id } of group) this.leaders.set(id, group[0]);
+    this.filled = g.unit.int();
+    this.marking = new Marking(g, this.watchers);
   }
 
   /** Has a watcher look at one root, or at all of them for root "0". */
   touch(watcher: Watcher, root: string): string {
     if (watcher.direct && watcher.table !== undefined) this.looks++;
     if (watcher.direct) return `look${watcher.id}(${watcher.table === undefined ? "" : root});`;
-    const leader = this.leaders.get(watcher.id) ?? watcher;
-    const { size, slots } = this.marks(leader);
-    const waiting = this.waiting(leader.level);
-    const name = this.g.unit.shared(`mark${leader.id}`, ["x"], () => [
-      waiting && `if (${size} === 0) ${waiting}.push(${leader.id});`,
-      slots
-        ? [
-            `const word = x >> 5, old = ${slots.bits}[word];`,
-            `${slots.bits}[word] = old | 1 << x;`,
-            `if (old === 0) ${slots.words}[${size}++] = word;`,
-          ]
-        : `${size} = 1;`,
-    ]);
-    return `${name}(${root});`;
+    return this.marking.mark(watcher, root);
   }
 
   /** After a hidden field has changed. */
   changed(ref: FieldRef, part: string): Code {
-    return this.tell(this.readers.get(keyOf({ kind: "field", ref })) ?? [], part, false);
+    const readers = this.readers.get(keyOf({ kind: "field", ref })) ?? [];
+    // As a counter is first filled, a walk for each member would make the start quadratic. All roots are yet to be looked at.
+    const isTotal = this.g.layout.plan(ref).kind === "total";
+    const [far, near] = partition(readers, ({ route }) => isTotal && !!route && route.hops.length > 0);
+    return [this.tell(near, part, false), when(`${this.filled} === 1`, this.tell(far, part, false))];
   }
 
   changedGlobal(index: number): Code {
@@ -190,31 +167,28 @@ export class Triggers {
           ? this.g.eachPart(watcher.table, "x", this.touch(watcher, "x"))
           : this.touch(watcher, "0"),
       ),
+      `${this.filled} = 1;`,
     ];
   }
 
   /** Defines `settle`, which makes a step whole. All notes must have been written by now; none outlasts `closeGaps`. */
   finish(closeGaps: Code): void {
     const { unit } = this.g;
-    const flushes = [...this.levels].map(([level, groups]) => {
-      const waiting = this.waiting(level);
-      if (!waiting) return groups.map((group) => `if (${this.marks(group[0]).size} !== 0) ${this.flush(group)}();`);
-      const cases = groups.map((group) => [group[0].id, `${this.flush(group)}();`] as const);
-      return block(`while (${waiting}.size !== 0)`, dispatch(`${waiting}.pop()`, cases));
-    });
     unit.define(
       "settle",
       [],
       this.entries.length > 0 && `if (${this.journal()}.size !== 0) ${this.replay()}();`,
       closeGaps,
-      flushes,
+      this.marking.flushAll(),
       this.tidying,
     );
   }
 
   private crossing(index: number, reader: Reader): Crossing {
     const touch = (root: string) => this.touch(reader.watcher, root);
-    return this.g.unit.once(reader, () => emitCrossing(this.g, index, reader.threshold as Threshold, touch));
+    return this.g.unit.once(reader, () =>
+      emitCrossing(this.g, reader.watcher.subject, index, reader.threshold as Threshold, touch),
+    );
   }
 
   private drop({ id }: Watcher, root: string): string {
@@ -236,37 +210,6 @@ export class Triggers {
     );
   }
 
-  private flush(group: readonly Watcher[]): string {
-    const { g } = this;
-    const [leader] = group;
-    const { table } = leader;
-    const { size, slots } = this.marks(leader);
-    const looks = group.map(({ id }) => `look${id}(${table === undefined ? "" : "x"});`);
-    if (table === undefined || !slots) return g.unit.define(`flush${leader.id}`, [], `${size} = 0;`, looks);
-    const everywhere = g.unit.define(`lookAll${leader.id}`, [], g.eachPart(table, "x", [g.look, looks]));
-    return g.unit.define(
-      `flush${leader.id}`,
-      [],
-      `const count = ${size};`,
-      `${size} = 0;`,
-      `${slots.marks}.sort(count);`,
-      block(
-        "for (let i = 0; i < count; i++)",
-        `const word = ${slots.words}[i];`,
-        `let bits = ${slots.bits}[word];`,
-        `${slots.bits}[word] = 0;`,
-        `if (word === 0 && (bits & 1) !== 0) { bits ^= 1; ${everywhere}(); }`,
-        block(
-          "while (bits !== 0)",
-          "const lowest = bits & -bits, x = word << 5 | 31 - Math.clz32(lowest);",
-          "bits ^= lowest;",
-          g.look,
-          looks,
-        ),
-      ),
-    );
-  }
-
   /** Walks back from `part` to the roots that read it. With `out`, they have lost the value that they need. */
   private tell(readers: readonly Reader[], part: string, out: boolean): Code {
     const { g } = this;
@@ -277,16 +220,25 @@ export class Triggers {
         if (!via)
           return [...new Set(those.map(({ watcher }) => (out ? this.drop(watcher, from) : this.touch(watcher, from))))];
         const back = g.layout.reverse(via);
-        if (hops.length === 1 && !out && g.isPacked(back)) return this.touchRow(those, back, from);
+        const tally = g.layout.plan(back).kind === "sources" && this.countCrowd(those, g.read(back, from));
+        if (hops.length === 1 && !out && g.isPacked(back)) return [tally, this.touchRow(those, back, from)];
         const to = g.unit.fresh("p");
         const rest = [g.look, walk(hops.slice(0, -1), to)];
         // A deleted part still holds its link, though it owns the target no more.
         const stale = g.layout.plan(via).kind === "owner" && g.layout.tables[g.layout.target(via)].mortal;
-        return g.hop(back, from, to, stale ? block(`if (${g.read(via, to)} === ${from})`, rest) : rest);
+        return [tally, hop(g, back, from, to, stale ? block(`if (${g.read(via, to)} === ${from})`, rest) : rest)];
       };
       return walk(those[0].route?.hops ?? [], part);
     });
     return [[...new Set(wide.map(({ watcher }) => this.touch(watcher, "0")))], walks];
+  }
+
+  private countCrowd(readers: readonly Reader[], size: string): Code {
+    const subjects = new Set(readers.map(({ watcher }) => watcher.subject));
+    return when(
+      `${size} > ${CROWD}`,
+      [...subjects].map((subject) => this.g.recheck(subject, size)),
+    );
   }
 
   /** Touches the roots in a packed row. A view tests them there, where their links are at hand. */
@@ -296,33 +248,17 @@ export class Triggers {
     const atom = g.layout.once(`row ${via.table} ${via.field}`, () => g.planner.atom(g.layout.target(via)));
     const x = nameOf(atom);
     const projections = new Projections(g, [{ atom, via }]);
+    const isSimple = (condition: Expr) =>
+      cannotFail(g.layout, condition) && !contains(condition, ({ kind }) => kind === "aggregate");
     const looks = [...new Set(readers.map(({ watcher }) => watcher.id))].map((id) => {
       const { watcher } = readers.find((reader) => reader.watcher.id === id) as Reader;
       const view = watcher.direct ? g.planner.views.find((each) => each.id === id) : undefined;
-      if (!view?.conditions.every((condition) => isPlain(g.layout, condition))) return this.touch(watcher, x);
+      if (!view?.conditions.every(isSimple)) return this.touch(watcher, x);
       const own = new Map([[view.root.id, atomRef(atom)]]);
       const tests = view.conditions.map((condition) => scope.value(projections.apply(substitute(condition, own))));
       return `if (${and(tests)}) admit${id}(${x}); else ${this.drop(watcher, x)}`;
     });
-    return g.hop(via, from, x, [g.look, looks], projections.namesFor(atom));
-  }
-
-  private marks({ id, table }: Watcher): { size: string; slots?: { marks: string; bits: string; words: string } } {
-    const { unit } = this.g;
-    return unit.once(`marks ${id}`, () => {
-      const size = unit.int();
-      if (table === undefined) return { size };
-      const marks = unit.structure("marks", () => new Marks(), table);
-      const [bits, words] = ["bits", "words"].map((name) => unit.bind(name, `${marks}.${name}`, table));
-      return { size, slots: { marks, bits, words } };
-    });
-  }
-
-  /** At a level with too many groups to ask each in turn: the list of those that have marks. */
-  private waiting(level: number): string | undefined {
-    const { unit } = this.g;
-    if ((this.levels.get(level)?.length ?? 0) <= FEW_GROUPS) return undefined;
-    return unit.once(`waiting ${level}`, () => unit.structure("waiting", () => new IntList()));
+    return hop(g, via, from, x, [g.look, looks], projections.namesFor(atom));
   }
 
   private journal(): string {

@@ -1,4 +1,5 @@
 // Changes to the store. Each keeps the indexes right at once; watchers hear of it later, through triggers.
+
 import { linksInto, type Value } from "../../algebra/schema.ts";
 import { around, block, type Code, dispatch, when } from "../../code/code.ts";
 import { IntList } from "../../runtime/arrays.ts";
@@ -6,6 +7,7 @@ import type { FieldRef } from "../plan/layout.ts";
 import { type Drawn, EagerViews } from "./eager.ts";
 import type { Emitter } from "./emitter.ts";
 import { Gaps } from "./gaps.ts";
+import { spanOf } from "./rows.ts";
 import type { Known, Triggers } from "./triggers.ts";
 
 export class Writes {
@@ -126,7 +128,7 @@ export class Writes {
         linksInto(layout.model.schema, target).map(({ object, field }) => {
           const inverse = layout.reverse({ table: object, field });
           const first = () => {
-            const span = g.span(inverse, "x");
+            const span = spanOf(g, inverse, "x");
             return span.at(span.first);
           };
           return block(

@@ -17,7 +17,7 @@ import {
 import type { Aggregate, Atom, Expr } from "../../model/model.ts";
 import { operate } from "../../model/operators.ts";
 import type { Mode, Planner } from "./planner.ts";
-import { baseOf, type FieldExpr, isSafe, partition, readsOnly, replacePath, sides } from "./terms.ts";
+import { baseOf, cannotFail, type FieldExpr, isSafe, partition, readsOnly, replacePath, sides } from "./terms.ts";
 import { isOwn, type View } from "./watchers.ts";
 
 const ZERO = constant(0, INT);
@@ -38,7 +38,9 @@ export function asCondition(expr: Expr): Expr {
 
 /** Whether a view is worth its upkeep in this mode. Observables and blocks get only those that no trigger serves. */
 function isWorthIt({ layout }: Planner, mode: Mode, keyed: boolean, reads: readonly Expr[]): boolean {
-  if (mode === "observed" || mode === "plain") return !keyed && reads.every((expr) => isOwn(layout, expr));
+  if (mode === "observed") return !keyed && reads.every((expr) => isOwn(layout, expr));
+  // A view is kept for the whole run, and its block may have been the only one to read it.
+  if (mode === "plain") return !keyed && reads.every((expr) => isOwn(layout, expr) && cannotFail(layout, expr));
   return mode === "maintained" || (mode === "ring" && !keyed);
 }
 

@@ -1,16 +1,15 @@
 // What an expression reads, and by which route from a root. Triggers walk these routes backwards.
 import { children, contains } from "../../model/expressions.ts";
 import type { Atom, Expr } from "../../model/model.ts";
+import { COMPARISONS } from "../../model/operators.ts";
 import type { FieldRef, Layout } from "./layout.ts";
 import type { Planner } from "./planner.ts";
-import { factOf, isGlobal, isSafe, readsOnly, signature } from "./terms.ts";
+import { cannotFail, factOf, isGlobal, readsOnly, signature } from "./terms.ts";
 import { isOwn, type Read, type Route, type Threshold } from "./watchers.ts";
 
 /** The routes by which a part may be reached; `undefined` stands for any part at all. */
 type Reach = readonly (Route | undefined)[];
 const ANYWHERE: Reach = [undefined];
-
-const COMPARISONS = ["<", "<=", ">", ">=", "==", "!="];
 
 /** The read of a comparison between a global number and a root's own threshold, among parts that stay as they are. */
 function crossingOf(layout: Layout, expr: Expr, root: Atom): Read | undefined {
@@ -21,15 +20,12 @@ function crossingOf(layout: Layout, expr: Expr, root: Atom): Read | undefined {
   if (!global || !value || (value.type.kind !== "int" && value.type.kind !== "real")) return undefined;
   // A threshold is worked out for every part as the program is linked, so it may neither fail nor read an index.
   const isLive = (e: Expr) =>
-    (e.kind === "apply" && e.type.kind === "int") ||
-    (e.kind === "field" && (e.type.kind === "part" || layout.varies({ table: e.object, field: e.field })));
-  if (!readsOnly(value, root) || !isOwn(layout, value) || !isSafe(layout, value) || contains(value, isLive))
+    e.kind === "field" && (e.type.kind === "part" || layout.varies({ table: e.object, field: e.field }));
+  if (!readsOnly(value, root) || !isOwn(layout, value) || !cannotFail(layout, value) || contains(value, isLive))
     return undefined;
-  return {
-    kind: "global",
-    index: global.index,
-    threshold: { root, value, exact: expr.op === "==" || expr.op === "!=" },
-  };
+  const splitsBelow = expr.args[0] === value ? ["<", ">="] : [">", "<="];
+  const tie = ["==", "!="].includes(expr.op) ? "apart" : splitsBelow.includes(expr.op) ? "above" : "below";
+  return { kind: "global", index: global.index, threshold: { root, value, tie } };
 }
 
 /** The reads of `conditions`, all of which a match must meet, and of other `values`. */

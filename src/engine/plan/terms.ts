@@ -125,6 +125,14 @@ export function isSafe(layout: Layout, expr: Expr): boolean {
   });
 }
 
+const OVERFLOWS = ["+", "-", "*", "floor", "ceil", "round", "sum"];
+
+/** Whether it cannot even pass 2^53, and so may be evaluated in states in which the model never would. */
+export function cannotFail(layout: Layout, expr: Expr): boolean {
+  const overflows = (e: Expr) => "op" in e && e.type.kind === "int" && OVERFLOWS.includes(e.op);
+  return isSafe(layout, expr) && !contains(expr, overflows);
+}
+
 /** `expr` with each occurrence of a path replaced. */
 export function replacePath(expr: Expr, path: Expr, by: Expr): Expr {
   if (baseOf(expr) === baseOf(path) && signature(expr) === signature(path)) return by;

@@ -16,8 +16,8 @@ export interface Route {
 export interface Threshold {
   readonly root: Atom;
   readonly value: Expr;
-  /** Whether the two are only ever tested for being equal. */
-  readonly exact: boolean;
+  /** With which thresholds the comparison puts one that equals the global value. */
+  readonly tie: "above" | "below" | "apart";
 }
 
 export type Read =

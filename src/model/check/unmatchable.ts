@@ -3,13 +3,11 @@ import type { Value } from "../../algebra/schema.ts";
 import type { Diagnostic } from "../errors.ts";
 import { atomRef, BOOL, equal, fieldOf, substitute } from "../expressions.ts";
 import type { Atom, Expr, Model, Rule } from "../model.ts";
-import { type Operator, operate } from "../operators.ts";
+import { COMPARISONS, operate } from "../operators.ts";
 import { type Constant, originOf } from "../origins.ts";
 import { show, showAtom } from "../show.ts";
 import { listed } from "./report.ts";
 import { shapeOf } from "./shapes.ts";
-
-const COMPARISONS: readonly Operator[] = ["==", "!=", "<", "<=", ">", ">="];
 
 const isFixed = (expr: Expr): expr is Constant => expr.kind === "constant" && !originOf(expr).tunable;
 

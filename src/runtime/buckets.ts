@@ -1,7 +1,7 @@
 import { type IntList, NO_INTS, type RealList, widen } from "./arrays.ts";
 
-/** The places of a list of slots, sorted into one run for each slot that it holds. */
-export class Runs {
+/** The places of a list of slots, sorted into one bucket for each slot that it holds. */
+export class Buckets {
   size = 0;
   slots = NO_INTS;
   ends = NO_INTS;
@@ -21,20 +21,20 @@ export class Runs {
     const [slots, ends] = [this.slots, this.ends].map((array) => widen(array, Math.min(items.length, top)));
     const places = widen(this.places, items.length);
     for (let i = 0; i < size; i++) counts[items[i]]++;
-    let runs = 0;
+    let buckets = 0;
     for (let slot = 1, end = 0; slot <= top; slot++) {
       if (counts[slot] === 0) continue;
       const start = end;
       end += counts[slot];
       counts[slot] = start;
-      slots[runs] = slot;
-      ends[runs++] = end;
+      slots[buckets] = slot;
+      ends[buckets++] = end;
     }
     for (let i = 0; i < size; i++) places[i] = counts[items[i]]++;
-    Object.assign(this, { size: runs, slots, ends, places, counts });
+    Object.assign(this, { size: buckets, slots, ends, places, counts });
   }
 
-  /** Copies another list of the same length, in the order of the runs. */
+  /** Copies another list of the same length, in the order of the buckets. */
   arrange<List extends IntList | RealList>({ items, size }: List, into: List): void {
     const { places } = this;
     const sorted = widen(into.items, items.length);
