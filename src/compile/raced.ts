@@ -71,18 +71,17 @@ class Channel {
       return this.clocks.waker
         ? `(${this.mode} === ${ASLEEP} ? ${this.listed} : ${product(terms[0])})`
         : product(terms[0]);
-    const add = (term: Candidates, i: number) =>
+    const weigh = (name: string, term: Candidates) => [
+      `let ${name} = 0;`,
       block(
-        "",
-        "let share = 0;",
-        block(
-          `if (${term.total} !== 0)`,
-          attempt(g, "share", () => product(term)),
-        ),
-        shares[i] && `${shares[i]} = share;`,
-        "rate += share >= 0 ? share : NaN;",
-      );
-    return `${this.checked(`rate${this.plan.index}`, ["let rate = 0;", terms.map(add)])}()`;
+        `if (${term.total} !== 0)`,
+        attempt(g, name, () => product(term)),
+      ),
+    ];
+    const add = (term: Candidates, i: number) =>
+      block("", weigh("share", term), `${shares[i]} = share;`, "rate += share >= 0 ? share : NaN;");
+    const body = terms.length === 1 ? weigh("rate", terms[0]) : ["let rate = 0;", terms.map(add)];
+    return `${this.checked(`rate${this.plan.index}`, body)}()`;
   }
 
   /** For a rate that follows time: an expression for its bound, and statements that return unless a candidate is kept. */
@@ -200,13 +199,22 @@ class Channel {
   /** Defines a function for the `rate` that `body` works out, or for the listed total if that is bad or the rule sleeps. */
   private checked(name: string, body: Code): string {
     const { mode, listed } = this;
-    return this.context.g.unit.define(
+    const { unit } = this.context.g;
+    // What seldom runs is kept out, so that the rest is small enough to be inlined in the event loop.
+    const doubt = unit.define(
+      unit.fresh("doubt"),
+      [],
+      `${mode} = ${DOUBTFUL};`,
+      `return ${listed} = ${this.list("Infinity")};`,
+    );
+    return unit.define(
       name,
       [],
       this.clocks.waker && `if (${mode} === ${ASLEEP}) return ${listed};`,
       body,
-      `${mode} = ${isRate("rate")} ? ${DRAWING} : ${DOUBTFUL};`,
-      `return ${mode} === ${DRAWING} ? rate : (${listed} = ${this.list("Infinity")});`,
+      `if (!(${isRate("rate")})) return ${doubt}();`,
+      `${mode} = ${DRAWING};`,
+      "return rate;",
     );
   }
 
