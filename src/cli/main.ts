@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 // The `pushout` command: its subcommands and their flags. Each subcommand's code is loaded when it is called.
 import { Command, CommanderError, Option } from "commander";
+import { DEFAULT_RUNS, LEAST_RUNS } from "../experiment/audit/runs.ts";
 import { VERSION } from "../model/version.ts";
 import { Interrupted } from "./interrupt.ts";
 import { exitStatus, withoutPasswords } from "./messages.ts";
@@ -83,7 +84,7 @@ program
 modelCommand(program, "audit")
   .description("say whether a model's result depends on timing, by running it under the schedules that apply")
   .option("--vary <name=values>", "compare only these, each with the first: update=synchronous,random", collect)
-  .option("--runs <n>", "runs of each schedule", wholeNumber(20, 100_000), 30)
+  .option("--runs <n>", "runs of each schedule", wholeNumber(LEAST_RUNS, 100_000), DEFAULT_RUNS)
   .option("--seed <n>", "the seed of all random draws (default: a new one, printed on standard error)", wholeNumber(0))
   .option("--max-events <n>", "fail a run after more than n firings", wholeNumber(0))
   .addOption(threadsOption())

@@ -1,7 +1,7 @@
 // All that decides a run, and the command that says so.
 import type { Setting, Start } from "../experiment/design.ts";
 import { flagOf } from "../language/overrides.ts";
-import { SCHEDULE_CHOICES } from "../model/model.ts";
+import { SCHEDULE_ENTRIES } from "../model/model.ts";
 import type { ModelOptions } from "./load.ts";
 import { say } from "./messages.ts";
 
@@ -13,7 +13,7 @@ export interface Recipe {
   readonly start?: Pick<Start, "kind" | "path">;
 }
 
-export const OVERRIDES = ["set", "until", "sample", "step", ...Object.keys(SCHEDULE_CHOICES), "phase"];
+export const OVERRIDES = ["set", ...SCHEDULE_ENTRIES];
 
 /** Those of a command's flags that change the model. */
 export function overridesOf(options: ModelOptions): Setting {

@@ -32,10 +32,8 @@ function wideCause(layout: Layout, read: Read): string | undefined {
   switch (plan.kind) {
     case "var":
       return `the var ${layout.model.vars[read.index].name}`;
-    case "size": {
-      const { grows, mortal } = layout.tables[plan.table];
-      return grows || mortal ? `the number of ${tableName(layout, plan.table)} parts` : undefined;
-    }
+    case "size":
+      return layout.turnsOver(plan.table) ? `the number of ${tableName(layout, plan.table)} parts` : undefined;
     case "total":
       return `a total over all ${tableName(layout, plan.view.table)} parts`;
     case "memo":

@@ -113,7 +113,7 @@ export class Delays {
       fixed === undefined
         ? `while (${next} <= ${g.now}) ${prepare}(${held}.pop());`
         : `for (let i = 0, count = ${held}.takeDue(${g.now}), { slots } = ${held}; i < count; i++) ${prepare}(slots[i]);`;
-    this.drains.push(`${g.unit.define(`drain${index}`, [], drain)}();`);
+    if (!this.field.many) this.drains.push(`${g.unit.define(`drain${index}`, [], drain)}();`);
 
     const fields = [
       `clock.due = ${held}.timeOf(slot);`,

@@ -43,7 +43,7 @@ export interface Change {
 /** The changes of a part that many matches may share. They are summed part by part. */
 export interface Gathering {
   readonly part: number;
-  /** What the terms read of that part alone. */
+  /** What the terms read of that part alone. None of it can fail. */
   readonly common: readonly Binding[];
   readonly changes: readonly Change[];
 }
@@ -132,7 +132,7 @@ export function planFlow(planner: Planner, flow: Flow, flowing: ReadonlySet<stri
 
   const values = bindings.map(({ value }) => value);
   const fixed =
-    roots.every(({ object }) => !layout.tables[object].grows && !layout.tables[object].mortal) &&
+    !roots.some(({ object }) => layout.turnsOver(object)) &&
     readsOf(planner, roots, conditions, values).length === 0 &&
     !values.some(readsClock);
   return {

@@ -79,7 +79,7 @@ function emitPass(context: Context, turns: readonly Turn[], update: Stepped, pen
   const isFixed =
     FIXED_ORDERS.includes(update) &&
     model.schedule.streams === "shared" &&
-    tables.every((table) => !g.layout.tables[table].grows && !g.layout.tables[table].mortal);
+    !tables.some((table) => g.layout.turnsOver(table));
   const pass = unit.once(isFixed ? `pass ${update} ${tables}` : "pass", () =>
     unit.bind("pass", `new ${unit.constant(Pass)}()`),
   );

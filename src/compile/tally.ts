@@ -19,7 +19,8 @@ const COUNTS = {
   rechecks: 8,
 };
 export type Count = keyof typeof COUNTS;
-const STRIDE = Object.keys(COUNTS).length;
+export const COUNT_NAMES = Object.keys(COUNTS) as Count[];
+const STRIDE = COUNT_NAMES.length;
 
 /** The place of the number of all firings. */
 export const EVENTS = 0;

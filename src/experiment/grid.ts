@@ -1,12 +1,9 @@
 // The settings of a sweep as a table: a column for each thing that varies, and a row for each setting.
 import { InputError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
-import { type Model, SCHEDULE_CHOICES } from "../model/model.ts";
+import { type Model, SCHEDULE_ENTRIES } from "../model/model.ts";
 import { didYouMean } from "../model/nearest.ts";
 import type { Setting } from "./design.ts";
-
-export const SCHEDULE_TIMES = ["until", "sample", "step"];
-const ENTRIES = [...SCHEDULE_TIMES, ...Object.keys(SCHEDULE_CHOICES), "phase"];
 
 export interface Factor {
   /** A label goes into the output and changes nothing. */
@@ -26,7 +23,8 @@ export const PLAIN: Grid = { factors: [], rows: [[]] };
 /** All that can vary, by name. A param hides a schedule entry of its name, which is then `schedule.NAME`. */
 export function factorsOf({ params }: Model): Map<string, Factor> {
   const factors = new Map<string, Factor>(params.map(({ name }) => [name, { kind: "param", name }]));
-  for (const name of ENTRIES) factors.set(factors.has(name) ? `schedule.${name}` : name, { kind: "schedule", name });
+  for (const name of SCHEDULE_ENTRIES)
+    factors.set(factors.has(name) ? `schedule.${name}` : name, { kind: "schedule", name });
   return factors;
 }
 
@@ -34,7 +32,7 @@ export function factorNamed(model: Model, written: string): Factor {
   const factors = factorsOf(model);
   const name = written.trim().normalize().replaceAll("-", "_");
   const entry = name.replace(/^schedule\./, "");
-  const factor = factors.get(name) ?? (ENTRIES.includes(entry) && { kind: "schedule" as const, name: entry });
+  const factor = factors.get(name) ?? (SCHEDULE_ENTRIES.includes(entry) && { kind: "schedule" as const, name: entry });
   if (factor) return factor;
   throw new InputError({
     message: `cannot vary "${written}", which is neither a param nor a schedule entry`,

@@ -4,9 +4,9 @@ import { folded, indexOfName, matchFields } from "../formats/columns.ts";
 import { quoted, type Source } from "../formats/data.ts";
 import { findLayout } from "../formats/layout.ts";
 import { readRecords } from "../formats/table.ts";
-import type { Model } from "../model/model.ts";
+import { type Model, SCHEDULE_TIMES } from "../model/model.ts";
 import { nearest } from "../model/nearest.ts";
-import { type Factor, factorsOf, type Grid, limitSettings, SCHEDULE_TIMES } from "./grid.ts";
+import { type Factor, factorsOf, type Grid, limitSettings } from "./grid.ts";
 
 function typeOf({ params }: Model, { kind, name }: Factor): Field["type"] {
   if (kind === "schedule") return { kind: SCHEDULE_TIMES.includes(name) ? "real" : "string" };

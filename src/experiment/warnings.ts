@@ -1,4 +1,4 @@
-import { type Diagnostic, describe } from "../model/errors.ts";
+import { type Diagnostic, describe, gistOf } from "../model/errors.ts";
 
 /** Warnings, each once. Runs and settings repeat one warning with different figures, and the first is kept. */
 export class Warnings {
@@ -6,7 +6,7 @@ export class Warnings {
 
   add(warnings: readonly Diagnostic[]): void {
     for (const warning of warnings) {
-      const key = describe({ place: warning.place, message: warning.message.replace(/\b\d[\d.,e+-]*/g, "") });
+      const key = describe({ place: warning.place, message: gistOf(warning) });
       if (!this.byKey.has(key)) this.byKey.set(key, warning);
     }
   }

@@ -17,6 +17,9 @@ export function describe({ place, message, mend }: Diagnostic): string {
   return `${where ? `${where}: ` : ""}${message}${mend ? `\n  ${mend}` : ""}`;
 }
 
+/** The message without its figures, by which a warning is known when it comes again. */
+export const gistOf = ({ message }: Diagnostic): string => message.replace(/\b\d[\d.,e+-]*/g, "");
+
 /** A bad model, option or data file. */
 export class InputError extends Error {
   override readonly name = "InputError";

@@ -213,6 +213,9 @@ export const SCHEDULE_CHOICES = {
   streams: ["shared", "per_agent"],
 } as const;
 
+export const SCHEDULE_TIMES = ["until", "sample", "step"];
+export const SCHEDULE_ENTRIES = [...SCHEDULE_TIMES, ...Object.keys(SCHEDULE_CHOICES), "phase"];
+
 export interface Phase {
   /** Indices into the model's rules and flows, in the order written. */
   readonly rules: readonly number[];

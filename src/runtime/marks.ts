@@ -7,7 +7,7 @@ export class Marks {
 
   reserve(capacity: number): void {
     this.bits = widen(this.bits, (capacity >> 5) + 1);
-    this.words = widen(this.words, this.bits.length + 1);
+    this.words = widen(this.words, this.bits.length);
   }
 
   /** Puts a list of `count` words in order if it is long, so that all that follows runs through memory in order. */

@@ -2,7 +2,7 @@
 import type { Dynamics } from "../compile/compile.ts";
 import type { Clock } from "../compile/inspection.ts";
 import { readsElapsed } from "../compile/rate-terms.ts";
-import { EVENTS, placeOf, REASONS } from "../compile/tally.ts";
+import { COUNT_NAMES, EVENTS, placeOf } from "../compile/tally.ts";
 import type { Portable, SavedClocks } from "../formats/checkpoint.ts";
 import { contains } from "../model/expressions.ts";
 import type { Model, Rule } from "../model/model.ts";
@@ -65,10 +65,11 @@ function whensOf(model: Model): { block: number; text: string }[] {
 }
 
 function tallyPlaces({ model: { rules }, compiled }: Prepared): [string, number][] {
-  const counts = ["fired", ...REASONS, "nulls", "hazard", "short", "rechecks"] as const;
   return [
     ["events", EVENTS],
-    ...rules.flatMap(({ name }, rule) => counts.map((of): [string, number] => [`${name} ${of}`, placeOf(rule, of)])),
+    ...rules.flatMap(({ name }, rule) =>
+      COUNT_NAMES.map((of): [string, number] => [`${name} ${of}`, placeOf(rule, of)]),
+    ),
     ...compiled.obstacles.all.map(({ rule, text, place }): [string, number] => [`${rules[rule].name}: ${text}`, place]),
   ];
 }

@@ -3,7 +3,7 @@ import type { Setup } from "../compile/compile.ts";
 import type { Host } from "../compile/host.ts";
 import { EVENTS, placeOf, REASONS, type Reason } from "../compile/tally.ts";
 import type { Site } from "../engine/emit/emitter.ts";
-import { type Diagnostic, Fault, InputError, RunError } from "../model/errors.ts";
+import { type Diagnostic, Fault, gistOf, InputError, RunError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Expr, Model, Statement } from "../model/model.ts";
 import { Missing } from "../model/operators.ts";
@@ -201,8 +201,7 @@ export class RunHost implements Host, Stage {
 
   warn(warning: Diagnostic): void {
     // A program that takes over from another meets the same troubles, with other figures.
-    const gist = ({ message }: Diagnostic) => message.replace(/\b\d[\d.,e+-]*/g, "");
-    if (!this.warnings.some((known) => gist(known) === gist(warning))) this.warnings.push(warning);
+    if (!this.warnings.some((known) => gistOf(known) === gistOf(warning))) this.warnings.push(warning);
   }
 
   stop(): void {

@@ -27,6 +27,7 @@ export interface RunStats {
 
 /** Above this AΔ, a turn in which only one clock can ring is a poor stand-in for continuous time. */
 export const HAZARD_LIMIT = 0.1;
+export const isPastHazardLimit = (hazard: number): boolean => hazard > HAZARD_LIMIT * (1 + 1e-12);
 
 export function statsOf({ model, compiled }: Prepared, { tally }: RunHost, ended: RunStats["ended"]): RunStats {
   const rules = model.rules.map(({ name, pattern }, rule) => {
@@ -83,7 +84,7 @@ export function warningsOf(
   const noticed = [...warnings, ...lost, ...short, ...wasteful, ...crowded];
   const hazards = rules.map((_, rule) => tally[placeOf(rule, "hazard")]);
   const largest = hazards.reduce((a, b) => Math.max(a, b), 0);
-  if (largest <= HAZARD_LIMIT * (1 + 1e-12)) return noticed;
+  if (!isPastHazardLimit(largest)) return noticed;
   const { name, place } = rules[hazards.indexOf(largest)];
   const safe = (schedule.step * HAZARD_LIMIT) / largest;
   const coarse: Diagnostic = {

@@ -1,13 +1,11 @@
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
-import { installed, ROOT } from "./command.ts";
+import { listingsOf } from "../support/listings.ts";
+import { installed } from "./command.ts";
 import { finished } from "./studies.ts";
 
 const folder = installed();
-const page = readFileSync(join(ROOT, "docs/audit.md"), "utf8");
-const block = (language) => new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, "s").exec(page)[1];
+const block = (language) => listingsOf("docs/audit.md", language)[0];
 const FILES = { "chain.rules": block("rules") };
 const AUDIT = "audit chain.rules --seed 1 --vary update=events,uniform";
 

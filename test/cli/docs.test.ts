@@ -1,12 +1,12 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { listingsOf } from "../support/listings.ts";
 import { installed, ROOT } from "./command.ts";
 
 const folder = installed();
 const pageOf = (name) => readFileSync(join(ROOT, "docs", name), "utf8");
-const blocks = (page, kind) =>
-  [...pageOf(page).matchAll(new RegExp(`^\`\`\`${kind}\n(.*?)^\`\`\``, "gms"))].map(([, text]) => text);
+const blocks = (page, kind) => listingsOf(`docs/${page}`, kind);
 
 /** Gives a page's commands to a shell, in a folder with these files. */
 function follow(page, files) {

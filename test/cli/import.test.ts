@@ -1,10 +1,9 @@
-import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { listingsOf } from "../support/listings.ts";
 import { installed } from "./command.ts";
 
 const folder = installed();
-const manual = readFileSync(new URL("../../docs/import.md", import.meta.url), "utf8");
-const example = (language) => new RegExp(`\`\`\`${language}\\n(.*?)\`\`\``, "s").exec(manual)[1];
+const example = (language) => listingsOf("docs/import.md", language)[0];
 
 test("the manual's example imports as shown, and runs", () => {
   const { pushout } = folder({ "decay.xml": example("xml"), "decay.rules": example("rules") });

@@ -1,12 +1,13 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { LIMITS } from "../../src/model/limits.ts";
+import { listingsOf } from "../support/listings.ts";
 import { checked } from "./checked.ts";
 
 const root = new URL("../../", import.meta.url);
 const read = (path) => readFileSync(new URL(path, root), "utf8");
 const manual = read("docs/language.md");
-const examples = [...manual.matchAll(/^```rules\n(.*?)^```/gms)].map(([, text]) => text);
+const examples = listingsOf("docs/language.md", "rules");
 
 test("every model in the manual is sound, ready to run, and has no warnings", () => {
   expect(examples.length).toBeGreaterThan(0);

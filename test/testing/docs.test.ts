@@ -1,16 +1,14 @@
-import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { ROOT } from "../cli/command.ts";
 import { examplesOf, projects } from "../package/project.ts";
+import { listingsOf } from "../support/listings.ts";
 
 const PAGE = "docs/testing.md";
 const project = projects();
 
-const blocks = (language) =>
-  [...readFileSync(join(ROOT, PAGE), "utf8").matchAll(/^```(\w+)\n(.*?)^```/gms)]
-    .filter((block) => block[1] === language)
-    .map((block) => block[2]);
+const blocks = (language) => listingsOf(PAGE, language);
 
 /** The figures in these lines follow the engine's order of draws. */
 const steady = (text) =>

@@ -1,8 +1,8 @@
-import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { rows } from "../../src/algebra/index.ts";
 import { conserves, preserves } from "../../src/testing/index.ts";
+import { libraryText } from "../support/library.ts";
 import { modelOf } from "../support/models.ts";
 
 /** The story of the smallest failure, on one line, or "". */
@@ -119,7 +119,7 @@ test("a property that could not fail is refused", () => {
 });
 
 test("a crowded neighbourhood is found: Schelling's agents move, and none is lost", () => {
-  const schelling = modelOf(readFileSync(new URL("../../rules/schelling.rules", import.meta.url), "utf8"));
+  const schelling = modelOf(libraryText("schelling"));
   expect(() => conserves(schelling, "count(Agent)")).toThrow(/: shift fired in no small state/);
   expect(fc.check(conserves(schelling, "count(Agent)", { skip: ["shift"] }), { seed: 1, numRuns: 10 }).failed).toBe(
     false,

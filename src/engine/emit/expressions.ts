@@ -9,7 +9,7 @@ import { argumentFault, FORMS, type Form } from "../../random/distributions.ts";
 import type { Random } from "../../random/random.ts";
 import type { Mode } from "../plan/planner.ts";
 import { isDrawable } from "../plan/search.ts";
-import type { Memo } from "../plan/watchers.ts";
+import { type Memo, ownerTestedBy } from "../plan/watchers.ts";
 import { componentSize } from "./components.ts";
 import { type Emitter, nameOf } from "./emitter.ts";
 import { totalOf } from "./holders.ts";
@@ -174,13 +174,11 @@ export class Expressions implements Scope {
     return `${unit.define(unit.fresh(prefix), parameters, reads, code)}(${parameters.join(", ")})`;
   }
 
-  private apply({ op, type, args }: Of<"apply">): string {
+  private apply(expr: Of<"apply">): string {
+    const { op, type, args } = expr;
     const { g } = this;
-    const [owner, none] = args;
-    if (op === "!=" && owner.kind === "field" && none.kind === "constant") {
-      const ref = { table: owner.object, field: owner.field };
-      if (g.layout.plan(ref).kind === "owner") return `(${g.owned(ref, this.value(owner.of))} !== 0)`;
-    }
+    const owner = ownerTestedBy(g.layout, expr);
+    if (owner) return `(${g.owned({ table: owner.object, field: owner.field }, this.value(owner.of))} !== 0)`;
     // A count that is compared with a constant can stop once it is past it.
     const bound = COMPARISONS.includes(op) ? args.find((arg) => arg.kind === "constant")?.value : undefined;
     const enough = typeof bound === "number" ? Math.floor(bound) + 1 : undefined;

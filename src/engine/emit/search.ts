@@ -34,16 +34,21 @@ function origin(scope: Scope, access: Extract<Access, { kind: "hop" | "lookup" }
 /** Writes an expression that may read the search's atoms. */
 export type Reader = (expr: Expr) => string;
 
-/** Runs `body` for each match. `tick` runs for each part that is looked at. */
-export function eachMatch(
-  scope: Scope,
-  { before, steps, after }: Search,
-  body: Code | ((value: Reader) => Code),
-  tick?: Code,
-): Code {
-  const { g } = scope;
-  const projections = new Projections(g, hopsOf(steps));
+type Body = Code | ((value: Reader) => Code);
+
+/** What runs on a whole match. It is written first, so that each step knows which links are read of its atom. */
+function openSearch(scope: Scope, { steps, after }: Search, body: Body) {
+  const projections = new Projections(scope.g, hopsOf(steps));
   const value: Reader = (expr) => scope.value(projections.apply(expr));
+  const innermost = when(and(after.map(value)), typeof body === "function" ? body(value) : body);
+  return { projections, value, innermost };
+}
+
+/** Runs `body` for each match. `tick` runs for each part that is looked at. */
+export function eachMatch(scope: Scope, search: Search, body: Body, tick?: Code): Code {
+  const { g } = scope;
+  const { before, steps } = search;
+  const { projections, value, innermost } = openSearch(scope, search, body);
 
   const loop = (inner: Code, { atom, access, conditions }: Step): Code => {
     const part = nameOf(atom);
@@ -57,7 +62,6 @@ export function eachMatch(
     const head = `for (let ${i} = ${totalOf(g, access.view)}; ${i} > 0; ${i}--)`;
     return block(head, `const ${part} = ${memberOf(g, access.view, i)};`, tested);
   };
-  const innermost = when(and(after.map(value)), typeof body === "function" ? body(value) : body);
   return when(allOf(scope, before), steps.reduceRight(loop, innermost));
 }
 
@@ -65,15 +69,10 @@ export function eachMatch(
  * Draws each root on its own and runs `found` if they match, which must leave the loop. It gives up after as
  * many misses as would pay for listing. Every match is as likely only if `isDrawable(search)`.
  */
-export function tryDraws(
-  scope: Scope,
-  { before, steps, after }: Search,
-  found: Code | ((value: Reader) => Code),
-  weighted?: View,
-): Code {
+export function tryDraws(scope: Scope, search: Search, found: Body, weighted?: View): Code {
   const { g } = scope;
-  const projections = new Projections(g, hopsOf(steps));
-  const value: Reader = (expr) => scope.value(projections.apply(expr));
+  const { before, steps } = search;
+  const { projections, value, innermost } = openSearch(scope, search, found);
   const [tries, most] = ["tries", "most"].map((prefix) => g.unit.fresh(prefix));
   const last = steps.findLastIndex(({ access }) => branches(g.layout, access));
   const draw = (inner: Code, { atom, access, conditions }: Step, index: number): Code => {
@@ -103,6 +102,5 @@ export function tryDraws(
     return [`const ${row.names};`, among(row.size, [`const ${place} = R.below(${size});`, row.visit(place)])];
   };
   const head = `for (let ${tries} = 0, ${most} = ${weighted ? 32 : 4}; ${tries} < ${most}; ${tries}++)`;
-  const innermost = when(and(after.map(value)), typeof found === "function" ? found(value) : found);
   return when(allOf(scope, before), block(head, steps.reduceRight(draw, innermost)));
 }

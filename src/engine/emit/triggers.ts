@@ -250,8 +250,8 @@ export class Triggers {
     const projections = new Projections(g, [{ atom, via }]);
     const isSimple = (condition: Expr) =>
       cannotFail(g.layout, condition) && !contains(condition, ({ kind }) => kind === "aggregate");
-    const looks = [...new Set(readers.map(({ watcher }) => watcher.id))].map((id) => {
-      const { watcher } = readers.find((reader) => reader.watcher.id === id) as Reader;
+    const looks = [...new Set(readers.map(({ watcher }) => watcher))].map((watcher) => {
+      const { id } = watcher;
       const view = watcher.direct ? g.planner.views.find((each) => each.id === id) : undefined;
       if (!view?.conditions.every(isSimple)) return this.touch(watcher, x);
       const own = new Map([[view.root.id, atomRef(atom)]]);

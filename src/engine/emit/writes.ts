@@ -218,8 +218,7 @@ export class Writes {
   /** Gives `target` an owner, where it had none, or the other way round. One that is gone or yet to be is in no view. */
   private changeOwner(owner: FieldRef, value: string, had: 0 | 1): Code {
     const { g, eager } = this;
-    const { grows, mortal } = g.layout.tables[owner.table];
-    const lives = grows || mortal ? `${g.births(owner.table)}[target] !== 0` : "true";
+    const lives = g.layout.turnsOver(owner.table) ? `${g.births(owner.table)}[target] !== 0` : "true";
     return [
       when(lives, eager.field("leave", owner, "target", "", had)),
       `${g.owned(owner, "target")} = ${value};`,

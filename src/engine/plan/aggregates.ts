@@ -50,11 +50,12 @@ function isWorthIt({ layout }: Planner, mode: Mode, keyed: boolean, reads: reado
  */
 function relayed(planner: Planner, root: Atom, stated: readonly Expr[], key: Expr): View | undefined {
   const { layout } = planner;
-  const { grows, mortal, fields } = layout.tables[root.object];
+  const { fields } = layout.tables[root.object];
   const varies = ({ object, field }: FieldExpr) => layout.varies({ table: object, field });
   const changes = (expr: Expr) =>
     contains(expr, (e) => e.kind === "var" || e.kind === "aggregate" || (e.kind === "field" && varies(e)));
-  if (grows || mortal || key.kind !== "field" || key.of.kind !== "variable" || changes(key)) return undefined;
+  if (layout.turnsOver(root.object) || key.kind !== "field" || key.of.kind !== "variable" || changes(key))
+    return undefined;
   const [changing, fixed] = partition(
     stated.map((condition) => planner.lower(condition, "maintained")),
     changes,

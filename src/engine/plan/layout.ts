@@ -167,6 +167,12 @@ export class Layout {
     );
   }
 
+  /** Whether parts of this table can come or go. */
+  turnsOver(table: number): boolean {
+    const { grows, mortal } = this.tables[table];
+    return grows || mortal;
+  }
+
   /** Whether this field of a living part can ever change. */
   varies(ref: FieldRef): boolean {
     const plan = this.plan(ref);
@@ -176,10 +182,8 @@ export class Layout {
       case "key":
         return plan.of.some((field) => this.isWritten({ table: ref.table, field }));
       case "owner":
-      case "sources": {
-        const { grows, mortal } = this.tables[plan.link.table];
-        return grows || mortal || this.varies(plan.link);
-      }
+      case "sources":
+        return this.turnsOver(plan.link.table) || this.varies(plan.link);
       case "total":
         return true;
     }

@@ -13,8 +13,7 @@ const ANYWHERE: Reach = [undefined];
 
 /** The read of a comparison between a global number and a root's own threshold, among parts that stay as they are. */
 function crossingOf(layout: Layout, expr: Expr, root: Atom): Read | undefined {
-  const { grows, mortal } = layout.tables[root.object];
-  if (expr.kind !== "apply" || !COMPARISONS.includes(expr.op) || grows || mortal) return undefined;
+  if (expr.kind !== "apply" || !COMPARISONS.includes(expr.op) || layout.turnsOver(root.object)) return undefined;
   const global = expr.args.find((side) => side.kind === "var");
   const value = expr.args.find((side) => !isGlobal(side));
   if (!global || !value || (value.type.kind !== "int" && value.type.kind !== "real")) return undefined;

@@ -4,7 +4,7 @@ import type { Place } from "../../model/errors.ts";
 import type { Atom, Expr } from "../../model/model.ts";
 import type { Fold } from "../../runtime/fold-tree.ts";
 import type { FieldRef, Layout } from "./layout.ts";
-import type { Fact } from "./terms.ts";
+import type { Fact, FieldExpr } from "./terms.ts";
 
 /** The fields that lead from a root to a part that it reads. */
 export interface Route {
@@ -82,17 +82,22 @@ export interface Memo extends Watcher {
   index: number;
 }
 
+/** For a condition that a part has an owner, the read of that owner. */
+export function ownerTestedBy(layout: Layout, condition: Expr): FieldExpr | undefined {
+  if (condition.kind !== "apply" || condition.op !== "!=") return undefined;
+  const [owner, none] = condition.args;
+  if (owner.kind !== "field" || none.kind !== "constant") return undefined;
+  return layout.plan({ table: owner.object, field: owner.field }).kind === "owner" ? owner : undefined;
+}
+
 /** A condition that says only whether a variable's part has an owner. */
 export function ownerFactOf(layout: Layout, condition: Expr): Fact | undefined {
-  if (condition.kind !== "apply") return undefined;
-  const [of, none] = condition.args;
-  if (condition.op === "not") {
-    const fact = ownerFactOf(layout, of);
+  if (condition.kind === "apply" && condition.op === "not") {
+    const fact = ownerFactOf(layout, condition.args[0]);
     return fact && { of: fact.of, value: !fact.value };
   }
-  if (condition.op !== "!=" || of.kind !== "field" || of.of.kind !== "variable" || none.kind !== "constant")
-    return undefined;
-  return layout.plan({ table: of.object, field: of.field }).kind === "owner" ? { of, value: true } : undefined;
+  const of = ownerTestedBy(layout, condition);
+  return of?.of.kind === "variable" ? { of, value: true } : undefined;
 }
 
 /** Whether a lowered expression reads only its variable's own fields, none of which flows, and whether it has owners. */

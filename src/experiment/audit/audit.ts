@@ -5,7 +5,7 @@ import { InputError, RunError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Model } from "../../model/model.ts";
 import { prepare } from "../../simulation/prepare.ts";
-import { HAZARD_LIMIT } from "../../simulation/statistics.ts";
+import { HAZARD_LIMIT, isPastHazardLimit } from "../../simulation/statistics.ts";
 import { type Design, modelOf, type RunResult, type Setting } from "../design.ts";
 import { execute } from "../executor.ts";
 import type { Grid } from "../grid.ts";
@@ -124,7 +124,7 @@ function stepNotes(trials: readonly Trial[], chosen: boolean): string[] {
     );
   }
   const hazard = Math.max(...trials.map((trial) => trial.hazard));
-  if (hazard > HAZARD_LIMIT * (1 + 1e-12) && trials.some((trial) => trial.model.schedule.update === "events")) {
+  if (isPastHazardLimit(hazard) && trials.some((trial) => trial.model.schedule.update === "events")) {
     notes.push(
       `An agent's total rate times the step reached ${Number(hazard.toPrecision(3))}. Above ${HAZARD_LIMIT}, steps may differ from update=events just by being long; --step sets a shorter one.`,
     );

@@ -9,9 +9,9 @@ import { cross } from "../grid.ts";
 import { checkCounts, readerOf, type SweepOptions } from "../study.ts";
 import { gridsOf } from "../vary.ts";
 import { audit as auditModel } from "./audit.ts";
+import { DEFAULT_RUNS, LEAST_RUNS } from "./runs.ts";
 import { auditRecord, rowsOf } from "./table.ts";
 
-const LEAST_RUNS = 20;
 const OPTIONS = ["params", "schedule", "seed", "runs", "maxEvents", "data", "threads", "signal", "vary"] as const;
 
 /** `runs` is of each schedule: 30 by default, and at least 20. */
@@ -26,7 +26,7 @@ export async function audit<S extends Spec = Spec, O extends string = string, P 
 ): Promise<AuditResult> {
   checkKeys(options, OPTIONS, "option");
   checkCounts(options);
-  const { seed, runs = 30, maxEvents, data, threads, signal, vary } = options;
+  const { seed, runs = DEFAULT_RUNS, maxEvents, data, threads, signal, vary } = options;
   if (runs < LEAST_RUNS) throw new InputError({ message: `an audit needs at least ${LEAST_RUNS} runs, not ${runs}` });
   const model = withSettings(written, options);
   const varied = Object.entries(vary ?? {});

@@ -1,7 +1,7 @@
 // The numbers by which one run is compared with another. NaN is a missing value.
 import type { Value } from "../../algebra/schema.ts";
 import type { Model } from "../../model/model.ts";
-import { present } from "./statistics.ts";
+import { present, sum } from "./statistics.ts";
 import type { Trace } from "./traces.ts";
 
 /** The runs of one schedule. */
@@ -38,7 +38,6 @@ const MOST_WORDS = 20;
 /** Fewer equal rows than this may be luck. */
 const FROZEN_ROWS = 4;
 
-const total = (values: readonly number[]) => values.reduce((a, b) => a + b, 0);
 const numberOf = (value: Value | undefined) => (Number.isFinite(Number(value)) ? Number(value) : Number.NaN);
 /** How many rows the last tenth of a run has. */
 const closing = ({ length }: readonly unknown[]) => Math.ceil((length - 1) / 10);
@@ -50,7 +49,7 @@ function isFrozen(series: readonly number[]): boolean {
 
 const NUMERIC: readonly Reading<readonly number[]>[] = [
   { measure: "final", of: (series) => series[series.length - 1] },
-  { measure: "average", of: (series) => total(present(series.slice(1))) / present(series.slice(1)).length },
+  { measure: "average", of: (series) => sum(present(series.slice(1))) / present(series.slice(1)).length },
   { measure: "peak", of: (series) => numberOf(Math.max(...present(series))) },
   { measure: "extinct", fate: "ends at zero", of: (series) => series.slice(-closing(series)).every((x) => x === 0) },
   { measure: "frozen", fate: "stops changing", of: isFrozen },
@@ -60,7 +59,7 @@ const NUMERIC: readonly Reading<readonly number[]>[] = [
 /** A firing is known only to lie between two common times, under every schedule alike, and is put at their middle. */
 function firingReadings(times: readonly number[]): Reading<readonly number[]>[] {
   const average = (fired: readonly number[], of: (time: number) => number) =>
-    total(
+    sum(
       times
         .slice(1)
         .map((time, k) => (fired[k + 1] - fired[k]) * of((times[k] + time) / 2))

@@ -19,7 +19,7 @@ const Z_975 = 1.959963984540054;
 const Z_80 = 0.8416212335729143;
 
 export const present = (values: readonly number[]): number[] => values.filter((value) => !Number.isNaN(value));
-const sum = (values: readonly number[]) => values.reduce((total, value) => total + value, 0);
+export const sum = (values: readonly number[]) => values.reduce((total, value) => total + value, 0);
 
 function moments(values: readonly number[]) {
   const count = values.length;

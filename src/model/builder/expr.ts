@@ -2,7 +2,7 @@
 import type { AttributeType, Value } from "../../algebra/schema.ts";
 import type { ValueOf } from "../../algebra/types.ts";
 import { InputError } from "../errors.ts";
-import { FUNCTIONS } from "../operators.ts";
+import { COMPARISONS, FUNCTIONS } from "../operators.ts";
 import type * as Syntax from "../syntax.ts";
 import { mustBeUsed } from "./dropped.ts";
 import { binary, call, fixedNode, NODE, type Node, named, nameNode, typeName, written } from "./node.ts";
@@ -13,7 +13,7 @@ declare const VALUE: unique symbol;
 /** An expression, or a plain value in its place. */
 export type Operand<T> = T | Expr<T>;
 
-const TESTS: readonly string[] = ["==", "!=", "<", "<=", ">", ">=", "and", "or", "not", "exists"];
+const TESTS: readonly string[] = [...COMPARISONS, "and", "or", "not", "exists"];
 
 function isCondition(syntax: Syntax.Expr): boolean {
   if (syntax.kind === "function") return syntax.type.text === "bool";
