@@ -1,4 +1,4 @@
-# The rule language. `npm run grammar` compiles this file; src/language/parse.ts runs it.
+# The rule language. `npm run grammar` compiles this file; src/frontend/language/parse.ts runs it.
 #
 # A constructor gets the parts of its rule without the punctuation ( ) [ ] { } , : and a rule with no constructor
 # stands for its last such part. Lists are left-recursive, because `:*` is quadratic. The lexer drops a list's

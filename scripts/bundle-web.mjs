@@ -27,10 +27,10 @@ const library = readdirSync(join(root, "rules"), { recursive: true })
     return [path.replaceAll(sep, "/"), new TextDecoder().decode(path.endsWith(".gz") ? gunzipSync(bytes) : bytes)];
   });
 
-const [engine, desk, style] = await Promise.all(
-  ["worker/engine.ts", "worker/desk.ts", "page/page.css"].map((entry) => bundled(entry)),
+const [engine, checker, style] = await Promise.all(
+  ["worker/engine.ts", "worker/checker.ts", "page/page.css"].map((entry) => bundled(entry)),
 );
-const script = await bundled("page/main.ts", { BUILT: JSON.stringify({ engine, desk, library }) });
+const script = await bundled("page/main.ts", { BUILT: JSON.stringify({ engine, checker, library }) });
 
 mkdirSync(out, { recursive: true });
 copyFileSync(join(root, "src/web/page/index.html"), join(out, "index.html"));

@@ -2,10 +2,10 @@
 // Usage: npx tsx scripts/dsmts.mjs FOLDER [RUNS], where FOLDER holds cases/stochastic of the SBML test suite.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { importText } from "../src/cli/import.ts";
-import { parseOverrides } from "../src/language/overrides.ts";
-import { parse } from "../src/language/parse.ts";
-import { check } from "../src/model/check/check.ts";
+import { importText } from "../src/cli/commands/import.ts";
+import { check } from "../src/frontend/check/check.ts";
+import { parseOverrides } from "../src/frontend/language/overrides.ts";
+import { parse } from "../src/frontend/language/parse.ts";
 import { prepare } from "../src/simulation/prepare.ts";
 import { Run } from "../src/simulation/run.ts";
 

@@ -1,9 +1,16 @@
-export { coproduct, pushout, type Universal } from "./colimits.ts";
-export { finalPullbackComplement, GluingError, type Obstacles, pushoutComplement } from "./complements.ts";
-export { and, type Condition, count, exists, forall, forbid, not, or, satisfies } from "./conditions.ts";
-export { violations } from "./constraints.ts";
-export { empty, ground, type Part, substitute, variables } from "./cset.ts";
+export { violations } from "./csets/constraints.ts";
+export { empty, ground, type Part, substitute, variables } from "./csets/cset.ts";
+export type { Instance, Table } from "./csets/instance.ts";
+export { type Functor, functor, migrate, migrateMap } from "./csets/migration.ts";
+export { isPartial, openTables, partialSchema, toPartial, toTotal, totalSchema } from "./csets/partial.ts";
+export { representable } from "./csets/representable.ts";
+export { addParts, instance, partial, rows, setFields, toData } from "./csets/rows.ts";
+export type { Schema, Value } from "./csets/schema.ts";
+export { bool, enumeration, int, real, schema, string, unique, withDefault } from "./csets/spec.ts";
+export { isVariable, type Term, type Variable, variable } from "./csets/terms.ts";
+export type { CSet, Data, FieldName, ObjectName, Open, Row, Spec, TypedSchema, ValueOf } from "./csets/types.ts";
 export { AlgebraError, ConstraintError } from "./errors.ts";
+export { coproduct, pushout, type Universal } from "./morphisms/colimits.ts";
 export {
   bindings,
   compose,
@@ -13,20 +20,13 @@ export {
   isMonic,
   sameInstance,
   sameMap,
-} from "./homomorphism.ts";
-export type { Instance, Table } from "./instance.ts";
-export { automorphismCount, isIsomorphic, isomorphism } from "./isomorphism.ts";
-export { product, pullback } from "./limits.ts";
-export { component, extend, fromComponents, homomorphism, inclusion } from "./maps.ts";
-export { type Functor, functor, migrate, migrateMap } from "./migration.ts";
-export { isPartial, openTables, partialSchema, toPartial, toTotal, totalSchema } from "./partial.ts";
-export { representable } from "./representable.ts";
-export { matches, type Rewrite, refusal, rewrite } from "./rewrite.ts";
-export { addParts, instance, partial, rows, setFields, toData } from "./rows.ts";
-export { instantiate, type Rule, type RuleOptions, rule, type Semantics } from "./rule.ts";
-export type { Schema, Value } from "./schema.ts";
-export { homomorphisms } from "./search.ts";
-export { bool, enumeration, int, real, schema, string, unique, withDefault } from "./spec.ts";
-export { removeParts } from "./subobjects.ts";
-export { isVariable, type Term, type Variable, variable } from "./terms.ts";
-export type { CSet, Data, FieldName, ObjectName, Open, Row, Spec, TypedSchema, ValueOf } from "./types.ts";
+} from "./morphisms/homomorphism.ts";
+export { automorphismCount, isIsomorphic, isomorphism } from "./morphisms/isomorphism.ts";
+export { product, pullback } from "./morphisms/limits.ts";
+export { component, extend, fromComponents, homomorphism, inclusion } from "./morphisms/maps.ts";
+export { homomorphisms } from "./morphisms/search.ts";
+export { removeParts } from "./morphisms/subobjects.ts";
+export { finalPullbackComplement, GluingError, type Obstacles, pushoutComplement } from "./rewriting/complements.ts";
+export { and, type Condition, count, exists, forall, forbid, not, or, satisfies } from "./rewriting/conditions.ts";
+export { matches, type Rewrite, refusal, rewrite } from "./rewriting/rewrite.ts";
+export { instantiate, type Rule, type RuleOptions, rule, type Semantics } from "./rewriting/rule.ts";

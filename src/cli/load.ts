@@ -1,9 +1,9 @@
 // The model that a command line names, and its data.
-import { type OverrideTexts, overrideSources, parseOverrides } from "../language/overrides.ts";
+import { type OverrideTexts, overrideSources, parseOverrides } from "../frontend/language/overrides.ts";
 import { loadData, readText } from "../loader/data.ts";
 import { loadModel } from "../loader/model.ts";
 import type { Model } from "../model/model.ts";
-import { sources, warn } from "./messages.ts";
+import { sources, warn } from "./output/messages.ts";
 
 /** The flags of `modelCommand`. */
 export type ModelOptions = Omit<OverrideTexts, "rule_order"> & { readonly ruleOrder?: string };

@@ -4,7 +4,6 @@ import { Command, CommanderError, Option } from "commander";
 import { DEFAULT_RUNS, LEAST_RUNS } from "../experiment/audit/runs.ts";
 import { VERSION } from "../model/version.ts";
 import { Interrupted } from "./interrupt.ts";
-import { exitStatus, withoutPasswords } from "./messages.ts";
 import {
   collect,
   figureOption,
@@ -15,7 +14,8 @@ import {
   withFigures,
   withStart,
 } from "./options.ts";
-import { stderr, stdout } from "./sink.ts";
+import { exitStatus, withoutPasswords } from "./output/messages.ts";
+import { stderr, stdout } from "./output/sink.ts";
 
 const program = new Command("pushout")
   .description("Agent-based models as algebraic rewrite rules, run exactly and at compiled speed.")
@@ -38,7 +38,7 @@ const run = withStart(modelCommand(program, "run", "[model]"))
     new Option("--checkpoint <file>", "write a checkpoint when the run ends or is interrupted").conflicts("runs"),
   )
   .option("--profile", "show each rule's time, firings, null events and matches on standard error");
-withFigures(run).action(async (path, options) => (await import("./run.ts")).run(path, options));
+withFigures(run).action(async (path, options) => (await import("./run/run.ts")).run(path, options));
 
 const SUMMARY = "give the mean, standard deviation and quantiles of each setting, in place of its runs";
 
@@ -61,7 +61,7 @@ const sweep = withStart(modelCommand(program, "sweep"))
   .addOption(new Option("--queue <url>", "have workers do the runs, through redis://host:port").conflicts("threads"));
 withFigures(sweep)
   .addOption(figureOption())
-  .action(async (path, options) => (await import("./sweep.ts")).sweep(path, options));
+  .action(async (path, options) => (await import("./commands/sweep.ts")).sweep(path, options));
 
 const merge = program
   .command("merge")
@@ -70,7 +70,7 @@ const merge = program
   .option("--summary", SUMMARY);
 withFigures(merge)
   .addOption(figureOption())
-  .action(async (folders, options) => (await import("./merge.ts")).merge(folders, options));
+  .action(async (folders, options) => (await import("./commands/merge.ts")).merge(folders, options));
 
 program
   .command("worker")
@@ -79,7 +79,7 @@ program
   .addOption(threadsOption())
   .option("--lease <seconds>", "how long after this worker dies its runs go to another", wholeNumber(1, 86400), 30)
   .option("--idle <seconds>", "exit after this long with no job (default: never)", wholeNumber(1))
-  .action(async (options) => (await import("./worker.ts")).worker(options));
+  .action(async (options) => (await import("./commands/worker.ts")).worker(options));
 
 modelCommand(program, "audit")
   .description("say whether a model's result depends on timing, by running it under the schedules that apply")
@@ -92,22 +92,22 @@ modelCommand(program, "audit")
   .option("--all", "leave no row out of the text")
   .option("--plot <file>", "draw the observables under each schedule, as .svg or .png")
   .option("--report <file>", "write one HTML page with the verdict, the plot and the model")
-  .action(async (path, options) => (await import("./audit.ts")).audit(path, options));
+  .action(async (path, options) => (await import("./commands/audit.ts")).audit(path, options));
 
 modelCommand(program, "check")
   .description("report a model's faults and warnings without running it")
-  .action(async (path, options) => (await import("./check.ts")).check(path, options));
+  .action(async (path, options) => (await import("./commands/check.ts")).check(path, options));
 
 modelCommand(program, "test")
   .description("look for a small state from which a rule or block breaks one of the model's invariants")
   .option("--seed <n>", "the seed of the search (default: a new one, printed on standard error)", wholeNumber(0))
   .option("--states <n>", "how many states to try for each rule and block", wholeNumber(1), 300)
   .option("--skip <name>", "a rule or block that is not to be tested (repeatable)", collect)
-  .action(async (path, options) => (await import("./test.ts")).test(path, options));
+  .action(async (path, options) => (await import("./commands/test.ts")).test(path, options));
 
 modelCommand(program, "explain")
   .description("show each rule as a span, and how the engine will find its matches")
-  .action(async (path, options) => (await import("./explain.ts")).explain(path, options));
+  .action(async (path, options) => (await import("./commands/explain.ts")).explain(path, options));
 
 modelCommand(program, "draw")
   .description("draw the schema and the rules, or a state, as SVG or PNG")
@@ -118,7 +118,7 @@ modelCommand(program, "draw")
   .addOption(new Option("--layout <kind>", "how to lay out the state").choices(["lattice", "network", "table"]))
   .option("--colour <name>", "what gives the colour: Object.field or Object (repeatable)", collect)
   .option("--out <file>", "a .svg or .png file (default: SVG on standard output)")
-  .action(async (path, options) => (await import("./draw.ts")).draw(path, options));
+  .action(async (path, options) => (await import("./commands/draw.ts")).draw(path, options));
 
 program
   .command("play")
@@ -130,19 +130,19 @@ program
   .option("--until <time>", "when the run ends")
   .option("--port <n>", "the port on 127.0.0.1 (default: 7874, or any that is free)", wholeNumber(0))
   .addOption(new Option("--export <folder>", "write the page there, and serve nothing").conflicts("port"))
-  .action(async (path, options) => (await import("./play.ts")).play(path, options));
+  .action(async (path, options) => (await import("./play/play.ts")).play(path, options));
 
 program
   .command("import")
   .description("print a model for an SBML reaction network, a PNML net or an AlgebraicPetri JSON net")
   .argument("<file>", "the file to translate")
-  .action(async (path) => (await import("./import.ts")).importFile(path));
+  .action(async (path) => (await import("./commands/import.ts")).importFile(path));
 
 program
   .command("examples")
   .description("list the example models, or print one")
   .argument("[name]", "the example to print")
-  .action(async (name) => (await import("./examples.ts")).examples(name));
+  .action(async (name) => (await import("./commands/examples.ts")).examples(name));
 
 try {
   try {

@@ -1,8 +1,8 @@
 // What an experiment asks for, and what each of its runs gives back. Both are plain data.
-import type { Value } from "../algebra/schema.ts";
+import type { Value } from "../algebra/csets/schema.ts";
 import type { DataFiles } from "../formats/data.ts";
-import { type OverrideTexts, parseOverrides } from "../language/overrides.ts";
-import { check } from "../model/check/check.ts";
+import { check } from "../frontend/check/check.ts";
+import { type OverrideTexts, parseOverrides } from "../frontend/language/overrides.ts";
 import type { Diagnostic } from "../model/errors.ts";
 import type { Model } from "../model/model.ts";
 import type { Declaration } from "../model/syntax.ts";

@@ -1,8 +1,9 @@
 // Where runs start, if not from the model's `init` blocks.
-import { stateFromAcset } from "../simulation/acset-state.ts";
+
+import { type Resumed, resumeFrom } from "../simulation/checkpoints/resume.ts";
 import type { Prepared } from "../simulation/prepare.ts";
-import { type Resumed, resumeFrom } from "../simulation/resume.ts";
 import { Run, type RunOptions } from "../simulation/run.ts";
+import { stateFromAcset } from "../simulation/states/acset-state.ts";
 import type { Start } from "./design.ts";
 
 /** For a checkpoint, a model prepared with `resumed` is not compiled again for each run. */

@@ -1,8 +1,8 @@
 // A model from disk: its file and those that it imports, parsed and checked.
 import { realpathSync } from "node:fs";
-import { resolveImports } from "../language/imports.ts";
-import { tooLarge } from "../language/parse.ts";
-import { check } from "../model/check/check.ts";
+import { check } from "../frontend/check/check.ts";
+import { resolveImports } from "../frontend/language/imports.ts";
+import { tooLarge } from "../frontend/language/parse.ts";
 import { InputError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Model } from "../model/model.ts";

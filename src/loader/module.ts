@@ -1,7 +1,7 @@
 // A model from a TypeScript or JavaScript module: its default export, checked again with the overrides.
 import { realpathSync } from "node:fs";
 import { createRequire } from "node:module";
-import { checkBuilt } from "../model/builder/checked.ts";
+import { checkBuilt } from "../frontend/builder/checked.ts";
 import { InputError, type Place } from "../model/errors.ts";
 import type { Model } from "../model/model.ts";
 import type { Overrides } from "../model/syntax.ts";

@@ -1,5 +1,5 @@
 // Making, walking and rewriting checked expressions.
-import type { Schema, Type, Value } from "../algebra/schema.ts";
+import type { Schema, Type, Value } from "../algebra/csets/schema.ts";
 import type { Aggregate, Atom, Expr, Pattern } from "./model.ts";
 import type { Operator } from "./operators.ts";
 

@@ -1,6 +1,6 @@
 // The checked model that everything else reads. It is plain data: names are resolved, every expression has
 // a type, and params and lets have been replaced by what they stand for.
-import type { Schema, Type, Value } from "../algebra/schema.ts";
+import type { Schema, Type, Value } from "../algebra/csets/schema.ts";
 import type { Diagnostic, Place } from "./errors.ts";
 import type { Operator } from "./operators.ts";
 import type { Declaration } from "./syntax.ts";

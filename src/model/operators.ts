@@ -1,5 +1,5 @@
 // The operators and numeric built-ins, and what they mean on values.
-import type { Type, Value } from "../algebra/schema.ts";
+import type { Type, Value } from "../algebra/csets/schema.ts";
 import { Fault } from "./errors.ts";
 
 export const FUNCTIONS = ["abs", "sqrt", "exp", "log", "sin", "cos", "tanh", "floor", "ceil", "round"] as const;

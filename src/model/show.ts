@@ -1,5 +1,5 @@
 // Checked expressions as text of the rule language, for messages and diagrams.
-import type { Type, Value } from "../algebra/schema.ts";
+import type { Type, Value } from "../algebra/csets/schema.ts";
 import { FORMS } from "../random/distributions.ts";
 import { children, freeVariables, STRING } from "./expressions.ts";
 import type { Atom, Distribution, Expr, Model, Pattern, Timer, Variable } from "./model.ts";

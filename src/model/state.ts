@@ -1,5 +1,5 @@
-import type { Instance } from "../algebra/instance.ts";
-import type { Value } from "../algebra/schema.ts";
+import type { Instance } from "../algebra/csets/instance.ts";
+import type { Value } from "../algebra/csets/schema.ts";
 
 /** A world at one instant. Rows move as parts go, so a part is known by its birth number. */
 export interface State {

@@ -1,5 +1,5 @@
 // A model as written, before its names are resolved. The parser and the TypeScript builder both make one.
-import type { Value } from "../algebra/schema.ts";
+import type { Value } from "../algebra/csets/schema.ts";
 import type { Place } from "./errors.ts";
 
 export interface Name {

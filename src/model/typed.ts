@@ -1,5 +1,5 @@
-import type { Value } from "../algebra/schema.ts";
-import type { Spec, TypedSchema } from "../algebra/types.ts";
+import type { Value } from "../algebra/csets/schema.ts";
+import type { Spec, TypedSchema } from "../algebra/csets/types.ts";
 import { InputError } from "./errors.ts";
 import type { Model } from "./model.ts";
 

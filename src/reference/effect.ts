@@ -1,6 +1,6 @@
 // What a firing or a statement does, as a value: worked out on the state before it, then committed whole.
 import { produce } from "immer";
-import { links, type Schema, type Value } from "../algebra/schema.ts";
+import { links, type Schema, type Value } from "../algebra/csets/schema.ts";
 import { Fault } from "../model/errors.ts";
 import type { Assignment, Atom, Creation, Model, Rule } from "../model/model.ts";
 import { exactInt } from "../model/operators.ts";

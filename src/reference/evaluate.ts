@@ -1,5 +1,5 @@
 // What expressions and patterns mean. Each needs the other: a pattern has conditions, and `count` has a pattern.
-import type { Value } from "../algebra/schema.ts";
+import type { Value } from "../algebra/csets/schema.ts";
 import { type Curves, seriesKey } from "../model/curve.ts";
 import { Fault } from "../model/errors.ts";
 import { freeVariables } from "../model/expressions.ts";

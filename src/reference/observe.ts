@@ -1,5 +1,5 @@
 // What a sample reads from a state.
-import type { Value } from "../algebra/schema.ts";
+import type { Value } from "../algebra/csets/schema.ts";
 import type { Model } from "../model/model.ts";
 import { Missing } from "../model/operators.ts";
 import { evaluate, type Scope } from "./evaluate.ts";

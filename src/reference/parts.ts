@@ -1,5 +1,5 @@
 // Reading a state. Throughout the reference a part is its birth number, which outlasts any move of rows.
-import { type Link, links, type Value } from "../algebra/schema.ts";
+import { type Link, links, type Value } from "../algebra/csets/schema.ts";
 import { Fault } from "../model/errors.ts";
 import type { Model } from "../model/model.ts";
 import type { State } from "../model/state.ts";

@@ -1,5 +1,5 @@
 // Which matches of a rule carry a clock, what their timers read, and how a basis is completed.
-import type { Type } from "../algebra/schema.ts";
+import type { Type } from "../algebra/csets/schema.ts";
 import { Fault } from "../model/errors.ts";
 import { atomRef, freeVariables, unequal } from "../model/expressions.ts";
 import type { Atom, Expr, Pattern, Rule } from "../model/model.ts";

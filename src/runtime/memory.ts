@@ -1,6 +1,7 @@
 // All that a generated program keeps between calls: the store, and its own indexes, counters and clocks.
-import { type Column, type ColumnType, widen } from "./arrays.ts";
+
 import { type Store, Table } from "./store.ts";
+import { type Column, type ColumnType, widen } from "./structures/arrays.ts";
 
 export interface Structure {
   reserve?(capacity: number): void;

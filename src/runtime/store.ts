@@ -1,9 +1,9 @@
 // The state in typed arrays. A part is a slot of its table, from 1; slot 0 stands for no part.
-import type { Schema, Type, Value } from "../algebra/schema.ts";
+import type { Schema, Type, Value } from "../algebra/csets/schema.ts";
 import { Fault } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
-import { type Column, type ColumnType, IntList, widen } from "./arrays.ts";
-import { sortByKey } from "./sort.ts";
+import { type Column, type ColumnType, IntList, widen } from "./structures/arrays.ts";
+import { sortByKey } from "./structures/sort.ts";
 
 export function columnType(type: Type): ColumnType {
   if (type.kind === "int" || type.kind === "real") return Float64Array;

@@ -1,18 +1,18 @@
 // The run's side of its generated programs: errors, logs, builders and functions written in TypeScript.
-import type { Setup } from "../compile/compile.ts";
-import type { Host } from "../compile/host.ts";
-import { EVENTS, placeOf, REASONS, type Reason } from "../compile/tally.ts";
-import type { Site } from "../engine/emit/emitter.ts";
+import type { Setup } from "../compiler/compile.ts";
+import type { Site } from "../compiler/emit/emitter.ts";
+import type { Host } from "../compiler/host.ts";
+import { EVENTS, placeOf, REASONS, type Reason } from "../compiler/tally.ts";
 import { type Diagnostic, Fault, gistOf, InputError, RunError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Expr, Model, Statement } from "../model/model.ts";
 import { Missing } from "../model/operators.ts";
 import type { Firing } from "../model/state.ts";
 import type { Random } from "../random/random.ts";
+import { readable } from "../runtime/scheduling/instants.ts";
+import type { Chance, Pass } from "../runtime/scheduling/pass.ts";
+import type { Stage, StepKind } from "../runtime/scheduling/scheduler.ts";
 import type { Store } from "../runtime/store.ts";
-import { readable } from "../timing/instants.ts";
-import type { Chance, Pass } from "../timing/pass.ts";
-import type { Stage, StepKind } from "../timing/scheduler.ts";
 import type { Prepared } from "./prepare.ts";
 import type { Streams } from "./streams.ts";
 

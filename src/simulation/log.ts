@@ -1,7 +1,7 @@
 // Steps as `--events` writes them: in the model's own names.
 import type { Place } from "../model/errors.ts";
 import type { Atom, Model } from "../model/model.ts";
-import { readable } from "../timing/instants.ts";
+import { readable } from "../runtime/scheduling/instants.ts";
 import type { Step } from "./host.ts";
 
 export interface LoggedPart {

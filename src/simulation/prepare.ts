@@ -1,9 +1,9 @@
 // All that the runs of one model share: its generated programs and its data.
-import { type Compiled, type CompileOptions, compile } from "../compile/compile.ts";
-import type { Timetable } from "../compile/contacts.ts";
-import { costWarnings } from "../compile/costs.ts";
-import { explainPlans } from "../compile/explain.ts";
-import type { Strategy } from "../engine/plan/strategies.ts";
+import { type Compiled, type CompileOptions, compile } from "../compiler/compile.ts";
+import type { Timetable } from "../compiler/emit/contacts.ts";
+import { costWarnings } from "../compiler/explain/costs.ts";
+import { explainPlans } from "../compiler/explain/explain.ts";
+import type { Strategy } from "../compiler/plan/strategies.ts";
 import type { DataFiles } from "../formats/data.ts";
 import type { Curves } from "../model/curve.ts";
 import type { Diagnostic } from "../model/errors.ts";
@@ -13,7 +13,7 @@ import { type Build, prepareBuilder } from "./builders/index.ts";
 import { fillTable } from "./builders/table.ts";
 import { curvesOf, missedContacts, timetablesOf } from "./timed-data.ts";
 
-export { STRATEGIES } from "../engine/plan/strategies.ts";
+export { STRATEGIES } from "../compiler/plan/strategies.ts";
 
 export interface Prepared {
   readonly model: Model;

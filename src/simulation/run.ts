@@ -1,25 +1,32 @@
 // One run of a prepared model. Looking at it, and stopping to look, never change where it goes.
-import type { Value } from "../algebra/schema.ts";
-import type { Dynamics } from "../compile/compile.ts";
-import type { Clock } from "../compile/inspection.ts";
-import { placeOf } from "../compile/tally.ts";
-import { type Checkpoint, type Origin, type Portable, writeCheckpoint } from "../formats/checkpoint.ts";
+import type { Value } from "../algebra/csets/schema.ts";
+import type { Dynamics } from "../compiler/compile.ts";
+import type { Clock } from "../compiler/emit/inspection.ts";
+import { placeOf } from "../compiler/tally.ts";
+import { type Checkpoint, type Origin, type Portable, writeCheckpoint } from "../formats/states/checkpoint.ts";
 import { type Diagnostic, InputError, RunError } from "../model/errors.ts";
 import { show } from "../model/show.ts";
 import type { State } from "../model/state.ts";
 import { VERSION } from "../model/version.ts";
 import { Memory } from "../runtime/memory.ts";
-import { multiplesBy } from "../timing/calendar.ts";
-import { EventScheduler } from "../timing/events.ts";
-import { readable, snap } from "../timing/instants.ts";
-import type { Scheduler } from "../timing/scheduler.ts";
-import { StepScheduler } from "../timing/steps.ts";
-import { deltaColumns, giveRecord, lastMultiple, startWithClocks, takeClocks, takeRecord } from "./hand-over.ts";
+import { EventScheduler } from "../runtime/scheduling/events.ts";
+import { readable, snap } from "../runtime/scheduling/instants.ts";
+import type { Scheduler } from "../runtime/scheduling/scheduler.ts";
+import { StepScheduler } from "../runtime/scheduling/steps.ts";
+import { multiplesBy } from "../runtime/structures/calendar.ts";
+import {
+  deltaColumns,
+  giveRecord,
+  lastMultiple,
+  startWithClocks,
+  takeClocks,
+  takeRecord,
+} from "./checkpoints/hand-over.ts";
+import { type Raw, restoreRaw, saveRaw } from "./checkpoints/raw.ts";
 import { RunHost, type Step, type Turn } from "./host.ts";
 import { eventsOf, type LoggedEvent } from "./log.ts";
 import type { Prepared } from "./prepare.ts";
-import { type Raw, restoreRaw, saveRaw } from "./raw.ts";
-import { newStore, stateOf, storeOf } from "./states.ts";
+import { newStore, stateOf, storeOf } from "./states/states.ts";
 import { type RunStats, statsOf, warningsOf } from "./statistics.ts";
 import { originOf, Streams } from "./streams.ts";
 

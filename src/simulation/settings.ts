@@ -1,7 +1,7 @@
 // Params and schedule entries given as TypeScript values. They mean what the command's flags mean.
-import type { Value } from "../algebra/schema.ts";
-import { parseOverrides } from "../language/overrides.ts";
-import { check } from "../model/check/check.ts";
+import type { Value } from "../algebra/csets/schema.ts";
+import { check } from "../frontend/check/check.ts";
+import { parseOverrides } from "../frontend/language/overrides.ts";
 import { InputError } from "../model/errors.ts";
 import { type Model, SCHEDULE_CHOICES, type Schedule } from "../model/model.ts";
 import { didYouMean } from "../model/nearest.ts";

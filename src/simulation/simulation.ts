@@ -1,23 +1,23 @@
 // A run as a value to work with. It drives a Run, and swaps it for another when something is changed by hand.
-import { rowNumbers, tabulate } from "../algebra/cset.ts";
-import type { Value } from "../algebra/schema.ts";
-import type { CSet, ObjectName, Spec } from "../algebra/types.ts";
-import { type Checkpoint, readCheckpoint } from "../formats/checkpoint.ts";
+import { rowNumbers, tabulate } from "../algebra/csets/cset.ts";
+import type { Value } from "../algebra/csets/schema.ts";
+import type { CSet, ObjectName, Spec } from "../algebra/csets/types.ts";
 import type { DataFiles } from "../formats/data.ts";
+import { type Checkpoint, readCheckpoint } from "../formats/states/checkpoint.ts";
 import { type Diagnostic, InputError } from "../model/errors.ts";
 import type { Model } from "../model/model.ts";
 import { didYouMean } from "../model/nearest.ts";
 import type { TypedModel, Vars } from "../model/typed.ts";
 import { type Obstacle, whyNot } from "../reference/why-not.ts";
-import { readable, snap } from "../timing/instants.ts";
-import { type Draft, edited } from "./edit.ts";
-import { firstState, fitInstance, fitVars, type Refuse } from "./fit.ts";
+import { readable, snap } from "../runtime/scheduling/instants.ts";
+import type { Raw } from "./checkpoints/raw.ts";
+import { carryOn, type Resumed, type ResumeOptions } from "./checkpoints/resume.ts";
 import { type Match, matchesOf } from "./matches.ts";
 import { prepare } from "./prepare.ts";
-import type { Raw } from "./raw.ts";
-import { carryOn, type Resumed, type ResumeOptions } from "./resume.ts";
 import { type LoggedEvent, type Row, Run, type RunStats } from "./run.ts";
 import { checkKeys, type Settings, withSettings } from "./settings.ts";
+import { firstState, fitInstance, fitVars, type Refuse } from "./states/conform.ts";
+import { type Draft, edited } from "./states/edit.ts";
 import { Streams } from "./streams.ts";
 
 export interface ForkOptions<Params extends string = string> extends Settings<Params> {

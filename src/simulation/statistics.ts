@@ -1,7 +1,7 @@
 // What a run did, from its tally, and what in that deserves a warning.
-import { type Count, EVENTS, placeOf, type Reason } from "../compile/tally.ts";
+import { type Count, EVENTS, placeOf, type Reason } from "../compiler/tally.ts";
 import type { Diagnostic } from "../model/errors.ts";
-import { roundDown } from "../timing/instants.ts";
+import { roundDown } from "../runtime/scheduling/instants.ts";
 import type { RunHost } from "./host.ts";
 import type { Prepared } from "./prepare.ts";
 

@@ -1,8 +1,8 @@
 // The random streams of one run. `init` has its own, so that two regimes start from the same world.
-import type { Origin } from "../formats/checkpoint.ts";
+import type { Origin } from "../formats/states/checkpoint.ts";
 import type { Model } from "../model/model.ts";
 import { Random } from "../random/random.ts";
-import type { Chance } from "../timing/pass.ts";
+import type { Chance } from "../runtime/scheduling/pass.ts";
 
 const PURPOSES = {
   init: 1,

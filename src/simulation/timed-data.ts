@@ -1,12 +1,12 @@
 // The data files that follow the clock, in the model's own time: series, and the changes of contact lists.
-import type { Timetable } from "../compile/contacts.ts";
-import { type ContactList, readContacts } from "../formats/contacts.ts";
+import type { Timetable } from "../compiler/emit/contacts.ts";
 import { type DataFiles, sourceOf } from "../formats/data.ts";
-import { readSeries } from "../formats/series.ts";
+import { type ContactList, readContacts } from "../formats/networks/contacts.ts";
+import { readSeries } from "../formats/tables/series.ts";
 import { Curve, type Curves, seriesKey } from "../model/curve.ts";
 import type { Diagnostic } from "../model/errors.ts";
 import type { Contacts, Model, TimeScale } from "../model/model.ts";
-import { readable, snap } from "../timing/instants.ts";
+import { readable, snap } from "../runtime/scheduling/instants.ts";
 import { arcsBySource } from "./builders/parts.ts";
 
 /** Sums of decimals are rounded as the file would have written them, so that 100.3 - 100 is the instant 0.3. */

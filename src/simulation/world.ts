@@ -1,4 +1,4 @@
-import type { Type, Value } from "../algebra/schema.ts";
+import type { Type, Value } from "../algebra/csets/schema.ts";
 import type { Model } from "../model/model.ts";
 import type { Random } from "../random/random.ts";
 

@@ -1,9 +1,9 @@
 // What is claimed of a model's states, in the rule language or as a function, and how far a state is from meeting it.
 
-import type { Value } from "../algebra/schema.ts";
-import type { CSet, Spec } from "../algebra/types.ts";
-import { parseExpression } from "../language/parse.ts";
-import { check } from "../model/check/check.ts";
+import type { Value } from "../algebra/csets/schema.ts";
+import type { CSet, Spec } from "../algebra/csets/types.ts";
+import { check } from "../frontend/check/check.ts";
+import { parseExpression } from "../frontend/language/parse.ts";
 import { Fault, InputError, type Place } from "../model/errors.ts";
 import type { Expr, Model } from "../model/model.ts";
 import { COMPARISONS } from "../model/operators.ts";

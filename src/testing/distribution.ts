@@ -1,7 +1,7 @@
 // Whether two models agree in distribution: a permutation test on the largest Kolmogorov-Smirnov distance over all
 // observables and times. Whole runs change sides, so the level is exact whatever the ties, the correlations and the
 // number of comparisons (the max-T method of Westfall and Young).
-import type { Value } from "../algebra/schema.ts";
+import type { Value } from "../algebra/csets/schema.ts";
 import { InputError } from "../model/errors.ts";
 import type { Model } from "../model/model.ts";
 import { didYouMean } from "../model/nearest.ts";

@@ -1,6 +1,6 @@
 // Ready properties, for `fc.assert`.
 import type fc from "fast-check";
-import type { Spec } from "../algebra/types.ts";
+import type { Spec } from "../algebra/csets/types.ts";
 import { InputError } from "../model/errors.ts";
 import type { Model } from "../model/model.ts";
 import type { TypedModel } from "../model/typed.ts";

@@ -1,14 +1,14 @@
 // States from real runs, cut down to a size that the reference can search.
-import { tabulate } from "../algebra/cset.ts";
-import { links, type Value } from "../algebra/schema.ts";
+import { tabulate } from "../algebra/csets/cset.ts";
+import { links, type Value } from "../algebra/csets/schema.ts";
 import { type Diagnostic, RunError } from "../model/errors.ts";
 import type { Model } from "../model/model.ts";
 import type { State } from "../model/state.ts";
 import { Random } from "../random/random.ts";
-import { firstState } from "../simulation/fit.ts";
 import type { Prepared } from "../simulation/prepare.ts";
 import { prepare } from "../simulation/prepare.ts";
 import { Run } from "../simulation/run.ts";
+import { firstState } from "../simulation/states/conform.ts";
 import { MOST_PARTS, pick, sizeOf } from "./small-states.ts";
 
 const RUNS = 3;

@@ -1,5 +1,5 @@
 // The search for states that meet the assumptions and in which a given rule really fires.
-import { violations } from "../algebra/constraints.ts";
+import { violations } from "../algebra/csets/constraints.ts";
 import type { Curves } from "../model/curve.ts";
 import { Fault } from "../model/errors.ts";
 import type { Model } from "../model/model.ts";

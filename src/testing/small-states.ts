@@ -1,6 +1,6 @@
 // Small states of a model: made at random, bent until they meet a goal, and made smaller still.
-import { violations } from "../algebra/constraints.ts";
-import type { Type, Value } from "../algebra/schema.ts";
+import { violations } from "../algebra/csets/constraints.ts";
+import type { Type, Value } from "../algebra/csets/schema.ts";
 import { Fault } from "../model/errors.ts";
 import { conjuncts } from "../model/expressions.ts";
 import type { Atom, Expr, Model, Pattern } from "../model/model.ts";
@@ -9,7 +9,7 @@ import type { Random } from "../random/random.ts";
 import { commit, NOTHING, type Write } from "../reference/effect.ts";
 import { bind, evaluate, type Scope } from "../reference/evaluate.ts";
 import { read } from "../reference/parts.ts";
-import { firstState } from "../simulation/fit.ts";
+import { firstState } from "../simulation/states/conform.ts";
 import { fill } from "./arbitraries/fill.ts";
 import { type Invariant, orFault } from "./claims.ts";
 

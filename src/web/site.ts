@@ -1,7 +1,8 @@
 // What the command hands to the page, and how a model is read with no disk.
-import { resolveImports } from "../language/imports.ts";
-import { parseOverrides } from "../language/overrides.ts";
-import { check } from "../model/check/check.ts";
+
+import { check } from "../frontend/check/check.ts";
+import { resolveImports } from "../frontend/language/imports.ts";
+import { parseOverrides } from "../frontend/language/overrides.ts";
 import { InputError } from "../model/errors.ts";
 import type { Model } from "../model/model.ts";
 

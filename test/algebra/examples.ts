@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { cell, rowNumbers, tabulate, typeKey } from "../../src/algebra/cset.ts";
+import { cell, rowNumbers, tabulate, typeKey } from "../../src/algebra/csets/cset.ts";
 import { instance, schema, variable } from "../../src/algebra/index.ts";
 import { arbitrarySchema } from "../../src/testing/arbitraries/index.ts";
 

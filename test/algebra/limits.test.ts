@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parts } from "../../src/algebra/cset.ts";
-import { arrow, unnatural } from "../../src/algebra/homomorphism.ts";
+import { parts } from "../../src/algebra/csets/cset.ts";
 import {
   compose,
   coproduct,
@@ -24,7 +23,8 @@ import {
   schema,
   variable,
 } from "../../src/algebra/index.ts";
-import { without } from "../../src/algebra/subobjects.ts";
+import { arrow, unnatural } from "../../src/algebra/morphisms/homomorphism.ts";
+import { without } from "../../src/algebra/morphisms/subobjects.ts";
 import { arbitraryHomomorphism, arbitraryInstance, arbitraryRuleAtMatch } from "../../src/testing/arbitraries/index.ts";
 import { cover, picks } from "../../src/testing/arbitraries/instances.ts";
 import { abstracted, cycle, graph, law, sizes } from "./examples.ts";

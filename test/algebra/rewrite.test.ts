@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { range } from "../../src/algebra/cset.ts";
-import { unnatural } from "../../src/algebra/homomorphism.ts";
+import { range } from "../../src/algebra/csets/cset.ts";
 import {
   and,
   ConstraintError,
@@ -38,7 +37,8 @@ import {
   violations,
   withDefault,
 } from "../../src/algebra/index.ts";
-import { preimage } from "../../src/algebra/subobjects.ts";
+import { unnatural } from "../../src/algebra/morphisms/homomorphism.ts";
+import { preimage } from "../../src/algebra/morphisms/subobjects.ts";
 import { arbitraryRule, arbitraryRuleAtMatch } from "../../src/testing/arbitraries/index.ts";
 import { cycle, Graph, graph, law, Symmetric, sizes } from "./examples.ts";
 import { birth, Grid, overpopulation, underpopulation } from "./life.ts";

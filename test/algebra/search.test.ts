@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { cell, range, tabulate } from "../../src/algebra/cset.ts";
-import { unnatural } from "../../src/algebra/homomorphism.ts";
+import { cell, range, tabulate } from "../../src/algebra/csets/cset.ts";
 import {
   automorphismCount,
   bindings,
@@ -24,6 +23,7 @@ import {
   toPartial,
   variable,
 } from "../../src/algebra/index.ts";
+import { unnatural } from "../../src/algebra/morphisms/homomorphism.ts";
 import { arbitraryHomomorphism, arbitraryInstance } from "../../src/testing/arbitraries/index.ts";
 import { abstracted, cycle, Graph, graph, law, sizes } from "./examples.ts";
 

@@ -1,6 +1,6 @@
 // `probe MODEL FACTOR time|work`: the cost of an event once a model has settled, with its `n` multiplied by FACTOR.
 // The model settles until its `until`, and is then measured over whole periods of that length.
-import { parseOverrides } from "../../src/language/overrides.ts";
+import { parseOverrides } from "../../src/frontend/language/overrides.ts";
 import { loadModel } from "../../src/loader/model.ts";
 import { prepare } from "../../src/simulation/prepare.ts";
 import { Run } from "../../src/simulation/run.ts";

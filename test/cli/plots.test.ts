@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Plots } from "../../src/cli/plots.ts";
+import { Plots } from "../../src/cli/figures/plots.ts";
 
 /** Run k of setting s has y = 10 s + k at time 2. */
 function plotted(factors, rows, { runs = 3, shown = undefined, kind = undefined, failing = 0 } = {}) {

@@ -5,7 +5,7 @@ import { createServer } from "node:net";
 import { Queue } from "bullmq";
 import { Redis } from "ioredis";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
-import { designKey, pack, queueName, resultsKey, unpack } from "../../src/experiment/queue/protocol.ts";
+import { designKey, pack, queueName, resultsKey, unpack } from "../../src/experiment/workers/queue/protocol.ts";
 import { modelOf } from "../support/models.ts";
 import { installed } from "./command.ts";
 import { finished, kill, recorded, STUDY, SWEEP, until } from "./studies.ts";

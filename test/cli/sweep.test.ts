@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync, readdirSync, writeFileSync } from "node:fs";
 import { beforeAll, describe, expect, test } from "vitest";
-import { progressLine } from "../../src/cli/progress.ts";
+import { progressLine } from "../../src/cli/output/progress.ts";
 import { installed } from "./command.ts";
 import { kill, recorded, STUDY, SWEEP, until } from "./studies.ts";
 

@@ -1,5 +1,5 @@
 // What the referee needs of a run.
-import type { Value } from "../../src/algebra/schema.ts";
+import type { Value } from "../../src/algebra/csets/schema.ts";
 import type { Firing, State } from "../../src/model/state.ts";
 import type { Rejection } from "../../src/reference/round.ts";
 import type { Turn } from "../../src/simulation/host.ts";

@@ -1,8 +1,8 @@
 // The referee sees only logged runs. They speak for the rest if no way of looking changes where a run goes.
 import { vi } from "vitest";
-import * as sharing from "../../src/code/sharing.ts";
-import { parse } from "../../src/language/parse.ts";
-import { check } from "../../src/model/check/check.ts";
+import * as sharing from "../../src/compiler/emit/js/sharing.ts";
+import { check } from "../../src/frontend/check/check.ts";
+import { parse } from "../../src/frontend/language/parse.ts";
 import { RunError } from "../../src/model/errors.ts";
 import { Random } from "../../src/random/random.ts";
 import { Store } from "../../src/runtime/store.ts";

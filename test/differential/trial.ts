@@ -1,6 +1,7 @@
 // Puts a batch of random models through an engine, and cuts down the first that fails.
-import { parse } from "../../src/language/parse.ts";
-import { check } from "../../src/model/check/check.ts";
+
+import { check } from "../../src/frontend/check/check.ts";
+import { parse } from "../../src/frontend/language/parse.ts";
 import { InputError } from "../../src/model/errors.ts";
 import type { Model } from "../../src/model/model.ts";
 import { Random } from "../../src/random/random.ts";

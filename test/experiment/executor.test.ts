@@ -1,8 +1,8 @@
 import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { modelOf } from "../../src/experiment/design.ts";
-import { execute } from "../../src/experiment/executor.ts";
-import { parse } from "../../src/language/parse.ts";
+import { execute } from "../../src/experiment/workers/executor.ts";
+import { parse } from "../../src/frontend/language/parse.ts";
 import { prepare } from "../../src/simulation/prepare.ts";
 import { Run } from "../../src/simulation/run.ts";
 

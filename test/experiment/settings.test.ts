@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
-import { cross, settingOf } from "../../src/experiment/grid.ts";
-import { plan } from "../../src/experiment/plan.ts";
-import { readSettings } from "../../src/experiment/settings-file.ts";
-import { summarise } from "../../src/experiment/summary.ts";
-import { gridsOf } from "../../src/experiment/vary.ts";
-import { decode, encode, restored } from "../../src/experiment/wire.ts";
+import { cross, settingOf } from "../../src/experiment/sweep/grid.ts";
+import { plan } from "../../src/experiment/sweep/plan.ts";
+import { readSettings } from "../../src/experiment/sweep/settings-file.ts";
+import { summarise } from "../../src/experiment/sweep/summary.ts";
+import { gridsOf } from "../../src/experiment/sweep/vary.ts";
+import { decode, encode, restored } from "../../src/experiment/workers/wire.ts";
 import { Source } from "../../src/formats/data.ts";
 import { modelOf } from "../support/models.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { parse } from "../../src/language/parse.ts";
-import { check } from "../../src/model/check/check.ts";
+import { check } from "../../src/frontend/check/check.ts";
+import { parse } from "../../src/frontend/language/parse.ts";
 import { ensemble, sweep } from "../../src/node.ts";
 import { modelOf, rowsOf } from "../support/models.ts";
 

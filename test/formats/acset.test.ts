@@ -13,7 +13,13 @@ import {
   variable,
   withDefault,
 } from "../../src/algebra/index.ts";
-import { readAcset, readAcsetSchema, readAcsetState, writeAcset, writeAcsetSchema } from "../../src/formats/acset.ts";
+import {
+  readAcset,
+  readAcsetSchema,
+  readAcsetState,
+  writeAcset,
+  writeAcsetSchema,
+} from "../../src/formats/states/acset.ts";
 import { InputError } from "../../src/model/errors.ts";
 import { arbitraryInstance } from "../../src/testing/arbitraries/index.ts";
 import { abstracted, law, Symmetric } from "../algebra/examples.ts";

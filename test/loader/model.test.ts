@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { parseOverrides } from "../../src/language/overrides.ts";
+import { parseOverrides } from "../../src/frontend/language/overrides.ts";
 import { loadModel } from "../../src/loader/model.ts";
 import { InputError } from "../../src/model/errors.ts";
 import { LIMITS } from "../../src/model/limits.ts";

@@ -1,5 +1,5 @@
-import { parse } from "../../src/language/parse.ts";
-import { check } from "../../src/model/check/check.ts";
+import { check } from "../../src/frontend/check/check.ts";
+import { parse } from "../../src/frontend/language/parse.ts";
 import { Random } from "../../src/random/random.ts";
 import { initialise } from "../../src/reference/blocks.ts";
 import { observe } from "../../src/reference/observe.ts";

@@ -1,16 +1,16 @@
 // Each structure against a plain Map that does the same.
 import { describe, expect, test } from "vitest";
 import { Random } from "../../src/random/random.ts";
-import { BestTree } from "../../src/runtime/best-tree.ts";
-import { packRows, project } from "../../src/runtime/constants.ts";
-import { FoldTree, NEUTRAL } from "../../src/runtime/fold-tree.ts";
-import { WeightedGroups } from "../../src/runtime/groups.ts";
-import { Marks } from "../../src/runtime/marks.ts";
-import { sortByKey } from "../../src/runtime/sort.ts";
-import { SumTree } from "../../src/runtime/sum-tree.ts";
-import { Tuples } from "../../src/runtime/tuples.ts";
-import { Heap } from "../../src/timing/heap.ts";
-import { Queue } from "../../src/timing/queue.ts";
+import { BestTree } from "../../src/runtime/structures/best-tree.ts";
+import { packRows, project } from "../../src/runtime/structures/constants.ts";
+import { FoldTree, NEUTRAL } from "../../src/runtime/structures/fold-tree.ts";
+import { WeightedGroups } from "../../src/runtime/structures/groups.ts";
+import { Heap } from "../../src/runtime/structures/heap.ts";
+import { Marks } from "../../src/runtime/structures/marks.ts";
+import { Queue } from "../../src/runtime/structures/queue.ts";
+import { sortByKey } from "../../src/runtime/structures/sort.ts";
+import { SumTree } from "../../src/runtime/structures/sum-tree.ts";
+import { Tuples } from "../../src/runtime/structures/tuples.ts";
 
 /** Calls `change(slot, random)` for random slots of a table that doubles from 8 to 1,024. */
 function churn(structure, change) {

@@ -1,13 +1,13 @@
 import { readFileSync } from "node:fs";
 import crc32 from "crc-32";
 import { describe, expect, test } from "vitest";
-import { readCheckpoint, writeCheckpoint } from "../../src/formats/checkpoint.ts";
-import { pack, unpack } from "../../src/formats/packing.ts";
+import { readCheckpoint, writeCheckpoint } from "../../src/formats/states/checkpoint.ts";
+import { pack, unpack } from "../../src/formats/states/packing.ts";
 import { VERSION } from "../../src/model/version.ts";
-import { acsetFromState, stateFromAcset, varsPath } from "../../src/simulation/acset-state.ts";
+import { resume } from "../../src/simulation/checkpoints/resume.ts";
 import { prepare } from "../../src/simulation/prepare.ts";
-import { resume } from "../../src/simulation/resume.ts";
 import { Run } from "../../src/simulation/run.ts";
+import { acsetFromState, stateFromAcset, varsPath } from "../../src/simulation/states/acset-state.ts";
 import { modelOf } from "../support/models.ts";
 import { kolmogorovSmirnov, SIGNIFICANCE } from "../support/statistics.ts";
 

@@ -1,6 +1,6 @@
-import { parseOverrides } from "../../src/language/overrides.ts";
-import { parse } from "../../src/language/parse.ts";
-import { check } from "../../src/model/check/check.ts";
+import { check } from "../../src/frontend/check/check.ts";
+import { parseOverrides } from "../../src/frontend/language/overrides.ts";
+import { parse } from "../../src/frontend/language/parse.ts";
 import { prepare } from "../../src/simulation/prepare.ts";
 import { Run } from "../../src/simulation/run.ts";
 

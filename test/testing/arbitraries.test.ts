@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { checkTypes } from "../../src/algebra/constraints.ts";
-import { unnatural } from "../../src/algebra/homomorphism.ts";
+import { checkTypes } from "../../src/algebra/csets/constraints.ts";
 import { int, isMonic, rows, schema, toData, unique, violations } from "../../src/algebra/index.ts";
-import { outsideImage } from "../../src/algebra/subobjects.ts";
+import { unnatural } from "../../src/algebra/morphisms/homomorphism.ts";
+import { outsideImage } from "../../src/algebra/morphisms/subobjects.ts";
 import {
   arbitraryHomomorphism,
   arbitraryInstance,

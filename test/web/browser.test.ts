@@ -218,10 +218,10 @@ describe.skipIf(skipped)("the playground, in Chromium", () => {
     await page.goto(`${origin}/index.html`);
     await ready();
     await finish();
-    await page.click(".census button");
+    await page.click(".summaries button");
     await sees("#part", "Clock: rings at 3");
     expect(Object.entries(JSON.parse(await download("State's vars (JSON)")))).toEqual([["__proto__", markup]]);
-    for (const place of [".census", ".chart", "#part"]) await sees(place, markup);
+    for (const place of [".summaries", ".chart", "#part"]) await sees(place, markup);
     await page.click("#tab-rules");
     await page.getByAltText("rule toString").evaluate((image) => image.decode());
     expect(await page.locator('#made, img:not([alt^="rule"])').count()).toBe(0);

@@ -6,8 +6,8 @@ import { ticks } from "../../src/web/page/charts.ts";
 import { pack, unpack } from "../../src/web/page/link.ts";
 import { modelOf, PLAIN } from "../../src/web/site.ts";
 import { inspect } from "../../src/web/worker/inspect.ts";
+import { matchStatus } from "../../src/web/worker/match-status.ts";
 import { Session } from "../../src/web/worker/session.ts";
-import { verdict } from "../../src/web/worker/verdict.ts";
 import { libraryText } from "../support/library.ts";
 
 const sourceOf = (text) => ({ name: "m.rules", text, files: [] });
@@ -94,12 +94,12 @@ describe("pictures", () => {
       note: undefined,
     });
     const { picture } = started("object A  init { create A }  view { layout lattice }").first.sight;
-    expect(picture).toMatchObject({ layout: "table", note: "this state is no lattice", census: [{ size: 1 }] });
+    expect(picture).toMatchObject({ layout: "table", note: "this state is no lattice", summaries: [{ size: 1 }] });
   });
 
   test("an object with too many parts is counted, and not drawn", () => {
     const { picture } = started("object A { k: int = 1 }  init { create 1100000 of A }").first.sight;
-    expect(picture).toMatchObject({ note: "too many parts to draw: A", census: [{ size: 1_100_000, lines: [] }] });
+    expect(picture).toMatchObject({ note: "too many parts to draw: A", summaries: [{ size: 1_100_000, lines: [] }] });
   });
 
   test("a network is laid out again when its edges have changed", () => {
@@ -117,7 +117,7 @@ describe("a part", () => {
   }`;
   const { run } = started(text).session;
   const { model } = run.prepared;
-  const judged = (rule, part) => verdict(model, { state: run.state(), time: 0 }, model.rules[rule], part);
+  const judged = (rule, part) => matchStatus(model, { state: run.state(), time: 0 }, model.rules[rule], part);
 
   test("has its fields, links and clocks", () => {
     expect(inspect(run, 1)).toMatchObject({
@@ -129,7 +129,7 @@ describe("a part", () => {
     expect(inspect(run, 7)).toBeUndefined();
   });
 
-  test("has a verdict for each rule", () => {
+  test("has a status for each rule", () => {
     expect(judged(0, 3)).toMatchObject({ matches: 2, rate: 1 });
     expect(judged(0, 4).obstacles[0]).toContain("no part is left to be Contact");
     expect(judged(1, 4)).toMatchObject({ matches: 0, obstacles: ["with Person 4 as p, its state is not I"] });

@@ -1,15 +1,15 @@
 // Does a model's result depend on timing? Runs it under several schedules, from the same worlds, and compares.
 import type { DataPath } from "../../formats/data.ts";
-import { listed } from "../../model/check/report.ts";
+import { listed } from "../../frontend/check/report.ts";
 import { InputError, RunError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Model } from "../../model/model.ts";
 import { prepare } from "../../simulation/prepare.ts";
 import { HAZARD_LIMIT, isPastHazardLimit } from "../../simulation/statistics.ts";
 import { type Design, modelOf, type RunResult, type Setting } from "../design.ts";
-import { execute } from "../executor.ts";
-import type { Grid } from "../grid.ts";
-import { plan } from "../plan.ts";
+import type { Grid } from "../sweep/grid.ts";
+import { plan } from "../sweep/plan.ts";
+import { execute } from "../workers/executor.ts";
 import { type Comparison, compare, VERDICTS, type Verdict } from "./compare.ts";
 import type { Ensemble } from "./measures.ts";
 import { type CommonTimes, commonTimes, type Trace, traceOf } from "./traces.ts";

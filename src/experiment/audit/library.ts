@@ -1,13 +1,13 @@
 // The audit in the library. It gives what `pushout audit --format json` prints.
-import type { Spec } from "../../algebra/types.ts";
+import type { Spec } from "../../algebra/csets/types.ts";
 import { InputError } from "../../model/errors.ts";
 import type { TypedModel } from "../../model/typed.ts";
 import { checkKeys, withSettings } from "../../simulation/settings.ts";
 import type { Design } from "../design.ts";
-import { execute } from "../executor.ts";
-import { cross } from "../grid.ts";
-import { checkCounts, readerOf, type SweepOptions } from "../study.ts";
-import { gridsOf } from "../vary.ts";
+import { cross } from "../sweep/grid.ts";
+import { checkCounts, readerOf, type SweepOptions } from "../sweep/study.ts";
+import { gridsOf } from "../sweep/vary.ts";
+import { execute } from "../workers/executor.ts";
 import { audit as auditModel } from "./audit.ts";
 import { DEFAULT_RUNS, LEAST_RUNS } from "./runs.ts";
 import { auditRecord, rowsOf } from "./table.ts";

@@ -1,5 +1,5 @@
 // The numbers by which one run is compared with another. NaN is a missing value.
-import type { Value } from "../../algebra/schema.ts";
+import type { Value } from "../../algebra/csets/schema.ts";
 import type { Model } from "../../model/model.ts";
 import { present, sum } from "./statistics.ts";
 import type { Trace } from "./traces.ts";

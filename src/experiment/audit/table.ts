@@ -1,5 +1,5 @@
 // The whole table of an audit, for programs. A number that is not finite is left empty.
-import { csvLine } from "../../formats/csv.ts";
+import { csvLine } from "../../formats/tables/csv.ts";
 import type { Audit, Trial } from "./audit.ts";
 import type { Comparison } from "./compare.ts";
 import { LEVEL } from "./statistics.ts";

@@ -1,5 +1,5 @@
 // Runs cut down to the times at which all their schedules can be compared.
-import { isMultiple } from "../../model/check/warnings.ts";
+import { isMultiple } from "../../frontend/check/warnings/warnings.ts";
 import { InputError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Model } from "../../model/model.ts";

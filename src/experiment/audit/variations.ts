@@ -1,9 +1,9 @@
 // Which changes of schedule can matter to a model. Each differs from the model's own in one thing.
 
-import { scheduleEntries } from "../../model/check/schedule.ts";
+import { scheduleEntries } from "../../frontend/check/declarations/schedule.ts";
 import { type Model, type Phase, type Rule, SCHEDULE_CHOICES, UPDATES } from "../../model/model.ts";
 import { fixedDelay, withinStep } from "../../model/timers.ts";
-import type { Grid } from "../grid.ts";
+import type { Grid } from "../sweep/grid.ts";
 
 const ENTRIES = ["update", "step", "mode", "rule_order", "phase", "conflict"] as const;
 

@@ -1,9 +1,9 @@
 // The statements that make many parts at once: lattices, random networks and data files.
 import { type DataFiles, sourceOf } from "../../formats/data.ts";
-import { readEdgeList } from "../../formats/edge-list.ts";
-import { isXml, readGraphml } from "../../formats/graphml.ts";
+import { readEdgeList } from "../../formats/networks/edge-list.ts";
+import { isXml, readGraphml } from "../../formats/networks/graphml.ts";
 import { readRle } from "../../formats/rle.ts";
-import { readTable } from "../../formats/table.ts";
+import { readTable } from "../../formats/tables/table.ts";
 import type { Place } from "../../model/errors.ts";
 import type { Builder, Contacts, Model } from "../../model/model.ts";
 import type { World } from "../world.ts";

@@ -1,6 +1,6 @@
 // Puts a network that was read from a file into the world.
-import type { Schema } from "../../algebra/schema.ts";
-import type { Network } from "../../formats/edge-list.ts";
+import type { Schema } from "../../algebra/csets/schema.ts";
+import type { Network } from "../../formats/networks/edge-list.ts";
 import type { Graph } from "../../model/model.ts";
 import type { World } from "../world.ts";
 import { arcsBySource, blankValues, edgeCreator } from "./parts.ts";

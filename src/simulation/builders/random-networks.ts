@@ -1,5 +1,5 @@
 // Simple undirected random graphs on the parts that exist, each in time proportional to its size.
-import { NumberList } from "../../formats/columns.ts";
+import { NumberList } from "../../formats/tables/columns.ts";
 import type { Graph } from "../../model/model.ts";
 import type { World } from "../world.ts";
 import { NumberMap } from "./number-map.ts";

@@ -1,6 +1,7 @@
 // Puts the rows of a table into the world.
-import { type Column, idField, type Table } from "../../formats/columns.ts";
+
 import { quoted } from "../../formats/data.ts";
+import { type Column, idField, type Table } from "../../formats/tables/columns.ts";
 import type { World } from "../world.ts";
 import { NumberMap } from "./number-map.ts";
 import { blankValues } from "./parts.ts";

@@ -1,9 +1,9 @@
 // Turns free choices into an instance that honours `unique` and the equations. Any choices will do, so fast-check
 // can shrink them one by one, with no filter and no chain.
-import { range, tabulate } from "../../algebra/cset.ts";
-import { links, type Schema } from "../../algebra/schema.ts";
-import { sameTerm, type Term } from "../../algebra/terms.ts";
-import type { CSet, Spec, TypedSchema } from "../../algebra/types.ts";
+import { range, tabulate } from "../../algebra/csets/cset.ts";
+import { links, type Schema } from "../../algebra/csets/schema.ts";
+import { sameTerm, type Term } from "../../algebra/csets/terms.ts";
+import type { CSet, Spec, TypedSchema } from "../../algebra/csets/types.ts";
 
 /** A part that is wished for. */
 export interface Wish {

@@ -1,10 +1,10 @@
 import fc from "fast-check";
-import { byObject, fieldNamed, linkColumn, type Part, range } from "../../algebra/cset.ts";
-import { arrow, type Homomorphism } from "../../algebra/homomorphism.ts";
-import { inclusion } from "../../algebra/maps.ts";
-import { toData } from "../../algebra/rows.ts";
-import { links, type Type, type Value } from "../../algebra/schema.ts";
-import type { CSet, ObjectName, Spec, TypedSchema, ValueOf } from "../../algebra/types.ts";
+import { byObject, fieldNamed, linkColumn, type Part, range } from "../../algebra/csets/cset.ts";
+import { toData } from "../../algebra/csets/rows.ts";
+import { links, type Type, type Value } from "../../algebra/csets/schema.ts";
+import type { CSet, ObjectName, Spec, TypedSchema, ValueOf } from "../../algebra/csets/types.ts";
+import { arrow, type Homomorphism } from "../../algebra/morphisms/homomorphism.ts";
+import { inclusion } from "../../algebra/morphisms/maps.ts";
 import { fill, type Wish } from "./fill.ts";
 
 export interface InstanceConstraints<S extends Spec> {

@@ -1,13 +1,13 @@
 import fc from "fast-check";
-import { type Bounds, type Condition, count } from "../../algebra/conditions.ts";
-import { cell, rowNumbers, tabulate } from "../../algebra/cset.ts";
-import type { Homomorphism } from "../../algebra/homomorphism.ts";
-import { fromComponents, inclusion } from "../../algebra/maps.ts";
-import { toPartial } from "../../algebra/partial.ts";
-import { type Rule, rule, type Semantics } from "../../algebra/rule.ts";
-import type { Value } from "../../algebra/schema.ts";
-import type { Term } from "../../algebra/terms.ts";
-import type { CSet, Spec, TypedSchema } from "../../algebra/types.ts";
+import { cell, rowNumbers, tabulate } from "../../algebra/csets/cset.ts";
+import { toPartial } from "../../algebra/csets/partial.ts";
+import type { Value } from "../../algebra/csets/schema.ts";
+import type { Term } from "../../algebra/csets/terms.ts";
+import type { CSet, Spec, TypedSchema } from "../../algebra/csets/types.ts";
+import type { Homomorphism } from "../../algebra/morphisms/homomorphism.ts";
+import { fromComponents, inclusion } from "../../algebra/morphisms/maps.ts";
+import { type Bounds, type Condition, count } from "../../algebra/rewriting/conditions.ts";
+import { type Rule, rule, type Semantics } from "../../algebra/rewriting/rule.ts";
 import type { Wish } from "./fill.ts";
 import { arbitraryHomomorphism, grow, type InstanceConstraints, printable, rowChoices, wishes } from "./instances.ts";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
-import { pathType, sameType } from "../../algebra/cset.ts";
-import type { AttributeType, Equation, Field, ObjectType, Schema } from "../../algebra/schema.ts";
+import { pathType, sameType } from "../../algebra/csets/cset.ts";
+import type { AttributeType, Equation, Field, ObjectType, Schema } from "../../algebra/csets/schema.ts";
 
 export interface SchemaConstraints {
   /** Default: 3. */

@@ -1,8 +1,8 @@
 // Live charts of the observables. Counts share a chart; when two runs are compared, each observable has its own.
 import type { Model } from "../../model/model.ts";
-import { MUTED, PALETTE } from "../../views/palette.ts";
-import { MOST_PANELS } from "../../views/plots/figure.ts";
-import { type Column, plotted, range, thinned } from "../../views/plots/series.ts";
+import { MUTED, PALETTE } from "../../render/palette.ts";
+import { MOST_PANELS } from "../../render/plots/figure.ts";
+import { type Column, plotted, range, thinned } from "../../render/plots/series.ts";
 import { figure, h, say, swatch } from "./dom.ts";
 import type { Side } from "./player.ts";
 

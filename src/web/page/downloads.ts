@@ -1,8 +1,8 @@
 // The files that the page can hand over.
-import { csvLine } from "../../formats/csv.ts";
+import { csvLine } from "../../formats/tables/csv.ts";
 import type { Remote } from "../remote.ts";
 import type { Source } from "../site.ts";
-import type { Desk } from "../worker/desk.ts";
+import type { Checker } from "../worker/checker.ts";
 import { h } from "./dom.ts";
 import { labelOf, type Side } from "./player.ts";
 
@@ -21,7 +21,7 @@ function csvOf(side: Side): string {
   return csvLine(["time", ...namesOf(side)]) + rows.join("");
 }
 
-export function downloads({ name, text }: Source, sides: readonly Side[], desk: Remote<Desk>): Download[] {
+export function downloads({ name, text }: Source, sides: readonly Side[], checker: Remote<Checker>): Download[] {
   const stem = name.replace(/\.rules$/, "");
   const compared = sides.length > 1;
   const ofRuns = sides.flatMap((side, k) => {
@@ -48,7 +48,7 @@ export function downloads({ name, text }: Source, sides: readonly Side[], desk: 
     heading: "",
     title: "Figure (SVG)",
     file: `${stem}.svg`,
-    content: () => desk.call("figure", runs, stem),
+    content: () => checker.call("figure", runs, stem),
   };
   return [
     { heading: "", title: "Model (.rules)", file: `${stem}.rules`, content: () => text },

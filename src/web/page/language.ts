@@ -2,9 +2,9 @@
 import type { Completion, CompletionContext, CompletionResult } from "@codemirror/autocomplete";
 import { HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
 import { tags } from "@lezer/highlight";
-import type { ObjectType } from "../../algebra/schema.ts";
-import { COUNTERS, RESERVED } from "../../language/lexer.ts";
-import { KEYWORDS } from "../../language/syntax-errors.ts";
+import type { ObjectType } from "../../algebra/csets/schema.ts";
+import { COUNTERS, RESERVED } from "../../frontend/language/lexer.ts";
+import { KEYWORDS } from "../../frontend/language/syntax-errors.ts";
 import { type Model, UPDATES } from "../../model/model.ts";
 import { FUNCTIONS } from "../../model/operators.ts";
 import { FORMS } from "../../random/distributions.ts";

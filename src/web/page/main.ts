@@ -1,11 +1,11 @@
 // The page's start: what its address names, and the bar above it.
 import { faultsOf } from "../remote.ts";
 import type { Site } from "../site.ts";
+import { entryAt, galleryOptions, home, served, sharedOf } from "./catalogue.ts";
 import { byId, fill, h } from "./dom.ts";
 import { downloads, save } from "./downloads.ts";
 import { pack } from "./link.ts";
 import { notify, Playground } from "./playground.ts";
-import { entryAt, galleryOptions, home, served, sharedOf } from "./shelf.ts";
 
 let site: Site = JSON.parse(byId("site").textContent);
 let playground: Playground;
@@ -38,7 +38,7 @@ async function share(): Promise<void> {
 }
 
 function listDownloads(): void {
-  const all = downloads(playground.source, playground.stage.sides, playground.desk);
+  const all = downloads(playground.source, playground.stage.sides, playground.checker);
   const items = all.flatMap((download, k) => {
     const onclick = () => {
       menu.hidePopover();

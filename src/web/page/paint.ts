@@ -1,10 +1,10 @@
 // A lattice or a network on a canvas. Places are fractions of the canvas's width and height.
-import { blend, FAINT, INK, PALETTE } from "../../views/palette.ts";
-import type { Layer } from "../../views/state/colouring.ts";
-import type { Lattice } from "../../views/state/layout.ts";
-import type { Network } from "../../views/state/network.ts";
-import { markSize } from "../../views/state/paint.ts";
-import { paintPixels } from "../../views/state/scene.ts";
+import { blend, FAINT, INK, PALETTE } from "../../render/palette.ts";
+import type { Layer } from "../../render/state/colouring.ts";
+import type { Lattice } from "../../render/state/layout.ts";
+import type { Network } from "../../render/state/network.ts";
+import { markSize } from "../../render/state/paint.ts";
+import { paintPixels } from "../../render/state/scene.ts";
 import type { Shape } from "../worker/picture.ts";
 
 type Pen = CanvasRenderingContext2D;

@@ -2,19 +2,19 @@
 import { faultsOf, type Remote } from "../remote.ts";
 import type { Engine } from "../worker/engine.ts";
 import type { Inspection, PartName, RunningClock, Some } from "../worker/inspect.ts";
-import type { Verdict } from "../worker/verdict.ts";
+import type { MatchStatus } from "../worker/match-status.ts";
 import { newEngine } from "./built.ts";
 import { byId, type Child, figure, fill, h, pressable } from "./dom.ts";
 import type { Side } from "./player.ts";
 
-/** Milliseconds that the search for one rule's verdict may take. */
+/** Milliseconds that the search for one rule's status may take. */
 const PATIENCE = 4000;
 
 const note = (text: string) => h("p", { className: "note" }, text);
 const row = (name: string, ...value: Child[]) => h("tr", {}, h("th", {}, name), h("td", {}, ...value));
 const more = ({ first, count }: Some<unknown>) => count > first.length && `and ${figure(count - first.length)} more`;
 
-function verdictLines({ obstacles, matches, rate }: Verdict): Child[] {
+function statusLines({ obstacles, matches, rate }: MatchStatus): Child[] {
   const held = `In ${figure(matches)} ${matches === 1 ? "match" : "matches"}${rate === undefined ? "" : `, with a total rate of ${figure(rate)}`}.`;
   return [
     (matches > 0 || obstacles.length === 0) &&
@@ -53,8 +53,8 @@ export class Inspector {
       const found = await side.engine.call("inspect", part);
       if (turn !== this.turn) return;
       if (!found) return fill(this.panel, note(`Part ${part} has been deleted.`));
-      const verdicts = this.describe(side, found);
-      if (atRest) await this.judgeAll(side, part, verdicts, turn);
+      const statuses = this.describe(side, found);
+      if (atRest) await this.judgeAll(side, part, statuses, turn);
       else this.panel.append(note("Pause to see why a rule does not match."));
     } catch (error) {
       if (turn === this.turn) this.panel.append(note(faultsOf(error)[0].message));
@@ -84,18 +84,18 @@ export class Inspector {
     );
   }
 
-  /** Gives the place for each rule's verdict. */
+  /** Gives the place for each rule's status. */
   private describe(
     { model, time }: Side,
     { object, part, fields, incoming, clocks }: Inspection,
   ): Map<number, HTMLElement> {
-    const verdicts = new Map<number, HTMLElement>();
+    const statuses = new Map<number, HTMLElement>();
     const rules = clocks.flatMap((own, rule) => {
       if (!own) return [];
-      const verdict = h("div");
-      verdicts.set(rule, verdict);
+      const matchStatus = h("div");
+      statuses.set(rule, matchStatus);
       const running = own.first.map((clock, k) => this.clock(clock, `clock ${rule} ${k}`));
-      return h("section", {}, h("h4", {}, model?.rules[rule].name), ...running, more(own), verdict);
+      return h("section", {}, h("h4", {}, model?.rules[rule].name), ...running, more(own), matchStatus);
     });
     const values = fields.map(({ name, value }) =>
       row(name, typeof value === "string" ? value : this.link(value, name)),
@@ -114,7 +114,7 @@ export class Inspector {
       ...titled("Rules", ...rules),
       rules.length === 0 && note(`No rule has ${object} in its left side.`),
     );
-    return verdicts;
+    return statuses;
   }
 
   private async judgeAll(
@@ -133,14 +133,14 @@ export class Inspector {
       this.judge = judge;
       if (fresh) await judge.call("adopt", side.source, side.settings, state, side.time);
       const late = new Promise<undefined>((resolve) => setTimeout(resolve, PATIENCE));
-      const verdict = await Promise.race([judge.call("verdict", rule, part), late]);
+      const matchStatus = await Promise.race([judge.call("matchStatus", rule, part), late]);
       fill(
         place,
-        ...(verdict
-          ? verdictLines(verdict)
+        ...(matchStatus
+          ? statusLines(matchStatus)
           : [note("This world is too large to search for the reason. Try a smaller one.")]),
       );
-      if (verdict || turn !== this.turn) continue;
+      if (matchStatus || turn !== this.turn) continue;
       judge.terminate();
       this.judge = undefined;
     }

@@ -58,7 +58,7 @@ export class Side {
       this.frame = frame;
       this.faults = frame.faults;
       this.sight = frame.sight ?? this.sight;
-      this.shape = this.sight?.picture.census ? undefined : (frame.sight?.picture.shape ?? this.shape);
+      this.shape = this.sight?.picture.summaries ? undefined : (frame.sight?.picture.shape ?? this.shape);
     } catch (error) {
       this.faults = faultsOf(error);
     }

@@ -1,13 +1,13 @@
 // The open model: its text and settings, and the check and the run that follow each change.
-import { plainLines } from "../../language/lines.ts";
+import { plainLines } from "../../frontend/language/lines.ts";
 import type { Model } from "../../model/model.ts";
 import { faultsOf } from "../remote.ts";
 import { PLAIN, type Settings, type Source } from "../site.ts";
-import { newDesk } from "./built.ts";
+import { newChecker } from "./built.ts";
+import { draftOf, type Entry, keepDraft, sharedOf } from "./catalogue.ts";
 import { showControls } from "./controls.ts";
 import { byId, say } from "./dom.ts";
 import { Editor } from "./editor.ts";
-import { draftOf, type Entry, keepDraft, sharedOf } from "./shelf.ts";
 import { Stage } from "./stage.ts";
 import { tabs } from "./tabs.ts";
 
@@ -33,13 +33,13 @@ function pruned(settings: Settings, before: Model | undefined, after: Model): Se
 }
 
 export class Playground {
-  readonly desk = newDesk();
+  readonly checker = newChecker();
   readonly stage = new Stage({
     rested: () => this.markRun(),
     chose: () => {
       this.openTab("part");
       // On a narrow screen it is far below; but arrow keys need the state to stay in sight.
-      if (!document.activeElement?.matches(":focus-visible")) byId("desk").scrollIntoView({ block: "nearest" });
+      if (!document.activeElement?.matches(":focus-visible")) byId("model").scrollIntoView({ block: "nearest" });
     },
     reset: (play) => void this.restart(play),
   });
@@ -131,7 +131,7 @@ export class Playground {
     clearTimeout(this.timer);
     const turn = ++this.turn;
     const { editor, source: typed } = this;
-    const result = await this.desk.call("check", typed, PLAIN).catch(faultsOf);
+    const result = await this.checker.call("check", typed, PLAIN).catch(faultsOf);
     if (turn !== this.turn) return;
     const faulty = !("schema" in result);
     document.body.classList.toggle("faulty", faulty);
@@ -149,7 +149,7 @@ export class Playground {
     this.stage.start(source, settings, play);
 
     // A bad setting is reported by the run.
-    const running = await this.desk.call("check", source, settings).catch(() => undefined);
+    const running = await this.checker.call("check", source, settings).catch(() => undefined);
     if (turn !== this.turn) return;
     showControls(checked, running ?? checked, settings, (change) => {
       this.settings = { ...this.settings, ...change(this.settings) };
@@ -162,7 +162,7 @@ export class Playground {
   private async drawRules(): Promise<void> {
     const { undrawn } = this;
     if (!undrawn || byId("rules").hidden) return;
-    const diagrams = await this.desk.call("diagrams", undrawn.source, undrawn.settings);
+    const diagrams = await this.checker.call("diagrams", undrawn.source, undrawn.settings);
     if (undrawn !== this.undrawn) return;
     this.undrawn = undefined;
     this.stage.rules.draw(undrawn.model, diagrams, this.stage.sides.length);

@@ -1,7 +1,7 @@
 // The rules as diagrams, with what each is doing now.
 import { LIMITS } from "../../model/limits.ts";
 import type { Model } from "../../model/model.ts";
-import { PALETTE } from "../../views/palette.ts";
+import { PALETTE } from "../../render/palette.ts";
 import { byId, figure, h, say, swatch } from "./dom.ts";
 import type { Side } from "./player.ts";
 

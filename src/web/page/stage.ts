@@ -1,5 +1,5 @@
 // The run as it is seen: the transport, the states, the charts, the rules' activity and the chosen part.
-import { PALETTE } from "../../views/palette.ts";
+import { PALETTE } from "../../render/palette.ts";
 import type { Settings, Source } from "../site.ts";
 import type { Look } from "../worker/picture.ts";
 import { Charts } from "./charts.ts";

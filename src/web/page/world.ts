@@ -1,10 +1,10 @@
 // The state of one run, with its legend.
-import { PALETTE } from "../../views/palette.ts";
-import type { Layer } from "../../views/state/colouring.ts";
-import { counted } from "../../views/text.ts";
-import type { Census } from "../worker/census.ts";
+import { PALETTE } from "../../render/palette.ts";
+import type { Layer } from "../../render/state/colouring.ts";
+import { counted } from "../../render/text.ts";
 import type { Shape } from "../worker/picture.ts";
 import type { Sight } from "../worker/session.ts";
+import type { TableSummary } from "../worker/state-tables.ts";
 import { type Child, faultText, figure, fill, h, pressable, say, swatch } from "./dom.ts";
 import { Painter, rowsOf, spotAt } from "./paint.ts";
 import { labelOf, type Side } from "./player.ts";
@@ -19,7 +19,10 @@ function legend({ colouring, colours, legend, least, greatest }: Layer): HTMLEle
   return h("span", {}, h("b", {}, colouring.name), ...keys);
 }
 
-function censusTable({ name, size, fields, lines, others }: Census, choose: (part: number) => void): HTMLElement {
+function summaryTable(
+  { name, size, fields, lines, others }: TableSummary,
+  choose: (part: number) => void,
+): HTMLElement {
   const rows = lines.map(({ part, count, cells, colour }, k) => {
     const bar = swatch(colour ?? PALETTE[5], "bar");
     bar.style.width = `${(100 * count) / size}%`;
@@ -65,7 +68,7 @@ export class World {
   private readonly status = h("span", { className: "status" });
   private readonly canvas = h("canvas", { tabIndex: 0, role: "application", hidden: true });
   private readonly frame = h("div", { className: "frame" }, this.canvas);
-  private readonly tables = h("div", { className: "census" });
+  private readonly tables = h("div", { className: "summaries" });
   private readonly legend = h("p", { className: "legend" });
   private readonly note = h("p", { className: "note", role: "status" });
   private readonly faults = h("div", { role: "alert" });
@@ -113,17 +116,17 @@ export class World {
     this.element.classList.toggle("stale", !sight);
     if (!sight || !fresh) return;
 
-    const { census, layers, vars, layout } = sight.picture;
+    const { summaries, layers, vars, layout } = sight.picture;
     this.element.dataset.layout = layout;
     const tiles: Child[] = vars.map(([name, value]) =>
       h("div", { className: "tile" }, h("b", {}, name), h("strong", {}, value)),
     );
-    fill(this.tables, ...(census ?? []).map((one) => censusTable(one, this.choose)), ...tiles);
+    fill(this.tables, ...(summaries ?? []).map((one) => summaryTable(one, this.choose)), ...tiles);
     // Lines come and go, and the charts below should not jump with them.
-    const steady = census && side === this.drawn.tallied;
+    const steady = summaries && side === this.drawn.tallied;
     this.tables.style.minHeight = steady ? `${this.tables.offsetHeight}px` : "";
-    this.drawn.tallied = census && side;
-    const keyed = census ? [] : layers.filter(({ colours }) => colours.length > 0);
+    this.drawn.tallied = summaries && side;
+    const keyed = summaries ? [] : layers.filter(({ colours }) => colours.length > 0);
     const thinned = side.shape?.kind === "network" ? networkNote(side.shape) : undefined;
     const legends = JSON.stringify([thinned, keyed.map((layer) => ({ ...layer, classes: 0 }))]);
     if (legends !== this.drawn.legend) fill(this.legend, ...keyed.map(legend), thinned && h("span", {}, thinned));

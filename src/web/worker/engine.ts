@@ -3,18 +3,18 @@
 import { InputError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { State } from "../../model/state.ts";
-import { acsetFromState } from "../../simulation/acset-state.ts";
 import type { Run } from "../../simulation/run.ts";
+import { acsetFromState } from "../../simulation/states/acset-state.ts";
 import { serve } from "../remote.ts";
 import { modelOf, type Settings, type Source } from "../site.ts";
 import { inspect } from "./inspect.ts";
+import { matchStatus } from "./match-status.ts";
 import type { Look } from "./picture.ts";
 import { Session } from "./session.ts";
 import { tablesOf } from "./tables.ts";
-import { verdict } from "./verdict.ts";
 
 let session: Session;
-let judge: (rule: number, part: number) => ReturnType<typeof verdict>;
+let judge: (rule: number, part: number) => ReturnType<typeof matchStatus>;
 
 /** The run, unless copying its state could take all of the page's memory. */
 function modest(): Run {
@@ -39,9 +39,9 @@ const engine = {
   // Verdicts come by plain search, which may take long. They are asked of a worker with no run to lose.
   adopt(source: Source, settings: Settings, state: State, time: number) {
     const model = modelOf(source, settings);
-    judge = (rule, part) => verdict(model, { state, time }, model.rules[rule], part);
+    judge = (rule, part) => matchStatus(model, { state, time }, model.rules[rule], part);
   },
-  verdict: (rule: number, part: number) => judge(rule, part),
+  matchStatus: (rule: number, part: number) => judge(rule, part),
 };
 
 export type Engine = typeof engine;

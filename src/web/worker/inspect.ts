@@ -1,5 +1,5 @@
 // One part: its fields, the parts that point at it, and the clocks that the engine keeps for it.
-import { linksInto } from "../../algebra/schema.ts";
+import { linksInto } from "../../algebra/csets/schema.ts";
 import type { Run } from "../../simulation/run.ts";
 import { tablesOf, valueText } from "./tables.ts";
 

@@ -1,17 +1,17 @@
 // Pictures of a run as it goes. The geometry is worked out again only when the parts that it places have changed.
-import type { Value } from "../../algebra/schema.ts";
+import type { Value } from "../../algebra/csets/schema.ts";
 import { InputError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
+import type { Layer } from "../../render/state/colouring.ts";
+import { type Lattice, type Layout, layouts } from "../../render/state/layout.ts";
+import { legible } from "../../render/state/legible.ts";
+import type { Network } from "../../render/state/network.ts";
+import { sceneSvg } from "../../render/state/paint.ts";
+import { recoloured, type Scene, type SceneOptions, scene } from "../../render/state/scene.ts";
+import { rounded } from "../../render/text.ts";
 import type { Run } from "../../simulation/run.ts";
-import type { Layer } from "../../views/state/colouring.ts";
-import { type Lattice, type Layout, layouts } from "../../views/state/layout.ts";
-import { legible } from "../../views/state/legible.ts";
-import type { Network } from "../../views/state/network.ts";
-import { sceneSvg } from "../../views/state/paint.ts";
-import { recoloured, type Scene, type SceneOptions, scene } from "../../views/state/scene.ts";
-import { rounded } from "../../views/text.ts";
-import { type Census, census } from "./census.ts";
 import { ring } from "./ring.ts";
+import { summaries, type TableSummary } from "./state-tables.ts";
 import { type LiveTable, tablesOf, valueText } from "./tables.ts";
 
 export type Look = Pick<SceneOptions, "layout" | "colour">;
@@ -25,7 +25,7 @@ export interface Picture {
   readonly choices: readonly string[];
   /** Absent if it is that of the picture before. */
   readonly shape?: Shape;
-  readonly census?: readonly Census[];
+  readonly summaries?: readonly TableSummary[];
   readonly layers: readonly Layer[];
   readonly vars: readonly (readonly [name: string, value: string])[];
   /** Why this is not the look that was asked for. */
@@ -115,7 +115,7 @@ export class Camera {
       choices: choices.map(({ name }) => name),
       ...(geometry.kind === "table"
         ? {
-            census: census(shot.scene, geometry, whole),
+            summaries: summaries(shot.scene, geometry, whole),
             layers: layers.map((one) => ({ ...one, classes: new Uint8Array() })),
           }
         : { shape: kept ? undefined : { ...geometry, parts: shot.skeleton[0] as Float64Array }, layers }),

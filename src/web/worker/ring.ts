@@ -1,4 +1,4 @@
-import type { Network } from "../../views/state/network.ts";
+import type { Network } from "../../render/state/network.ts";
 
 /** The nodes on a circle, oldest first, where they stay as edges come and go. */
 export function ring(network: Network): Network {

@@ -1,7 +1,7 @@
 // The engine's arrays as the views read them: dense rows, oldest first. An object is copied only if it is read.
-import type { Schema, Type, Value } from "../../algebra/schema.ts";
+import type { Schema, Type, Value } from "../../algebra/csets/schema.ts";
+import { cellText } from "../../render/state/tally.ts";
 import type { Run } from "../../simulation/run.ts";
-import { cellText } from "../../views/state/tally.ts";
 
 export interface LiveTable {
   readonly size: number;

@@ -1,8 +1,9 @@
 // A whole random model, as `.rules` text in pieces that can be dropped one by one.
 
-import { changesOf } from "../../../src/engine/plan/changes.ts";
-import { parse } from "../../../src/language/parse.ts";
-import { check } from "../../../src/model/check/check.ts";
+import { FEW } from "../../../src/compiler/emit/clocks/race.ts";
+import { changesOf } from "../../../src/compiler/plan/storage/changes.ts";
+import { check } from "../../../src/frontend/check/check.ts";
+import { parse } from "../../../src/frontend/language/parse.ts";
 import { Fault } from "../../../src/model/errors.ts";
 import type { Model, Rule } from "../../../src/model/model.ts";
 import type { State } from "../../../src/model/state.ts";
@@ -10,7 +11,6 @@ import type { Declaration } from "../../../src/model/syntax.ts";
 import { Random } from "../../../src/random/random.ts";
 import { initialise } from "../../../src/reference/blocks.ts";
 import { completions, enabled, timerValue } from "../../../src/reference/rules.ts";
-import { FEW } from "../../../src/timing/race.ts";
 import { hasOneRoot } from "../compare.ts";
 import { ruleWork } from "../work.ts";
 import { randomBlock, randomObservable } from "./blocks.ts";

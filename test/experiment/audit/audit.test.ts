@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { auditText } from "../../../src/experiment/audit/text.ts";
 import { changesOf, stepOf } from "../../../src/experiment/audit/variations.ts";
-import { parseModel } from "../../../src/language/models.ts";
+import { parseModel } from "../../../src/frontend/language/models.ts";
 import { libraryText } from "../../support/library.ts";
 import { audited, falseAlarms, NULL_MODELS } from "./null-models.ts";
 

@@ -2,9 +2,9 @@
 import { pathToFileURL } from "node:url";
 import { audit } from "../../../src/experiment/audit/audit.ts";
 import { isFinding } from "../../../src/experiment/audit/compare.ts";
-import { cross } from "../../../src/experiment/grid.ts";
-import { gridsOf } from "../../../src/experiment/vary.ts";
-import { parseModel } from "../../../src/language/models.ts";
+import { cross } from "../../../src/experiment/sweep/grid.ts";
+import { gridsOf } from "../../../src/experiment/sweep/vary.ts";
+import { parseModel } from "../../../src/frontend/language/models.ts";
 
 export function audited(text, { vary, ...options } = {}) {
   const model = parseModel(text);

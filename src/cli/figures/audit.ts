@@ -1,0 +1,26 @@
+// The picture of an audit: each observable under each schedule, with those that differ most first.
+
+import type { Audit, Trial } from "../../experiment/audit/audit.ts";
+import { byGravity, VERDICTS } from "../../experiment/audit/compare.ts";
+import { groupBy } from "../../model/group-by.ts";
+import { toSvg } from "../../render/plots/figure.ts";
+import { regimePlot } from "../../render/plots/time.ts";
+import { bandsOf } from "./bands.ts";
+
+function bandsOfTrial({ model, traces, label }: Trial) {
+  const [runs, names] = [traces.filter(({ failure }) => !failure), model.observables.map(({ name }) => name)];
+  return bandsOf(runs, names, label, ["q05", "q95"]);
+}
+
+export function auditSvg({ reference, variants }: Audit, title: string): Promise<string> {
+  const sorted = variants.toSorted((a, b) => VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict));
+  const rows = variants.flatMap(({ comparisons }) => comparisons.filter(({ kind }) => kind === "observable"));
+  const order = [...new Set(rows.sort(byGravity).map(({ name }) => name))];
+  const bands = groupBy([reference, ...sorted].flatMap(bandsOfTrial), ({ observable }) => observable);
+  return toSvg(
+    regimePlot(
+      order.flatMap((name) => bands.get(name) ?? []),
+      { title },
+    ),
+  );
+}

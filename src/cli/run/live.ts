@@ -1,0 +1,102 @@
+// Runs on this thread, whose rows and events are written as they come: a single run, or an ensemble that is watched.
+import type { Value } from "../../algebra/csets/schema.ts";
+import type { Start } from "../../experiment/design.ts";
+import { csvLine } from "../../formats/tables/csv.ts";
+import { type Diagnostic, RunError } from "../../model/errors.ts";
+import type { Prepared } from "../../simulation/prepare.ts";
+import type { RunOptions as Beginning, LoggedEvent, Row, Run } from "../../simulation/run.ts";
+import type { Figures } from "../figures/figures.ts";
+import { catchSignals, Interrupted, Pacer } from "../interrupt.ts";
+import type { Output } from "../output/file.ts";
+import type { Outcomes } from "../output/outcomes.ts";
+import { ClosedPipe, stdout } from "../output/sink.ts";
+import type { Keep } from "./ending.ts";
+import type { RunOptions } from "./options.ts";
+import type { Profiler } from "./profile.ts";
+
+export interface Job extends Pick<RunOptions, "runs" | "run" | "maxEvents" | "threads"> {
+  readonly prepared: Prepared;
+  readonly seed: number;
+  readonly start: Start | undefined;
+  readonly begin: (options: Beginning) => Run;
+  readonly outcomes: Outcomes;
+  readonly log: Output | undefined;
+  readonly keep: Keep | undefined;
+  readonly profiler: Profiler | undefined;
+  readonly figures: Figures | undefined;
+}
+
+/** The most events between two chances to stop, and the milliseconds that they should take. */
+const BUDGET = 1 << 14;
+const SLICE = 20;
+
+/** Works until the run ends, which gives false, or until a pause is due. */
+function proceed(run: Run, pacer: Pacer, onRow: (row: Row) => void): boolean {
+  let budget = 16;
+  for (let time = run.nextSample(); time !== undefined; time = run.nextSample()) {
+    for (let start = performance.now(); run.work(time, budget); start = performance.now()) {
+      budget = performance.now() - start < SLICE ? Math.min(2 * budget, BUDGET) : Math.ceil(budget / 2);
+      if (pacer.due()) return true;
+    }
+    onRow(run.sample());
+    if (pacer.due()) return true;
+  }
+  return false;
+}
+
+/** What cuts a run short from outside is handed back, to be thrown once the run has been kept. */
+async function finish(run: Run, { outcomes }: Job, pacer: Pacer, onRow: (row: Row) => void) {
+  try {
+    while (outcomes.stats.timed("run", () => proceed(run, pacer, onRow))) await pacer.pause();
+    return undefined;
+  } catch (error) {
+    if (error instanceof Interrupted || error instanceof ClosedPipe) return error;
+    throw error;
+  }
+}
+
+async function simulate(job: Job, run: number, pacer: Pacer, print: (text: string) => void): Promise<void> {
+  const { prepared, seed, runs, maxEvents, outcomes, log, profiler, figures } = job;
+  const onEvent = log && ((event: LoggedEvent) => log.write(`${JSON.stringify(runs ? { run, ...event } : event)}\n`));
+  const label = runs ? `${run},` : "";
+  const times: number[] = [];
+  const columns = prepared.model.observables.map((): (Value | undefined)[] => []);
+  let simulation: Run | undefined;
+  let failure: Diagnostic | undefined;
+  try {
+    const begun = outcomes.stats.timed("setup", () => job.begin({ seed, run, maxEvents, onEvent }));
+    simulation = begun;
+    // Until here a signal ends the process at once, which it could not if it had to wait for a long `init`.
+    catchSignals();
+    const cut = await finish(begun, job, pacer, ({ time, values }) => {
+      print(label + csvLine([time, ...values]));
+      profiler?.look(begun);
+      if (!figures) return;
+      times.push(time);
+      for (const [k, value] of values.entries()) columns[k].push(value);
+    });
+    job.keep?.(begun, !cut);
+    if (cut) throw cut;
+    // A run that is resumed at its end has only a header.
+    print("");
+  } catch (error) {
+    if (!(error instanceof RunError)) throw error;
+    failure = error.diagnostic;
+  } finally {
+    if (simulation) profiler?.add(simulation);
+    outcomes.add({ setting: 0, run, stats: simulation?.stats(), warnings: simulation?.warnings() ?? [], failure });
+  }
+  figures?.add({ setting: 0, times, columns, failure });
+}
+
+export async function runLive(job: Job): Promise<void> {
+  const { prepared, runs, run: first = 1 } = job;
+  // The header waits for the first row, so that a model that is refused prints nothing.
+  let lead = csvLine([...(runs ? ["run"] : []), "time", ...prepared.model.observables.map(({ name }) => name)]);
+  const print = (text: string) => {
+    stdout.write(lead + text);
+    lead = "";
+  };
+  const pacer = new Pacer();
+  for (let k = 0; k < (runs ?? 1); k++) await simulate(job, first + k, pacer, print);
+}

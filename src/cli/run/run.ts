@@ -1,0 +1,119 @@
+// `pushout run`: opens the model and the output files, has the runs made, and writes their record.
+import type { Start } from "../../experiment/design.ts";
+import { InputError } from "../../model/errors.ts";
+import { type Prepared, prepare } from "../../simulation/prepare.ts";
+import { Run } from "../../simulation/run.ts";
+import { catchSignals, Interrupted } from "../interrupt.ts";
+import { commandFor, commandLine, newSeed, overridesOf } from "../invocation.ts";
+import { modelFiles, openData, openModel } from "../load.ts";
+import { OutputFiles, writeWhole } from "../output/file.ts";
+import { say, sources, warn } from "../output/messages.ts";
+import { Outcomes } from "../output/outcomes.ts";
+import type { RunRecord } from "../output/record.ts";
+import { ClosedPipe, stdout } from "../output/sink.ts";
+import { Stats } from "../output/stats.ts";
+import { type Job, runLive } from "./live.ts";
+import type { RunOptions } from "./options.ts";
+
+/** Gives what cut the runs short from outside, if anything did. */
+async function simulate(job: Job): Promise<Interrupted | ClosedPipe | undefined> {
+  try {
+    if (job.runs === undefined) await runLive(job);
+    else await (await import("./ensemble.ts")).runEnsemble(job, job.runs);
+    stdout.flush();
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof ClosedPipe || error instanceof Interrupted)) throw error;
+    job.outcomes.stats.cut = error instanceof ClosedPipe ? "closed" : "interrupted";
+    return error;
+  }
+}
+
+async function beginner(prepared: Prepared, start: Start | undefined, { runs }: RunOptions): Promise<Job["begin"]> {
+  if (!start) return (options) => new Run(prepared, options);
+  const { begin } = await import("./start.ts");
+  return (options) => {
+    const { run, reason } = begin(prepared, start, options);
+    if (reason && runs === undefined) say(`note: this is no exact continuation of "${start.path}": ${reason}`);
+    return run;
+  };
+}
+
+/** `before` is the record that `--from` names. Code that only some flags need is loaded for them alone. */
+async function runModel(path: string, options: RunOptions, before?: RunRecord): Promise<void> {
+  const given = (...flags: (keyof RunOptions)[]) => flags.some((flag) => options[flag] !== undefined);
+  const records = given("from", "stats", "report") ? await import("../output/record.ts") : undefined;
+  const starts = given("init", "resume") ? await import("./start.ts") : undefined;
+  const stats = new Stats();
+  const model = stats.timed("setup", () => openModel(path, options));
+  const files = modelFiles();
+  const data = stats.timed("setup", () => openData(model));
+  const { start, origin } = stats.timed("setup", () => starts?.openStart(options, model)) ?? {};
+
+  const outputs = new OutputFiles([...sources.keys(), ...(start ? [start.path] : [])]);
+  const [statsFile, eventsFile] = [options.stats, options.events].map((file) =>
+    file === undefined ? undefined : outputs.claim(file),
+  );
+  const keep = given("save", "checkpoint")
+    ? (await import("./ending.ts")).claimEnding(outputs, model, options)
+    : undefined;
+  const figures = given("plot", "report", "show")
+    ? (await import("../figures/figures.ts")).figuresOfRun(outputs, options, model, path)
+    : undefined;
+  const profiler = options.profile ? new (await import("./profile.ts")).Profiler(model) : undefined;
+  const compiling = { log: given("events"), profile: options.profile, resumed: given("resume") };
+  const prepared = stats.timed("setup", () => prepare(model, data, compiling));
+  warn(prepared.warnings);
+
+  const { runs, maxEvents } = options;
+  const seed = options.seed ?? origin?.seed ?? newSeed();
+  const run = runs === undefined ? (options.run ?? origin?.run) : undefined;
+  const invocation = { path, overrides: overridesOf(options), seed, maxEvents, start };
+  const record = records?.recordOf(invocation, options, model, data);
+  if (before && record) records?.checkUnchanged(String(options.from), before, record);
+
+  const outcomes = new Outcomes(runs ? (_, run) => commandFor(invocation, run) : undefined, stats);
+  if (origin && runs) starts?.noteBranches(origin);
+  const begin = await beginner(prepared, start, options);
+  if (eventsFile) catchSignals();
+  const log = eventsFile?.();
+  try {
+    const cut = await simulate({
+      ...options,
+      prepared,
+      seed,
+      run,
+      start,
+      begin,
+      outcomes,
+      log,
+      keep,
+      profiler,
+      figures,
+    });
+    const profile = profiler?.rows(stats);
+    if (statsFile && records && record) writeWhole(statsFile, records.statsJson(stats, model, { profile, ...record }));
+    log?.commit();
+    if (profiler) say(profiler.table(stats));
+    const command = runs ? commandLine("run", invocation, [], ["--runs", `${runs}`]) : commandFor(invocation, run ?? 1);
+    if (cut) figures?.giveUp();
+    else await figures?.write({ model, sources: files, stats, command, record });
+    if (cut instanceof Interrupted) throw cut;
+  } finally {
+    log?.discard();
+  }
+  outcomes.conclude();
+}
+
+export async function run(path: string | undefined, options: RunOptions): Promise<void> {
+  if (options.from !== undefined) {
+    const { readRecord, recordedOptions } = await import("../output/record.ts");
+    const before = readRecord(options.from);
+    const recorded = recordedOptions(before, options);
+    if (recorded.runs !== undefined && (options.save ?? options.checkpoint) !== undefined)
+      throw new InputError({ message: "--save and --checkpoint keep a single run", mend: "pick one with --run" });
+    return runModel(path ?? before.model.path, recorded, before);
+  }
+  if (path === undefined) throw new InputError({ message: "run needs a model, or --from with the record of a run" });
+  return runModel(path, options);
+}

@@ -1,0 +1,87 @@
+// What a program can change. All else is constant, and needs no trigger and no room to grow.
+import { links, linksInto } from "../../../algebra/csets/schema.ts";
+import { objectOf } from "../../../model/expressions.ts";
+import type { Assignment, Builder, Creation, Model } from "../../../model/model.ts";
+import { statementsIn } from "../../../model/statements.ts";
+
+export interface Changes {
+  readonly created: ReadonlySet<number>;
+  /** Also what `init` deletes, since that leaves gaps among the slots. */
+  readonly deleted: ReadonlySet<number>;
+  /** Objects whose deletion may take other parts with it. */
+  readonly cascading: ReadonlySet<number>;
+  /** As "object field". */
+  readonly written: ReadonlySet<string>;
+  /** The links, as "object field", through which one firing or statement may both free a target and take it. */
+  readonly handedOver: ReadonlySet<string>;
+}
+
+export function builtObjects(builder: Builder): number[] {
+  return "graph" in builder ? [builder.graph.vertex, builder.graph.edge] : [builder.object];
+}
+
+export function changesOf(model: Model, stage: "setup" | "dynamics"): Changes {
+  const created = new Set<number>();
+  const deleted = new Set<number>();
+  const cascading = new Set<number>();
+  const written = new Set<string>();
+  const create = (creations: readonly Creation[]) => {
+    for (const { atom } of creations) created.add(atom.object);
+  };
+  const write = (changed: readonly Pick<Assignment, "target">[]) => {
+    for (const { target } of changed) if (target.kind === "field") written.add(`${target.object} ${target.field}`);
+  };
+  const handedOver = new Set<string>();
+  const handOver = (assignments: readonly Assignment[], made: readonly number[] = [], gone: readonly number[] = []) => {
+    for (const { object, field } of links(model.schema)) {
+      const sets = assignments.filter(
+        ({ target }) => target.kind === "field" && target.object === object && target.field === field,
+      ).length;
+      const [takes, frees] = [made, gone].map((objects) => objects.includes(object));
+      if (sets > 1 || Number(sets > 0) + Number(takes) + Number(frees) > 1) handedOver.add(`${object} ${field}`);
+    }
+  };
+  const remove = (object: number, cascade: boolean) => {
+    deleted.add(object);
+    if (!cascade || cascading.has(object)) return;
+    cascading.add(object);
+    for (const link of linksInto(model.schema, object)) remove(link.object, true);
+  };
+
+  for (const { kind, body } of model.blocks) {
+    for (const statement of statementsIn(body)) {
+      if (statement.kind === "delete") remove(objectOf(statement.part), statement.cascade);
+      if ((kind === "init") !== (stage === "setup")) continue;
+      if (statement.kind === "create") create(statement.creations);
+      if (statement.kind === "set") {
+        write(statement.assignments);
+        handOver(statement.assignments);
+      }
+      if (statement.kind !== "build") continue;
+      for (const object of builtObjects(statement.builder)) {
+        created.add(object);
+        for (const field of model.schema.objects[object].fields.keys()) written.add(`${object} ${field}`);
+      }
+    }
+  }
+  if (stage === "dynamics") {
+    for (const rule of model.rules) {
+      create(rule.creations);
+      write(rule.assignments);
+      const gone = rule.pattern.atoms.filter(({ id }) => rule.deleted.includes(id));
+      handOver(
+        rule.assignments,
+        rule.creations.map(({ atom }) => atom.object),
+        gone.map(({ object }) => object),
+      );
+      for (const { object } of gone) remove(object, rule.dangling === "cascade");
+    }
+    for (const flow of model.flows) write(flow.changes);
+    for (const block of model.blocks) {
+      if (block.kind !== "contacts") continue;
+      created.add(block.contacts.graph.edge);
+      remove(block.contacts.graph.edge, true);
+    }
+  }
+  return { created, deleted, cascading, written, handedOver };
+}

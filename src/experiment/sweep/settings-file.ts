@@ -1,0 +1,61 @@
+// A table of settings, read as any other table is: each column is a param, a schedule entry or a label.
+import type { Field } from "../../algebra/csets/schema.ts";
+import { quoted, type Source } from "../../formats/data.ts";
+import { folded, indexOfName, matchFields } from "../../formats/tables/columns.ts";
+import { findLayout } from "../../formats/tables/layout.ts";
+import { readRecords } from "../../formats/tables/table.ts";
+import { type Model, SCHEDULE_TIMES } from "../../model/model.ts";
+import { nearest } from "../../model/nearest.ts";
+import { type Factor, factorsOf, type Grid, limitSettings } from "./grid.ts";
+
+function typeOf({ params }: Model, { kind, name }: Factor): Field["type"] {
+  if (kind === "schedule") return { kind: SCHEDULE_TIMES.includes(name) ? "real" : "string" };
+  const sort = params.find((param) => param.name === name)?.sort;
+  if (sort?.kind === "enum") return sort;
+  if (sort?.kind === "int" || sort?.kind === "real") return { kind: "real" };
+  return { kind: sort?.kind === "bool" ? "bool" : "string" };
+}
+
+/** The language has no word for infinity. */
+const spelt = (value: number) => String(value).replace("Infinity", "1/0");
+
+export function readSettings(source: Source, model: Model): Grid {
+  const known = factorsOf(model);
+  const names = [...known.keys()];
+  const layout = findLayout(source, {
+    score: (cells) => cells.filter((cell) => indexOfName(names, cell) >= 0).length,
+    ends: () => [],
+    unnamed(first) {
+      throw source.fault(first.offsets[0], "no header names a param or a schedule entry", `use: ${names.join(", ")}`);
+    },
+  });
+  const factors = [...known.values()];
+  const fields: Field[] = factors.map((factor, k) => ({ name: names[k], type: typeOf(model, factor) }));
+  const fills = matchFields(source, fields, layout.names);
+  for (const [index, { name, offset }] of layout.names.entries()) {
+    if (name === "" || fills.some((fill) => fill.index === index)) continue;
+    // As a label, a misspelt name would seem to vary what it does not.
+    const meant = nearest(folded(name), names);
+    if (meant) {
+      const mend = `did you mean "${meant}"? If it is a label, give it a name that is less alike`;
+      throw source.fault(offset, `${quoted(name)} is neither a param nor a schedule entry`, mend);
+    }
+    fills.push({ index, field: fields.length });
+    fields.push({ name, type: { kind: "string" } });
+    factors.push({ kind: "label", name });
+  }
+  fills.sort((a, b) => a.index - b.index);
+
+  const schema = { objects: [{ name: "setting", fields }], equations: [] };
+  const { rows, columns } = readRecords(source, layout, { schema, object: 0, fills });
+  if (rows === 0) throw source.fault(layout.start, "the file has no settings below its header");
+  limitSettings(rows);
+  return {
+    factors: fills.map(({ field }) => factors[field]),
+    rows: Array.from({ length: rows }, (_, row) =>
+      columns.map(({ values, labels }) =>
+        Number.isNaN(values[row]) ? null : labels ? String(labels[values[row]]) : spelt(values[row]),
+      ),
+    ),
+  };
+}

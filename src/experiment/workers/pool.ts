@@ -1,0 +1,40 @@
+// Worker threads.
+import { serialize } from "node:v8";
+import { Piscina } from "piscina";
+import { RunError } from "../../model/errors.ts";
+import type { Batch, Design, RunResult } from "../design.ts";
+import type { SharedDesign } from "../thread.ts";
+
+let designs = 0;
+
+export function share(design: Design): SharedDesign {
+  const own = serialize(design);
+  const bytes = new Uint8Array(new SharedArrayBuffer(own.length));
+  bytes.set(own);
+  return { id: designs++, bytes };
+}
+
+export class Pool {
+  private readonly piscina: Piscina;
+
+  constructor(threads: number) {
+    // In the bundle this module is a chunk, one folder below the root as the thread's entry point is.
+    const filename = new URL("../experiment/thread.js", import.meta.url).href;
+    this.piscina = new Piscina({ filename, minThreads: threads, maxThreads: threads, recordTiming: false });
+    // A thread's fault also rejects its task, and is reported there.
+    this.piscina.on("error", () => {});
+  }
+
+  async perform(design: SharedDesign, batch: Batch): Promise<RunResult[]> {
+    try {
+      return await this.piscina.run({ design, batch });
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== "ERR_WORKER_OUT_OF_MEMORY") throw error;
+      throw new RunError({ message: "a thread ran out of memory", mend: "give fewer --threads, or a smaller world" });
+    }
+  }
+
+  close(): Promise<void> {
+    return this.piscina.destroy();
+  }
+}

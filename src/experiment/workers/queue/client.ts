@@ -1,0 +1,149 @@
+// A queue as a place to run. A job may be done twice, so only the first answer to it is taken.
+import { randomUUID } from "node:crypto";
+import { setTimeout } from "node:timers/promises";
+import { Queue } from "bullmq";
+import type { Redis } from "ioredis";
+import { RunError } from "../../../model/errors.ts";
+import type { Batch, Design, RunResult } from "../../design.ts";
+import type { Backend, ExecuteOptions } from "../executor.ts";
+import { decode, restored } from "../wire.ts";
+import { connect, queueError, type Server, serverAt } from "./connection.ts";
+import { designKey, type Job, LIFETIME, pack, queueName, resultsKey } from "./protocol.ts";
+
+/** Milliseconds between looks for results. */
+const POLL = 25;
+/** Looks between those at the jobs themselves. */
+const POLLS_PER_REVIEW = 40;
+/** Seconds for which a lost server is tried again. */
+const PATIENCE = 60;
+/** Jobs kept waiting, beyond one for each that is being done. */
+const SPARE = 8;
+const ENDED = ["completed", "failed", "unknown"];
+
+interface Pending {
+  readonly resolve: (results: RunResult[]) => void;
+  readonly reject: (error: unknown) => void;
+  queued: boolean;
+}
+
+export interface QueueOptions {
+  readonly address: string;
+  readonly version: string;
+  /** Called once if no worker has taken a job after a few seconds, with the server's host and port. */
+  readonly onIdle?: (server: string) => void;
+}
+
+class QueueBackend implements Backend {
+  readonly batchSeconds = 0.5;
+  private readonly sweep = randomUUID();
+  private readonly pending = new Map<string, Pending>();
+  private readonly queue: Queue<Job>;
+  private jobs = 0;
+  private active = 0;
+  private served = false;
+  private closed = false;
+
+  constructor(
+    private readonly redis: Redis,
+    private readonly server: Server,
+    private readonly options: QueueOptions,
+    private readonly wake: () => void,
+  ) {
+    this.queue = new Queue(queueName(options.version), { connection: redis });
+    // A fault that lasts fails a command, and is reported there.
+    this.queue.on("error", () => {});
+  }
+
+  async open(fields: Record<string, string>): Promise<void> {
+    await this.redis.hset(designKey(this.sweep), fields);
+    await this.redis.expire(designKey(this.sweep), LIFETIME);
+    void this.watch();
+  }
+
+  capacity(): number {
+    return 2 * this.active + SPARE;
+  }
+
+  perform(batch: Batch): Promise<RunResult[]> {
+    const jobId = `${this.sweep}-${this.jobs++}`;
+    return new Promise((resolve, reject) => {
+      const pending = { resolve, reject, queued: false };
+      this.pending.set(jobId, pending);
+      const options = { jobId, removeOnComplete: true, removeOnFail: { age: LIFETIME, count: 1000 } };
+      this.queue.add("batch", { sweep: this.sweep, batch }, options).then(
+        () => {
+          pending.queued = true;
+        },
+        (error) => reject(queueError(this.server, error)),
+      );
+    });
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    if (this.redis.status === "ready") {
+      const removals = [...this.pending.keys()].map((id) => this.queue.remove(id));
+      await Promise.allSettled([...removals, this.redis.del(designKey(this.sweep), resultsKey(this.sweep))]);
+    }
+    await this.queue.close();
+    this.redis.disconnect();
+  }
+
+  private async watch(): Promise<void> {
+    for (let polls = 0; !this.closed; polls++) {
+      try {
+        await (polls % POLLS_PER_REVIEW === 0 ? this.review() : this.collect());
+        if (polls === 3 * POLLS_PER_REVIEW && !this.served) this.options.onIdle?.(this.server.name);
+      } catch (error) {
+        const fault = error instanceof RunError ? error : queueError(this.server, error);
+        for (const { reject } of this.pending.values()) reject(fault);
+      }
+      await setTimeout(POLL);
+    }
+  }
+
+  private async collect(): Promise<void> {
+    const answers = Object.entries(await this.redis.hgetall(resultsKey(this.sweep)));
+    for (const [id, text] of answers) {
+      this.served = true;
+      this.pending.get(id)?.resolve(decode<RunResult[]>(text).map(restored));
+      this.pending.delete(id);
+    }
+    if (answers.length > 0) await this.redis.hdel(resultsKey(this.sweep), ...answers.map(([id]) => id));
+  }
+
+  /** A worker answers before its job ends, so a job that has ended with no answer never will have one. */
+  private async review(): Promise<void> {
+    const ids = [...this.pending].flatMap(([id, { queued }]) => (queued ? id : []));
+    const states = await Promise.all(ids.map((id) => this.queue.getJobState(id)));
+    await this.collect();
+    const lost = ids.find((id, k) => ENDED.includes(states[k]) && this.pending.has(id));
+    if (lost) {
+      const reason = (await this.queue.getJob(lost))?.failedReason;
+      throw new RunError({
+        message: reason ? `a job failed on the queue: ${reason}` : "the queue has lost a job",
+        mend: "with --out, the same command goes on from the runs that are done",
+      });
+    }
+    await this.redis.expire(designKey(this.sweep), LIFETIME);
+    this.active = await this.queue.getActiveCount();
+    this.served ||= this.active > 0;
+    this.wake();
+  }
+}
+
+/** The executor's `backend` for a queue. A bad address is refused at once. */
+export function onQueue(options: QueueOptions): NonNullable<ExecuteOptions["backend"]> {
+  const server = serverAt(options.address);
+  return async (design: Design, wake) => {
+    const fields = pack(design);
+    const backend = new QueueBackend(await connect(server, PATIENCE), server, options, wake);
+    try {
+      await backend.open(fields);
+    } catch (error) {
+      await backend.close();
+      throw queueError(server, error);
+    }
+    return backend;
+  };
+}

@@ -1,0 +1,59 @@
+// What a sweep and its workers leave for each other in Redis. All of it is data: a design is stored once with the
+// text of its files, a job names a batch of it, and results wait in a hash under their job's id.
+import { InputError } from "../../../model/errors.ts";
+import { type Batch, type Design, holdsFunctions } from "../../design.ts";
+import { decode, encode } from "../wire.ts";
+
+export interface Job {
+  readonly sweep: string;
+  readonly batch: Batch;
+}
+
+/** Another version might give other runs, so each has a queue of its own. */
+export const queueName = (version: string): string => `pushout-${version}`;
+export const designKey = (sweep: string): string => `pushout:${sweep}:design`;
+export const resultsKey = (sweep: string): string => `pushout:${sweep}:results`;
+
+/** Seconds after which Redis forgets a sweep that was killed. */
+export const LIFETIME = 24 * 3600;
+
+const FILE = "file:";
+
+/** The fields of the design's hash. */
+export function pack({ data, ...rest }: Design): Record<string, string> {
+  if (holdsFunctions(rest.declarations)) {
+    throw new InputError({
+      message: "a model with TypeScript functions cannot go on a queue, which carries no code",
+      mend: "write the functions as expressions, or use --shard",
+    });
+  }
+  if (rest.start?.kind === "resume") {
+    const message = "a checkpoint cannot go on a queue, since it holds the engine's own memory";
+    throw new InputError({ message, mend: "use --shard, or start from a saved state with --init" });
+  }
+  return Object.fromEntries([["design", encode(rest)], ...[...data].map(([path, text]) => [FILE + path, text])]);
+}
+
+/** The keys under which a syntax tree or a first state holds free text, which never enters generated code. */
+const TEXTS = ["text", "file", "path"];
+const OPERATOR = /^(or|and|not|[=!<>+-]=|[-+*/%^<>=])$/;
+
+/** Whether there is text only where the parser could have put it. The compiler writes numbers and operators out. */
+function isInert(node: unknown): boolean {
+  if (typeof node !== "object" || node === null) return typeof node !== "string";
+  const { kind } = node as { kind?: unknown };
+  return Object.entries(node).every(([key, value]) => {
+    if (key === "kind") return typeof value === "string" && /^\w+$/.test(value) && value !== "function";
+    if (key === "op") return typeof value === "string" && OPERATOR.test(value);
+    if (TEXTS.includes(key) || (key === "value" && kind === "string")) return typeof value === "string";
+    return isInert(value);
+  });
+}
+
+export function unpack({ design, ...files }: Record<string, string>): Design {
+  if (design === undefined) throw new Error("its sweep has ended");
+  const { settings, ...rest } = decode<Omit<Design, "data">>(design);
+  if (!isInert(rest)) throw new Error("its model is not plain data");
+  const data = new Map(Object.entries(files).map(([field, text]) => [field.slice(FILE.length), text]));
+  return { ...rest, settings, data };
+}

@@ -1,0 +1,79 @@
+// Takes jobs from a queue and does them on threads, so that this one stays free to renew their leases.
+import { setTimeout } from "node:timers/promises";
+import { Worker } from "bullmq";
+import type { SharedDesign } from "../../thread.ts";
+import { Pool, share } from "../pool.ts";
+import { encode } from "../wire.ts";
+import { connect, queueError, serverAt } from "./connection.ts";
+import { designKey, type Job, LIFETIME, queueName, resultsKey, unpack } from "./protocol.ts";
+
+export interface WorkerOptions {
+  readonly address: string;
+  readonly version: string;
+  readonly threads: number;
+  /** Seconds of silence after which a worker counts as dead, and its jobs go to another. */
+  readonly lease: number;
+  /** Seconds with no job after which to return. Default: never. */
+  readonly idle?: number;
+  readonly say: (message: string) => void;
+}
+
+/** A job that has outlived this many workers is taken to be what kills them. */
+const DEATHS = 5;
+/** Sweeps whose designs are kept at hand. */
+const DESIGNS = 4;
+
+export async function serve({ address, version, threads, lease, idle = Infinity, say }: WorkerOptions): Promise<void> {
+  const server = serverAt(address);
+  const redis = await connect(server, null);
+  const pool = new Pool(threads);
+  const designs = new Map<string, Promise<SharedDesign>>();
+  let busy = 0;
+  let lastBusy = performance.now();
+  let lastFault: string | undefined;
+
+  function designOf(sweep: string): Promise<SharedDesign> {
+    const known = designs.get(sweep);
+    if (known) return known;
+    if (designs.size === DESIGNS) designs.delete([...designs.keys()][0]);
+    const design = redis.hgetall(designKey(sweep)).then((fields) => {
+      const unpacked = unpack(fields);
+      say(`working on sweep ${JSON.stringify(sweep)}`);
+      return share(unpacked);
+    });
+    designs.set(sweep, design);
+    return design;
+  }
+
+  async function perform(id: string, { sweep, batch }: Job): Promise<void> {
+    busy++;
+    try {
+      const answer = encode(await pool.perform(await designOf(sweep), batch));
+      await redis.hset(resultsKey(sweep), id, answer);
+      await redis.expire(resultsKey(sweep), LIFETIME);
+    } finally {
+      busy--;
+      lastBusy = performance.now();
+    }
+  }
+
+  const worker = new Worker<Job>(queueName(version), ({ id, data }) => perform(String(id), data), {
+    connection: redis,
+    concurrency: threads,
+    lockDuration: 1000 * lease,
+    stalledInterval: 1000 * lease,
+    maxStalledCount: DEATHS,
+  });
+  worker.on("failed", (_, error) => say(`a job failed: ${error.message}`));
+  worker.on("error", (error) => {
+    if (error.message !== lastFault) say(queueError(server, error).message);
+    lastFault = error.message;
+  });
+  say(`waiting for jobs at ${server.name}, with ${threads} ${threads === 1 ? "thread" : "threads"}`);
+
+  while (busy > 0 || performance.now() < lastBusy + 1000 * idle) await setTimeout(200);
+  // A server that has gone would be waited for without end.
+  await worker.close(redis.status !== "ready");
+  redis.disconnect();
+  await pool.close();
+}

@@ -1,0 +1,109 @@
+// Does the runs of a design on the present thread.
+import type { Value } from "../../algebra/csets/schema.ts";
+import { type Diagnostic, InputError, RunError } from "../../model/errors.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { type Prepared, prepare } from "../../simulation/prepare.ts";
+import type { Run } from "../../simulation/run.ts";
+import { type Batch, type Design, modelOf, type RunResult } from "../design.ts";
+import { begin } from "../start.ts";
+
+/** Called often during a run. The run waits for a promise, and is given up if that is rejected. */
+export type Pause = () => Promise<void> | undefined;
+
+/** A batch comes back short once it holds this many values. */
+const BATCH_CELLS = 1 << 18;
+
+const TOO_LONG: Diagnostic = {
+  message: `one run of many may give at most ${LIMITS.runCells} values`,
+  mend: "give a longer --sample, or make the run by itself",
+};
+
+function failureOf(error: unknown): Diagnostic {
+  if (error instanceof RunError) return error.diagnostic;
+  if (error instanceof InputError) return error.diagnostics[0];
+  throw error;
+}
+
+const cellsOf = ({ times, columns, firings = [] }: Pick<RunResult, "times" | "columns" | "firings">) =>
+  times.length * (1 + columns.length + firings.length);
+
+export class Runner {
+  /** Runs come in order of setting, so only the last is kept. */
+  private last: { readonly setting: number; readonly prepared: Prepared } | undefined;
+
+  constructor(
+    private readonly design: Design,
+    private readonly pause?: Pause,
+    first?: Prepared,
+  ) {
+    this.last = first && { setting: 0, prepared: first };
+  }
+
+  async perform({ first, stride, count, seconds }: Batch): Promise<RunResult[]> {
+    const { runs } = this.design;
+    const deadline = performance.now() + 1000 * seconds;
+    const results: RunResult[] = [];
+    let cells = 0;
+    do {
+      const position = first + stride * results.length;
+      const result = await this.run(Math.floor(position / runs), (position % runs) + 1);
+      results.push(result);
+      cells += cellsOf(result);
+    } while (results.length < count && cells < BATCH_CELLS && performance.now() < deadline);
+    return results;
+  }
+
+  private prepared(setting: number): Prepared {
+    const { declarations, settings, data, start } = this.design;
+    const resumed = start?.kind === "resume";
+    if (this.last?.setting !== setting)
+      this.last = { setting, prepared: prepare(modelOf(declarations, settings[setting]), data, { resumed }) };
+    return this.last.prepared;
+  }
+
+  private async run(setting: number, run: number): Promise<RunResult> {
+    const { seed, maxEvents, twin } = this.design;
+    const table: { times: number[]; columns: (Value | undefined)[][]; firings?: number[][] } = {
+      times: [],
+      columns: [],
+    };
+    const start = performance.now();
+    let begun: number | undefined;
+    let simulation: Run | undefined;
+    let failure: Diagnostic | undefined;
+    try {
+      await this.pause?.();
+      const prepared = this.prepared(setting);
+      table.columns = prepared.model.observables.map(() => []);
+      if (this.design.firings) table.firings = prepared.model.rules.map(() => []);
+      simulation = begin(prepared, this.design.start, { seed, run, maxEvents, twin }).run;
+      begun = performance.now();
+      for (let due = simulation.nextSample(); due !== undefined; due = simulation.nextSample()) {
+        for (let more = true; more; ) {
+          more = simulation.work(due);
+          const paused = this.pause?.();
+          if (paused) await paused;
+        }
+        const { time, values } = simulation.sample();
+        table.times.push(time);
+        for (let k = 0; k < values.length; k++) table.columns[k].push(values[k]);
+        if (table.firings)
+          for (const [k, { fired }] of simulation.stats().rules.entries()) table.firings[k].push(fired);
+        if (cellsOf(table) > LIMITS.runCells) throw new RunError(TOO_LONG);
+      }
+    } catch (error) {
+      failure = failureOf(error);
+    }
+    const end = performance.now();
+    begun ??= end;
+    return {
+      setting,
+      run,
+      ...table,
+      ...(simulation && { stats: simulation.stats() }),
+      warnings: simulation?.warnings() ?? [],
+      seconds: { setup: (begun - start) / 1000, run: (end - begun) / 1000 },
+      ...(failure && { failure }),
+    };
+  }
+}

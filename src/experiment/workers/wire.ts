@@ -1,0 +1,22 @@
+// Designs and results as one line of JSON, for a disk or a queue. No number changes on the way.
+import type { RunResult } from "../design.ts";
+
+const isSpecial = (value: unknown) => typeof value === "number" && (!Number.isFinite(value) || Object.is(value, -0));
+
+const spell = (_key: string, value: unknown) =>
+  isSpecial(value) ? { $number: value === 0 ? "-0" : String(value) } : value;
+
+const revive = (_key: string, value: { $number?: string } | null) =>
+  value?.$number === undefined ? value : Number(value.$number);
+
+/** Some readers of lines take U+2028 and U+2029 for line breaks. */
+export const encode = (value: unknown): string =>
+  JSON.stringify(value, spell).replace(/[\u2028\u2029]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16)}`);
+
+export const decode = <T>(text: string): T => JSON.parse(text, text.includes('"$number"') ? revive : undefined);
+
+/** JSON has made each missing value null. */
+export const restored = (result: RunResult): RunResult => ({
+  ...result,
+  columns: result.columns.map((column) => column.map((value) => value ?? undefined)),
+});

@@ -1,0 +1,120 @@
+// The clauses of rules and flows.
+import type { ObjectName, Spec } from "../../algebra/csets/types.ts";
+import { InputError, type Place } from "../../model/errors.ts";
+import type { Clause } from "../../model/syntax.ts";
+import { Effects, WRITTEN } from "./effects.ts";
+import type { Expr, Operand } from "./expressions/expr.ts";
+import { named, written } from "./expressions/node.ts";
+import { CONTEXT, type Fields, opened, type Query, type Selection } from "./expressions/query.ts";
+import type { PartOf, Ref, Settable } from "./expressions/ref.ts";
+import type { Timer } from "./expressions/timers.ts";
+import { caller } from "./place.ts";
+
+export class Clauses<S extends Spec, Defaults = never> extends Effects<S, Defaults, Clause> {
+  /** A part that is matched and stays. It differs from the rule's other atoms. */
+  keep<O extends ObjectName<S>>(object: O, fields?: Fields<S, O>): Ref<S, O> {
+    return this.#match("keep", object, fields, caller());
+  }
+
+  /** An atom of the basis: there is one clock for each match of these, and the rest is chosen when it rings. */
+  per<O extends ObjectName<S>>(object: O, fields?: Fields<S, O>): Ref<S, O> {
+    return this.#match("per", object, fields, caller());
+  }
+
+  /** A part that is matched and goes. */
+  delete<O extends ObjectName<S>>(object: O, fields?: Fields<S, O>): Ref<S, O>;
+  /** Deletes an atom of `per`. */
+  delete(part: PartOf<ObjectName<S>>): void;
+  delete(what: unknown, fields?: object): unknown {
+    const place = caller();
+    if (typeof what === "string") return this.#match("delete", what, fields, place);
+    const part = written(what, place);
+    if (part.kind !== "name") {
+      throw new InputError({ place, message: "a rule deletes only its atoms", mend: "match it with delete(object)" });
+    }
+    this[WRITTEN].push({
+      kind: "delete",
+      pattern: { atoms: [{ object: named(part.text, place), fields: [] }] },
+      place,
+    });
+    return undefined;
+  }
+
+  /** A positive application condition. */
+  require<O extends ObjectName<S>>(object: O, fields?: Fields<S, O>): void;
+  require<Parts extends readonly unknown[]>(selection: Selection<S, Parts>): void;
+  require(what: unknown, fields?: object): void {
+    this.#condition("require", what, fields, caller());
+  }
+
+  /** A negative application condition. */
+  forbid<O extends ObjectName<S>>(object: O, fields?: Fields<S, O>): void;
+  forbid<Parts extends readonly unknown[]>(selection: Selection<S, Parts>): void;
+  forbid(what: unknown, fields?: object): void {
+    this.#condition("forbid", what, fields, caller());
+  }
+
+  when(condition: Operand<boolean>): void {
+    this.#value("when", condition, caller());
+  }
+
+  timer(timer: Timer): void {
+    this.#value("timer", timer, caller());
+  }
+
+  /** With `per`: complete with the highest value, ties at random. */
+  prefer(value: Operand<number>): void {
+    this.#value("prefer", value, caller());
+  }
+
+  /** With `per`: complete in proportion to the value. */
+  weight(value: Operand<number>): void {
+    this.#value("weight", value, caller());
+  }
+
+  /** When the clock rings, fire only with this probability. */
+  chance(probability: Operand<number>): void {
+    this.#value("chance", probability, caller());
+  }
+
+  priority(value: Operand<number>): void {
+    this.#value("priority", value, caller());
+  }
+
+  /** What a link into a deleted part does: `block` the rule (DPO), or `cascade` the deletion to its owner (SPO). */
+  dangling(policy: "block" | "cascade"): void {
+    const place = caller();
+    this[WRITTEN].push({ kind: "dangling", policy: named(policy, place), place });
+  }
+
+  /** Lets atoms stand for the same part. */
+  overlap(): void {
+    this[WRITTEN].push({ kind: "overlap", place: caller() });
+  }
+
+  /** Adds a term to the time derivative of a `real` attribute or var. */
+  change(target: Expr<number> & Settable, by: Operand<number>): void {
+    const place = caller();
+    this[WRITTEN].push({ kind: "change", target: written(target, place), by: written(by, place), place });
+  }
+
+  #match<Part>(kind: "keep" | "per" | "delete", object: string, fields: object | undefined, place: Place): Part {
+    const { pattern, parts } = opened(this[CONTEXT], object, fields, place);
+    this[WRITTEN].push({ kind, pattern, place });
+    return parts[0];
+  }
+
+  #condition(kind: "require" | "forbid", what: unknown, fields: object | undefined, place: Place): void {
+    this[WRITTEN].push({ kind, pattern: opened(this[CONTEXT], what, fields, place).pattern, place });
+  }
+
+  #value(kind: "when" | "timer" | "prefer" | "weight" | "chance" | "priority", value: unknown, place: Place): void {
+    this[WRITTEN].push({ kind, value: written(value, place), place });
+  }
+}
+
+export interface RuleScope<S extends Spec, Defaults = never> extends Omit<Clauses<S, Defaults>, "change"> {}
+
+export interface FlowScope<S extends Spec>
+  extends Query<S>,
+    Pick<Clauses<S>, "keep" | "require" | "forbid" | "when" | "change"> {}

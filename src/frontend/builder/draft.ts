@@ -1,0 +1,163 @@
+// A model under construction, without its types. Callbacks wait for the build, when all global names are known.
+import type { AttributeType, Schema, Type } from "../../algebra/csets/schema.ts";
+import { InputError, type Place } from "../../model/errors.ts";
+import { partOf } from "../../model/expressions.ts";
+import type { Declaration, Family } from "../../model/syntax.ts";
+import { naming } from "./checked.ts";
+import { Context } from "./context.ts";
+import { enumDeclaration, enumsOf, equationDeclarations, nameOfType, objectDeclarations } from "./declarations.ts";
+import { droppingNothing } from "./expressions/dropped.ts";
+import { byName } from "./expressions/expr.ts";
+import { fixedNode, named, nameNode, nodeOf, typeName, written } from "./expressions/node.ts";
+import { Query } from "./expressions/query.ts";
+import { wrap } from "./expressions/ref.ts";
+import { caller } from "./place.ts";
+
+export type Globals = Readonly<Record<string, unknown>>;
+
+/** A callback of the user's, whose argument types the builder has vouched for. */
+export type Callback<T = unknown> = (scope: never, globals: never) => T;
+
+export interface Build {
+  readonly context: Context;
+  /** The params, the vars, and the lets so far. */
+  readonly globals: Globals;
+  define(name: string, value: unknown): void;
+}
+
+export interface Step {
+  readonly write: (build: Build) => Declaration;
+  /** What its faults are said to be in. */
+  readonly subject?: string;
+  /** The global names that it declares, and those of its own variables. */
+  readonly declares?: string;
+  readonly binds?: readonly string[];
+  /** The types that it names, so that enums among them are declared. */
+  readonly types?: readonly (Type | undefined)[];
+  /** For a param or a var, what reads it. */
+  readonly value?: unknown;
+}
+
+export interface Draft {
+  readonly schema: Schema;
+  readonly place: Place;
+  readonly steps: readonly Step[];
+  /** By `Object.field`. */
+  readonly defaults: ReadonlyMap<string, { readonly place: Place; readonly value: Callback }>;
+}
+
+export const invoke = <T>(callback: Callback<T>, scope: unknown, globals: Globals): T =>
+  callback(scope as never, globals as never);
+
+/** A value, or what a function of the globals gives. */
+export const resolved = <T>(given: T | ((globals: never) => T), globals: Globals): T =>
+  typeof given === "function" ? (given as (globals: Globals) => T)(globals) : given;
+
+export function valuesOf({ steps }: Draft): Globals {
+  return Object.fromEntries(steps.flatMap(({ declares, value }) => (value ? [[declares, value]] : [])));
+}
+
+export function valueSteps(kind: "param" | "var", values: object, place: Place): Step[] {
+  return Object.entries(values).map(([name, value]) => {
+    const { type, stated } = nodeOf(value) ?? {};
+    const annotation = stated && { type: named(typeName(stated), place) };
+    const declaration = { kind, name: named(name, place), ...annotation, value: written(value, place), place };
+    return { write: () => declaration, declares: name, types: [type], value: byName(name, type) };
+  });
+}
+
+export function letStep(
+  name: string,
+  given: Record<string, string | AttributeType>,
+  body: Callback,
+  place: Place,
+): Step {
+  const write = ({ context, globals, define }: Build): Declaration => {
+    const { schema } = context;
+    const parameters = Object.entries(given).map(([text, spec]) => ({
+      text,
+      type: typeof spec === "string" ? partOf(context.object(spec, place)) : spec,
+    }));
+    const own = parameters.map(({ text, type }) => [text, context.variable(() => text, type)]);
+    const value = invoke(body, new Query(context), { ...globals, ...Object.fromEntries(own) });
+    const result = nodeOf(value)?.type;
+    const use = (values: Globals) => {
+      const at = caller();
+      const args = parameters.map(({ text, type }) => ({ value: written(values[text], at, type) }));
+      return wrap(schema, fixedNode({ kind: "call", callee: named(name, at), args, place: at }, result));
+    };
+    define(name, parameters.length > 0 ? use : wrap(schema, nameNode(name, result)));
+    return {
+      kind: "let",
+      name: named(name, place),
+      parameters: parameters.map(({ text, type }) => ({
+        name: named(text, place),
+        type: named(nameOfType(schema, type), place),
+      })),
+      value: written(value, place),
+      place,
+    };
+  };
+  const types = Object.values(given).filter((spec) => typeof spec !== "string");
+  return { write, declares: name, binds: Object.keys(given), types };
+}
+
+export type Range<G> = readonly [unknown, unknown] | ((globals: G) => readonly [unknown, unknown]);
+
+export function observeStep(
+  name: string,
+  index: Record<string, AttributeType | Range<never>>,
+  body: Callback,
+  place: Place,
+): Step {
+  const [first, second] = Object.entries(index);
+  if (second) throw new InputError({ place, message: "a family has one index", mend: "observe one family in a loop" });
+  const [text, over] = first ?? [];
+  const type = over && "kind" in over ? over : undefined;
+  const write = ({ context, globals }: Build): Declaration => {
+    const family = (): Family => {
+      if (type) return { kind: "enum", name: named(text, place), type: named(typeName(type), place) };
+      const [from, to] = resolved(over as Range<never>, globals).map((end) => written(end, place));
+      return { kind: "range", name: named(text, place), from, to };
+    };
+    const seen = first ? { ...globals, [text]: context.variable(() => text, type) } : globals;
+    const value = written(invoke(body, new Query(context), seen), place);
+    return { kind: "observe", name: named(name, place), ...(first && { family: family() }), value, place };
+  };
+  return { write, binds: Object.keys(index), types: [type] };
+}
+
+export function declarationsOf(draft: Draft): Declaration[] {
+  const { schema, place, steps, defaults } = draft;
+  const enums = enumsOf([
+    ...schema.objects.flatMap(({ fields }) => fields.map(({ type }) => type)),
+    ...steps.flatMap(({ types = [] }) => types),
+  ]);
+  const taken = new Set([
+    ...enums.flatMap(({ name, values }) => [name, ...values]),
+    ...schema.objects.map(({ name }) => name),
+    ...steps.flatMap(({ declares }) => declares ?? []),
+  ]);
+  let globals = valuesOf(draft);
+  const define = (name: string, value: unknown) => {
+    globals = { ...globals, [name]: value };
+  };
+  const within = <T>(write: (build: Build) => T, binds: readonly string[] = []): T => {
+    const context = new Context(schema, (name) => taken.has(name) || binds.includes(name));
+    const made = droppingNothing(() => write({ context, globals, define }));
+    context.close();
+    return made;
+  };
+  const stated = steps.map(({ write, binds, subject }) => naming(subject, () => within(write, binds)));
+  const initial = (object: string, field: string, type: Type) => {
+    const given = defaults.get(`${object}.${field}`);
+    if (!given) return undefined;
+    return within(({ context }) => written(invoke(given.value, new Query(context), globals), given.place, type));
+  };
+  return [
+    ...enums.map((type) => enumDeclaration(type, place)),
+    ...objectDeclarations(schema, initial, place),
+    ...within(({ context }) => equationDeclarations(schema, context.fresh("x"), place)),
+    ...stated,
+  ];
+}

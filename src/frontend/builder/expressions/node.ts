@@ -1,0 +1,68 @@
+// What stands behind each value of the builder: a piece of syntax, and as much of its type as writing it needs.
+import type { AttributeType, Type } from "../../../algebra/csets/schema.ts";
+import { InputError, type Place } from "../../../model/errors.ts";
+import type * as Syntax from "../../../model/syntax.ts";
+
+export const NODE = Symbol.for("pushout.node");
+
+export interface Node {
+  /** Names and fields take the place where they are used. */
+  at(place: Place): Syntax.Expr;
+  /** Known for enums and parts at least. */
+  readonly type?: Type;
+  /** The annotation, if this becomes a param or a var. */
+  readonly stated?: AttributeType;
+}
+
+export const named = (text: string, place: Place): Syntax.Name => ({ text, place });
+export const nameNode = (text: string, type?: Type): Node => ({ at: (place) => ({ kind: "name", text, place }), type });
+export const fixedNode = (syntax: Syntax.Expr, type?: Type): Node => ({ at: () => syntax, type });
+export const typeName = (type: AttributeType): string => (type.kind === "enum" ? type.name : type.kind);
+
+export function nodeOf(value: unknown): Node | undefined {
+  return typeof value === "object" && value !== null && NODE in value ? (value[NODE] as Node) : undefined;
+}
+
+function literal(value: unknown, place: Place): Syntax.Expr {
+  if (typeof value === "number") return { kind: "number", value: value + 0, real: !Number.isSafeInteger(value), place };
+  if (typeof value === "boolean") return { kind: "bool", value, place };
+  if (typeof value === "string") return { kind: "string", value, place };
+  throw new InputError({
+    place,
+    message: `a value or an expression is needed here, not ${value == null ? value : `this ${typeof value}`}`,
+    mend: typeof value === "function" ? "wrap a plain function in fn(type, reads, function)" : undefined,
+  });
+}
+
+function asEnum(syntax: Syntax.Expr): Syntax.Expr {
+  if (syntax.kind === "string") return { kind: "name", text: syntax.value, place: syntax.place };
+  return syntax.kind === "if" ? { ...syntax, yes: asEnum(syntax.yes), no: asEnum(syntax.no) } : syntax;
+}
+
+/** A plain value or an expression as syntax. Text is an enum's value where `wanted` is an enum. */
+export function written(value: unknown, place: Place, wanted?: Type): Syntax.Expr {
+  const syntax = nodeOf(value)?.at(place) ?? literal(value, place);
+  return wanted?.kind === "enum" ? asEnum(syntax) : syntax;
+}
+
+export function binary(op: Syntax.BinaryOperator, a: unknown, b: unknown, place: Place): Syntax.Expr {
+  const type = nodeOf(a)?.type ?? nodeOf(b)?.type;
+  return { kind: "binary", op, left: written(a, place, type), right: written(b, place, type), place };
+}
+
+/** `a op b op c`, from the left. */
+export function chain(op: Syntax.BinaryOperator, operands: readonly Syntax.Expr[]): Syntax.Expr {
+  return operands.reduce((left, right) => ({ kind: "binary", op, left, right, place: left.place }));
+}
+
+export function argumentsOf(values: readonly unknown[], options: object, place: Place): Syntax.Argument[] {
+  const given = Object.entries(options).filter(([, value]) => value !== undefined);
+  return [
+    ...values.map((value) => ({ value: written(value, place) })),
+    ...given.map(([name, value]) => ({ name: named(name, place), value: written(value, place) })),
+  ];
+}
+
+export function call(callee: string, values: readonly unknown[], place: Place, options: object = {}): Syntax.Expr {
+  return { kind: "call", callee: named(callee, place), args: argumentsOf(values, options, place), place };
+}

@@ -1,0 +1,150 @@
+// Patterns, and the expressions that range over them.
+import type { NewRow, ObjectName, Spec } from "../../../algebra/csets/types.ts";
+import type { Place } from "../../../model/errors.ts";
+import { partOf } from "../../../model/expressions.ts";
+import type * as Syntax from "../../../model/syntax.ts";
+import type { Context } from "../context.ts";
+import { caller } from "../place.ts";
+import { byName, type Expr, expr, type Operand } from "./expr.ts";
+import { call, chain, fixedNode, named, written } from "./node.ts";
+import { type PartOf, type Ref, type Writing, wrap } from "./ref.ts";
+
+export const CONTEXT = Symbol("context");
+export const OPEN = Symbol("open");
+
+/** The compiler lets any key into `{}`. */
+type Exact<S extends Spec, O extends keyof S, Stated> = [keyof S[O]] extends [never] ? Record<string, never> : Stated;
+
+/** Some fields of a part of O. */
+export type Fields<S extends Spec, O extends keyof S> = Exact<S, O, { readonly [F in keyof S[O]]?: Writing<S[O][F]> }>;
+
+/** The fields of a new part of O: all that have no default. `Given` lists the `Object.field`s that a model gives one. */
+export type NewFields<S extends Spec, O extends ObjectName<S>, Given = never> = Fields<S, O> & {
+  readonly [F in keyof S[O] & string as `${O}.${F}` extends Given
+    ? never
+    : undefined extends NewRow<S, O>[F & keyof NewRow<S, O>]
+      ? never
+      : F]: Writing<S[O][F]>;
+};
+
+type Step =
+  | { readonly place: Place; readonly object: string; readonly fields?: object | ((...parts: never) => object) }
+  | { readonly place: Place; readonly where: (...parts: never) => Operand<boolean> };
+
+/** The matches of a pattern. Each callback is handed the parts so far, in order. */
+export class Selection<S extends Spec, Parts extends readonly unknown[]> {
+  readonly #context: Context;
+  readonly #steps: readonly Step[];
+
+  constructor(context: Context, steps: readonly Step[]) {
+    this.#context = context;
+    this.#steps = steps;
+  }
+
+  /** One more atom, which is a different part from the others. */
+  and<O extends ObjectName<S>>(
+    object: O,
+    fields?: Fields<S, O> | ((...parts: Parts) => Fields<S, O>),
+  ): Selection<S, [...Parts, Ref<S, O>]> {
+    return new Selection(this.#context, [...this.#steps, { place: caller(), object, fields }]);
+  }
+
+  where(condition: (...parts: Parts) => Operand<boolean>): Selection<S, Parts> {
+    return new Selection(this.#context, [...this.#steps, { place: caller(), where: condition }]);
+  }
+
+  count(): Expr<number> {
+    return this.#over("count", caller());
+  }
+
+  exists(): Expr<boolean> {
+    return this.#over("exists", caller());
+  }
+
+  sum(term: (...parts: Parts) => Operand<number>): Expr<number> {
+    return this.#over("sum", caller(), term);
+  }
+
+  mean(term: (...parts: Parts) => Operand<number>): Expr<number> {
+    return this.#over("mean", caller(), term);
+  }
+
+  min(term: (...parts: Parts) => Operand<number>): Expr<number> {
+    return this.#over("min", caller(), term);
+  }
+
+  max(term: (...parts: Parts) => Operand<number>): Expr<number> {
+    return this.#over("max", caller(), term);
+  }
+
+  /** In a block, the first part of a uniformly random match, drawn anew at each use. */
+  pick(): Parts[0] {
+    const place = caller();
+    const { pattern } = this[OPEN]();
+    const type = partOf(this.#context.object(pattern.atoms[0].object.text, place));
+    return wrap(this.#context.schema, fixedNode(over("pick", pattern, place), type));
+  }
+
+  /** The pattern with atoms of its own, so that a selection may be used inside itself. */
+  [OPEN](): { pattern: Syntax.Pattern; parts: Parts } {
+    const [atoms, parts, conditions]: [Syntax.Atom[], unknown[], Syntax.Expr[]] = [[], [], []];
+    for (const step of this.#steps) {
+      if ("where" in step) conditions.push(written(step.where(...(parts as never)), step.place));
+      else {
+        const { atom, part, state } = this.#context.atom(step.object, step.place);
+        state(typeof step.fields === "function" ? step.fields(...(parts as never)) : step.fields);
+        atoms.push(atom);
+        parts.push(part);
+      }
+    }
+    const pattern = { atoms, ...(conditions.length > 0 && { where: chain("and", conditions) }) };
+    return { pattern, parts: parts as readonly unknown[] as Parts };
+  }
+
+  #over<T>(callee: string, place: Place, term?: (...parts: Parts) => Operand<number>): Expr<T> {
+    const { pattern, parts } = this[OPEN]();
+    return expr(over(callee, pattern, place, term && written(term(...parts), place)));
+  }
+}
+
+export function over(callee: string, pattern: Syntax.Pattern, place: Place, term?: Syntax.Expr): Syntax.Expr {
+  return { kind: "over", callee: named(callee, place), pattern, ...(term && { term }), place };
+}
+
+/** The pattern of a selection, or of one object with some fields stated. */
+export function opened(context: Context, what: unknown, fields: object | undefined, place: Place) {
+  const selection =
+    what instanceof Selection ? what : new Selection(context, [{ place, object: what as string, fields }]);
+  return selection[OPEN]() as { pattern: Syntax.Pattern; parts: never[] };
+}
+
+/** What any expression may ask of the state. */
+export class Query<S extends Spec> {
+  readonly [CONTEXT]: Context;
+
+  constructor(context: Context) {
+    this[CONTEXT] = context;
+  }
+
+  /** The parts of an object that have these fields, those of an outer match included. */
+  all<O extends ObjectName<S>>(object: O, fields?: Fields<S, O>): Selection<S, [Ref<S, O>]> {
+    return new Selection(this[CONTEXT], [{ place: caller(), object, fields }]);
+  }
+
+  /** Short for `all(object, fields).count()`. */
+  count<O extends ObjectName<S>>(object: O, fields?: Fields<S, O>): Expr<number> {
+    const place = caller();
+    return expr(over("count", opened(this[CONTEXT], object, fields, place).pattern, place));
+  }
+
+  /** Short for `all(object, fields).exists()`. */
+  exists<O extends ObjectName<S>>(object: O, fields?: Fields<S, O>): Expr<boolean> {
+    const place = caller();
+    return expr(over("exists", opened(this[CONTEXT], object, fields, place).pattern, place));
+  }
+
+  /** In observables and blocks, how many parts are joined to this one by parts of those objects, itself included. */
+  componentSize(part: PartOf<ObjectName<S>>, ...through: [ObjectName<S>, ...ObjectName<S>[]]): Expr<number> {
+    return expr(call("component_size", [part, ...through.map((name) => byName(name))], caller()));
+  }
+}

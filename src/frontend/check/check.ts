@@ -1,0 +1,103 @@
+// From a model as written to the checked model.
+import type { Model, Param } from "../../model/model.ts";
+import { showDistribution, showTimer } from "../../model/show.ts";
+import type { Declaration, Overrides } from "../../model/syntax.ts";
+import { block, withContacts } from "./declarations/blocks.ts";
+import { letTemplate, param, sortOf, variable } from "./declarations/definitions.ts";
+import { defaults } from "./declarations/effects.ts";
+import { invariant, observables } from "./declarations/observables.ts";
+import { flow, rule } from "./declarations/rules.ts";
+import { schedule } from "./declarations/schedule.ts";
+import { view } from "./declarations/view.ts";
+import { expression } from "./expressions/expression.ts";
+import { applyOverrides } from "./overrides.ts";
+import { Report } from "./report.ts";
+import { Context } from "./scope.ts";
+import { type Of, ofKind, whereIs } from "./symbols.ts";
+import { warnings } from "./warnings/warnings.ts";
+
+function checkedParam(declaration: Of<Declaration, "param">, context: Context): Param {
+  const meaning = param(declaration, context);
+  const names = { schema: context.symbols.schema, vars: [] };
+  const value =
+    meaning.kind === "value"
+      ? meaning.value.value
+      : meaning.kind === "timer"
+        ? showTimer(names, meaning.timer)
+        : showDistribution(names, meaning.distribution);
+  return { name: declaration.name.text, place: declaration.place, sort: sortOf(meaning), value };
+}
+
+/** An int that was given as a whole real, such as 1e3, is written as an int so that it stays one. */
+function asChecked(declaration: Declaration, context: Context): Declaration {
+  if (declaration.kind !== "param") return declaration;
+  const meaning = param({ ...declaration, kind: "param" }, context);
+  if (meaning.kind !== "value" || !meaning.whole) return declaration;
+  const value = meaning.value.value as number;
+  return { ...declaration, value: { kind: "number", place: declaration.value.place, value, real: false } };
+}
+
+function checkRuleNames({ declarations, report }: Context): void {
+  const seen = new Map<string, Of<Declaration, "rule" | "flow">>();
+  for (const declaration of ofKind(declarations, "rule", "flow")) {
+    const { text, place } = declaration.name;
+    const first = seen.get(text);
+    if (first)
+      report.fault(place, `"${text}" is already a ${first.kind}${whereIs(first.place, place)}`, "rename one of them");
+    else seen.set(text, declaration);
+  }
+}
+
+/**
+ * Checks declarations whose imports are in place. Throws one InputError with all of their faults.
+ * `file` is the one that imports the others; only its declarations can be warned of as unused.
+ */
+export function check(
+  written: readonly Declaration[],
+  overrides: Overrides = {},
+  file = written.at(-1)?.place.file,
+): Model {
+  const report = new Report();
+  const used = new Set<string>();
+  const { declarations, sorts } = applyOverrides(new Context(written, report, used, expression), overrides);
+  const context = new Context(declarations, report, used, expression, sorts);
+  const each = <K extends Declaration["kind"], T>(
+    kinds: K[],
+    piece: (syntax: Of<Declaration, K>, context: Context) => T,
+  ) => report.sound(ofKind(declarations, ...kinds), (declaration) => piece(declaration, context));
+
+  const params = each(["param"], checkedParam);
+  const vars = each(["var"], (declaration) => {
+    const { type, value } = variable(declaration, context);
+    return { name: declaration.name.text, type, initial: value };
+  });
+  each(["let"], letTemplate);
+  context.defaults = defaults(context);
+  checkRuleNames(context);
+  const rules = each(["rule"], rule);
+  const flows = each(["flow"], flow);
+  const claims = each(["invariant", "equation"], invariant);
+  const parts = {
+    schema: { objects: context.symbols.schema.objects, equations: claims.flatMap(({ equations }) => equations) },
+    defaults: context.defaults.map((fields) =>
+      fields.map((made) => (typeof made === "object" ? made.body : undefined)),
+    ),
+    params,
+    vars,
+    rules,
+    flows,
+    blocks: each(["init", "at", "every", "when"], block).flatMap((each) => withContacts(each, report)),
+    observables: observables(context),
+    invariants: claims.map(({ place, condition }) => ({ place, condition })),
+    schedule: schedule(rules, flows, context),
+    view: view(context),
+  };
+  report.haltIfFaulty();
+  const model = {
+    declarations: declarations.map((declaration) => asChecked(declaration, context)),
+    ...parts,
+    series: [...context.series.values()],
+    warnings: [],
+  };
+  return { ...model, warnings: warnings(model, context, file) };
+}

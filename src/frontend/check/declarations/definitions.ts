@@ -1,0 +1,215 @@
+// Params, vars and lets, and the timers and distributions that a param may stand for.
+import type { Type } from "../../../algebra/csets/schema.ts";
+import { BOOL, INT, REAL } from "../../../model/expressions.ts";
+import type { Distribution, Expr, Timer, Variable } from "../../../model/model.ts";
+import { didYouMean } from "../../../model/nearest.ts";
+import { type Constant, withOrigin } from "../../../model/origins.ts";
+import type * as Syntax from "../../../model/syntax.ts";
+import { argumentFault, FORMS } from "../../../random/distributions.ts";
+import { settle, widened } from "../expressions/fold.ts";
+import { constantSite, letSite } from "../expressions/sites.ts";
+import { fits, type Sort, sortName } from "../expressions/types.ts";
+import { abandon, listed, refuse } from "../report.ts";
+import type { Context, Scope, Template } from "../scope.ts";
+import type { Of } from "../symbols.ts";
+
+export type Meaning =
+  /** `whole` marks an int that was given from outside as a whole real. */
+  | { readonly kind: "value"; readonly value: Constant; readonly whole?: boolean }
+  | { readonly kind: "timer"; readonly timer: Timer }
+  | { readonly kind: "distribution"; readonly distribution: Distribution };
+
+export const sortOf = (meaning: Meaning): Sort =>
+  meaning.kind === "value" ? meaning.value.type : { kind: meaning.kind };
+
+export const HAZARDS = ["ContinuousHazard", "DiscreteHazard"];
+export const FAMILIES = [...new Set(FORMS.map(({ family }) => family))];
+
+/** The let that a call names. Any other global leaves the built-in of its name callable. */
+export function calledLet({ text }: Syntax.Name, { symbols }: Scope): Of<Syntax.Declaration, "let"> | undefined {
+  const global = symbols.globals.get(text);
+  if (global?.kind !== "let" || global.declaration.parameters.length === 0) return undefined;
+  symbols.lookup(text);
+  return global.declaration;
+}
+
+function namedParam(syntax: Syntax.Expr, scope: Scope): Meaning | undefined {
+  if (syntax.kind !== "name" || scope.lookup(syntax.text)) return undefined;
+  const global = scope.symbols.lookup(syntax.text);
+  if (global?.kind === "param") return param(global.declaration, scope.context);
+  return !global && syntax.text === "Immediate" ? { kind: "timer", timer: { kind: "immediate" } } : undefined;
+}
+
+/** Whether this is written as a timer, as a distribution or as a value. */
+function writtenAs(syntax: Syntax.Expr, scope: Scope): Meaning["kind"] {
+  if (syntax.kind === "if") return scope.context.nested(syntax.place, () => writtenAs(syntax.yes, scope));
+  if (syntax.kind !== "call" || calledLet(syntax.callee, scope)) {
+    return scope.context.nested(syntax.place, () => namedParam(syntax, scope))?.kind ?? "value";
+  }
+  if (HAZARDS.includes(syntax.callee.text)) return "timer";
+  return FAMILIES.includes(syntax.callee.text) ? "distribution" : "value";
+}
+
+/** An `if` between timers or distributions, which the params decide. */
+function chosen<T>(syntax: Of<Syntax.Expr, "if">, scope: Scope, check: (syntax: Syntax.Expr, scope: Scope) => T): T {
+  const condition = scope.constant(syntax.condition, BOOL, "a choice between timers or distributions");
+  const branches = scope.context.nested(syntax.place, () =>
+    scope.report.each([syntax.yes, syntax.no], (branch, i) => check(branch, scope.branch(condition, i === 0))),
+  );
+  return branches[condition.value ? 0 : 1];
+}
+
+/** Refuses what stands where a timer or a distribution should. */
+function refuseAs(sort: string, known: string[], syntax: Syntax.Expr, scope: Scope, mend: string): never {
+  const written = writtenAs(syntax, scope);
+  const name = syntax.kind === "call" ? syntax.callee.text : syntax.kind === "name" ? syntax.text : "";
+  if (written !== "value") refuse(syntax.place, `${sort} is needed here, not a ${written}`, mend);
+  const meant = didYouMean(
+    name,
+    [...known, ...(scope.symbols.globals.has(name) ? [] : scope.symbols.names("param"))],
+    mend,
+  );
+  refuse(syntax.place, name ? `"${name}" is not ${sort}` : `${sort} is needed here`, meant);
+}
+
+export function distribution(syntax: Syntax.Expr, scope: Scope): Distribution {
+  if (syntax.kind === "if") return chosen(syntax, scope, distribution);
+  const named = namedParam(syntax, scope);
+  if (named?.kind === "distribution") return named.distribution;
+  if (syntax.kind !== "call" || writtenAs(syntax, scope) !== "distribution") {
+    refuseAs("a distribution", FAMILIES, syntax, scope, `use one of ${listed(FAMILIES, "or")}`);
+  }
+  const family = syntax.callee.text;
+  const forms = FORMS.filter((form) => form.family === family);
+  const usages = forms.map(({ parameters }) => `${family}(${parameters.map((name) => `${name} = ...`).join(", ")})`);
+  const usage = `write ${listed(usages, "or")}`;
+  const given = syntax.args.map(
+    ({ name, value }) => name?.text ?? refuse(value.place, `the arguments of ${family} must be named`, usage),
+  );
+  const form =
+    forms.find(({ parameters }) => parameters.length === given.length && parameters.every((p) => given.includes(p))) ??
+    refuse(syntax.place, `${family} cannot be stated by ${listed(given) || "nothing"}`, usage);
+  const args = scope.report.each(form.parameters, (name) =>
+    scope.typed(syntax.args[given.indexOf(name)].value, REAL, `the ${name} of ${family}`),
+  );
+  if (scope.reached && args.every((arg) => arg.kind === "constant")) {
+    const [a, b] = args.map(({ value }) => value as number);
+    const fault = argumentFault(form, a, b);
+    if (fault) refuse(syntax.place, fault, "change its arguments, or the params that they read");
+  }
+  return { form: FORMS.indexOf(form), args };
+}
+
+export function timer(syntax: Syntax.Expr, scope: Scope): Timer {
+  if (syntax.kind === "if") return chosen(syntax, scope, timer);
+  const named = namedParam(syntax, scope);
+  if (named?.kind === "timer") return named.timer;
+  if (syntax.kind !== "call" || writtenAs(syntax, scope) !== "timer") {
+    const mend = "write ContinuousHazard(rate or distribution), DiscreteHazard(delay or distribution) or Immediate";
+    refuseAs("a timer", [...HAZARDS, "Immediate"], syntax, scope, mend);
+  }
+  const hazard = syntax.callee.text;
+  const discrete = hazard === "DiscreteHazard";
+  const takes = discrete ? "delay" : "rate";
+  if (syntax.args.length !== 1 || syntax.args[0].name) {
+    refuse(
+      syntax.place,
+      `${hazard} takes one unnamed argument`,
+      `write ${hazard}(${takes}) or ${hazard}(distribution)`,
+    );
+  }
+  const { value } = syntax.args[0];
+  if (writtenAs(value, scope) !== "distribution") {
+    const expr = scope.typed(value, REAL, `a ${takes}`);
+    return discrete ? { kind: "delay", delay: expr } : { kind: "rate", rate: expr };
+  }
+  const drawn = distribution(value, scope);
+  const form = FORMS[drawn.form];
+  if (form.family === "Normal") {
+    refuse(
+      value.place,
+      "Normal is no timer, since a delay cannot be negative",
+      "use Gamma or LogNormal with that mean and sd",
+    );
+  }
+  if (form.discrete !== discrete) {
+    const [is, other] = form.discrete ? ["discrete", "DiscreteHazard"] : ["continuous", "ContinuousHazard"];
+    refuse(syntax.place, `${hazard} cannot take ${form.family}, which is ${is}`, `write ${other}(${form.family}(...))`);
+  }
+  return { kind: "drawn", distribution: drawn };
+}
+
+/** The value of a param or the first value of a var. */
+function firstValue({ kind, name, type, value }: Of<Syntax.Declaration, "param" | "var">, scope: Scope): Constant {
+  const wanted = type && scope.symbols.type(type);
+  if (wanted?.kind === "part") {
+    refuse(name.place, `a ${kind} cannot hold a part`, "keep it in a link of an object that has one part");
+  }
+  const expr = wanted ? widened(scope.typed(value, wanted, `"${name.text}"`), wanted) : scope.expr(value);
+  return settle(expr, value.place);
+}
+
+export function variable(declaration: Of<Syntax.Declaration, "var">, context: Context): Constant {
+  return context.define(declaration.name, () =>
+    firstValue(declaration, context.scope(constantSite("a var's first value"))),
+  );
+}
+
+function meaningOf(declaration: Of<Syntax.Declaration, "param">, scope: Scope): Meaning {
+  const { type, value } = declaration;
+  const kind = type ? "value" : writtenAs(value, scope);
+  if (kind === "value") return { kind, value: firstValue(declaration, scope) };
+  const settled = (expr: Expr): Expr => {
+    const number = settle(expr, value.place);
+    return withOrigin({ kind: "constant", type: number.type, value: number.value }, { tunable: true });
+  };
+  const fixed = ({ form, args }: Distribution) => ({ form, args: args.map(settled) });
+  if (kind === "distribution") return { kind, distribution: fixed(distribution(value, scope)) };
+  const made = timer(value, scope);
+  if (made.kind === "rate") return { kind, timer: { ...made, rate: settled(made.rate) } };
+  if (made.kind === "delay") return { kind, timer: { ...made, delay: settled(made.delay) } };
+  return { kind, timer: made.kind === "drawn" ? { ...made, distribution: fixed(made.distribution) } : made };
+}
+
+/** An overridden param keeps its sort, but an int that is not annotated may become a real. */
+function overridden(declaration: Of<Syntax.Declaration, "param">, was: Sort, scope: Scope): Meaning {
+  const { name, type, value } = declaration;
+  const meaning = meaningOf(was.kind === "int" ? { ...declaration, type: undefined } : declaration, scope);
+  if (was.kind === "int" && meaning.kind === "value" && meaning.value.type.kind === "real") {
+    const number = meaning.value.value as number;
+    if (Number.isSafeInteger(number))
+      return { kind: "value", value: { kind: "constant", type: INT, value: number + 0 }, whole: true };
+    if (!type) return meaning;
+  }
+  if (fits(sortOf(meaning), was)) return meaning;
+  if (was.kind !== "timer" && was.kind !== "distribution")
+    scope.mismatch(value.place, `"${name.text}"`, sortOf(meaning), was);
+  const example = was.kind === "timer" ? "ContinuousHazard(1)" : "Exponential(mean = 1)";
+  const message = `"${name.text}" must be a ${was.kind}, but this is ${sortName(scope.schema, sortOf(meaning))}`;
+  return refuse(value.place, message, `give one such as ${example}`);
+}
+
+export function param(declaration: Of<Syntax.Declaration, "param">, context: Context): Meaning {
+  return context.define(declaration.name, () => {
+    const scope = context.scope(constantSite("a param"));
+    const was = context.overridden.get(declaration.name.text);
+    return was ? overridden(declaration, was, scope) : meaningOf(declaration, scope);
+  });
+}
+
+export interface LetTemplate extends Template {
+  readonly parameters: readonly { readonly variable: Variable; readonly type: Type }[];
+}
+
+export function letTemplate({ name, parameters, value }: Of<Syntax.Declaration, "let">, context: Context): LetTemplate {
+  return context.define(name, () => {
+    const scope = context.scope(letSite());
+    const declared = parameters.map((parameter) => {
+      const type = context.report.attempt(() => context.symbols.type(parameter.type));
+      return { variable: scope.declare(parameter.name, type), type };
+    });
+    const body = scope.expr(value);
+    const typed = declared.map(({ variable, type }) => ({ variable, type: type ?? abandon() }));
+    return { body, needs: scope.site.needs ?? new Set(), parameters: typed };
+  });
+}

@@ -1,0 +1,132 @@
+// Output columns, and the invariants that are tested beside them.
+import type { Equation, Type, Value } from "../../../algebra/csets/schema.ts";
+import {
+  aggregate,
+  all,
+  BOOL,
+  constant,
+  contains,
+  exists,
+  freeVariables,
+  INT,
+  not,
+  partOf,
+} from "../../../model/expressions.ts";
+import { LIMITS } from "../../../model/limits.ts";
+import type { Expr, Model } from "../../../model/model.ts";
+import type * as Syntax from "../../../model/syntax.ts";
+import { conjunctsOf } from "../expressions/patterns.ts";
+import { SITES, stateSite, timedSite } from "../expressions/sites.ts";
+import { abandon, refuse } from "../report.ts";
+import type { Context, Scope } from "../scope.ts";
+import { type Of, ofKind } from "../symbols.ts";
+
+type Column = Model["observables"][number];
+
+const TOO_MANY = [`a model may have at most ${LIMITS.observables} output columns`, "observe fewer values"] as const;
+
+function members(family: Syntax.Family, scope: Scope): { type: Type; values: readonly Value[] } {
+  if (family.kind === "enum") {
+    const type = scope.symbols.type(family.type);
+    if (type.kind === "enum") return { type, values: type.values };
+    refuse(
+      family.type.place,
+      `"${family.type.text}" is not an enum`,
+      `name an enum, or write [${family.name.text} = 1 to n]`,
+    );
+  }
+  const [from, to] = scope.report.each(
+    [family.from, family.to],
+    (end) => scope.constant(end, INT, "an end of a family").value as number,
+  );
+  if (to - from >= LIMITS.observables) refuse(family.to.place, ...TOO_MANY);
+  return { type: INT, values: Array.from({ length: Math.max(0, to - from + 1) }, (_, i) => from + i) };
+}
+
+function columns(
+  { name, family, value: syntax, place }: Of<Syntax.Declaration, "observe">,
+  context: Context,
+): Column[] {
+  const scope = context.scope(SITES.observable);
+  const range = family && context.report.attempt(() => members(family, scope));
+  const { id } = scope.declare(family?.name, range?.type);
+  const value = scope.expr(syntax);
+  if (value.type.kind === "part")
+    refuse(syntax.place, "a part cannot be an output column", "observe one of its attributes");
+  if (contains(value, (e) => e.kind === "delta" && [...freeVariables(e)].some((other) => other !== id))) {
+    refuse(
+      syntax.place,
+      "delta may not read an atom from outside it",
+      "put the whole sum inside, as in delta(sum(p.x for p: Object))",
+    );
+  }
+  if (!family) return [{ name: name.text, place, value }];
+  const { type, values } = range ?? abandon();
+  return values.map((member) => ({
+    name: `${name.text}_${member}`,
+    place,
+    value: context.expander.expand(value, place, new Map([[id, constant(member, type)]])),
+  }));
+}
+
+export function observables(context: Context): Column[] {
+  const { declarations, report, expander } = context;
+  const written = ofKind(declarations, "observe");
+  if (written.length === 0) {
+    return ofKind(declarations, "object").map(({ name, place }, object) => {
+      context.symbols.used.add(name.text);
+      const atom = { ...expander.variable(""), object, fields: [] };
+      return { name: name.text, place, value: aggregate("count", INT, { atoms: [atom], conditions: [] }) };
+    });
+  }
+  const taken = new Set(["time"]);
+  return report
+    .sound(written, (declaration) => {
+      const made = columns(declaration, context);
+      for (const { name, place } of made) {
+        if (taken.has(name))
+          refuse(declaration.name.place, `there is already a column "${name}"`, "rename one of them");
+        if (taken.size > LIMITS.observables) report.halt({ place, message: TOO_MANY[0], mend: TOO_MANY[1] });
+        taken.add(name);
+      }
+      return made;
+    })
+    .flat();
+}
+
+export type Invariant = Model["invariants"][number] & { readonly equations: readonly Equation[] };
+
+function pathEquations(
+  { name, object: written, claim, place }: Of<Syntax.Declaration, "equation">,
+  context: Context,
+): Invariant {
+  const object = context.symbols.object(written);
+  const scope = context.scope(stateSite("an equation"));
+  const variable = scope.declare(name, partOf(object));
+  const claims = context.report.each(conjunctsOf(claim), (syntax) => {
+    const refuseShape = () =>
+      refuse(
+        syntax.place,
+        `an equation says that two paths of fields from "${name.text}" agree`,
+        'write it like "e.inv.inv == e", or as an invariant',
+      );
+    const path = (expr: Expr): number[] => {
+      if (expr.kind === "field") return [...path(expr.of), expr.field];
+      return expr.kind === "variable" ? [] : refuseShape();
+    };
+    const expr = scope.typed(syntax, BOOL, "an equation");
+    if (expr.kind !== "apply" || expr.op !== "==") return refuseShape();
+    return { expr, equation: { object, left: path(expr.args[0]), right: path(expr.args[1]) } };
+  });
+  const broken = {
+    atoms: [{ ...variable, object, fields: [] }],
+    conditions: [not(all(claims.map(({ expr }) => expr)))],
+  };
+  return { place, condition: not(exists(broken)), equations: claims.map(({ equation }) => equation) };
+}
+
+export function invariant(syntax: Of<Syntax.Declaration, "invariant" | "equation">, context: Context): Invariant {
+  if (syntax.kind === "equation") return pathEquations(syntax, context);
+  const condition = context.scope(timedSite("an invariant")).typed(syntax.value, BOOL, "an invariant");
+  return { place: syntax.place, condition, equations: [] };
+}

@@ -1,0 +1,133 @@
+// The schedule: its entries merged, and its phases.
+import { REAL } from "../../../model/expressions.ts";
+import { type Flow, type Phase, type Rule, SCHEDULE_CHOICES, type Schedule, UPDATES } from "../../../model/model.ts";
+import { didYouMean } from "../../../model/nearest.ts";
+import type * as Syntax from "../../../model/syntax.ts";
+import { constantSite } from "../expressions/sites.ts";
+import { listed, refuse } from "../report.ts";
+import type { Context } from "../scope.ts";
+import { type Of, ofKind, whereIs } from "../symbols.ts";
+
+export const scheduleEntries = (declarations: readonly Syntax.Declaration[]): Syntax.ScheduleEntry[] =>
+  ofKind(declarations, "schedule").flatMap(({ entries }) => entries);
+
+/** An instant (`at`, `until`) or a length of time. */
+export function timeValue(
+  kind: "at" | "every" | "until" | "sample" | "step",
+  syntax: Syntax.Expr,
+  context: Context,
+): number {
+  const what = `the time of "${kind}"`;
+  const time = context.scope(constantSite(what)).constant(syntax, REAL, what).value as number;
+  const instant = kind === "at" || kind === "until";
+  if (Number.isFinite(time) && (instant ? time >= 0 : time > 0)) return time + 0;
+  return refuse(
+    syntax.place,
+    `"${kind}" cannot be ${time}`,
+    `give a finite time ${instant ? "of 0 or more" : "above 0"}`,
+  );
+}
+
+export function choice<T extends string>({ text, place }: Syntax.Name, what: string, values: readonly T[]): T {
+  const mend = didYouMean(text, values, `use ${listed(values, "or")}`);
+  return values.find((value) => value === text) ?? refuse(place, `${what} cannot be "${text}"`, mend);
+}
+
+function statedPhases(
+  entries: Of<Syntax.ScheduleEntry, "phase">[],
+  rules: readonly Rule[],
+  flows: readonly Flow[],
+  context: Context,
+): Phase[] {
+  const { report } = context;
+  const declared = new Set(ofKind(context.declarations, "rule", "flow").map(({ name }) => name.text));
+  const indices = (items: readonly { name: string }[]) => new Map(items.map(({ name }, i) => [name, i]));
+  const [ruleIndex, flowIndex] = [indices(rules), indices(flows)];
+  const immediate = new Set(rules.filter(({ timer }) => timer.kind === "immediate").map(({ name }) => name));
+  const placed = new Set<string>();
+  let misspelt = false;
+  const member = ({ text, place }: Syntax.Name): string => {
+    if (!declared.has(text)) {
+      misspelt = true;
+      refuse(place, `there is no rule or flow "${text}"`, didYouMean(text, declared, "list only rules and flows"));
+    }
+    if (placed.has(text)) refuse(place, `"${text}" is already in a phase`, "list each rule and flow once");
+    if (immediate.has(text))
+      refuse(
+        place,
+        `"${text}" is Immediate, so it has no place in a phase`,
+        "leave it out: it fires whenever it is enabled",
+      );
+    placed.add(text);
+    return text;
+  };
+  const stepped = UPDATES.filter((update) => update !== "events");
+  const phases = report.sound(entries, ({ members, update, place }) => {
+    if (members.length === 0) refuse(place, "this phase is empty", "list its rules and flows");
+    const names = report.sound(members, member);
+    return {
+      rules: names.flatMap((name) => ruleIndex.get(name) ?? []),
+      flows: names.flatMap((name) => flowIndex.get(name) ?? []),
+      ...(update && { update: choice(update, "the regime of a phase", stepped) }),
+    };
+  });
+  const left = [...flows, ...rules].map(({ name }) => name).filter((name) => !placed.has(name) && !immediate.has(name));
+  if (left.length > 0 && !misspelt) {
+    report.fault(
+      entries[0].place,
+      `no phase lists ${listed(left)}`,
+      "once there are phases, each rule and flow must be in one",
+    );
+  }
+  return phases;
+}
+
+function defaultPhases(rules: readonly Rule[], flows: readonly Flow[]): Phase[] {
+  const timed = rules.flatMap(({ timer }, i) => (timer.kind === "immediate" ? [] : [i]));
+  return [
+    ...(flows.length > 0 ? [{ rules: [], flows: [...flows.keys()] }] : []),
+    ...(timed.length > 0 ? [{ rules: timed, flows: [] }] : []),
+  ];
+}
+
+export function schedule(rules: readonly Rule[], flows: readonly Flow[], context: Context): Schedule {
+  const { report } = context;
+  const entries = scheduleEntries(context.declarations);
+  const stated = <K extends Syntax.ScheduleEntry["kind"]>(kind: K): Of<Syntax.ScheduleEntry, K> | undefined => {
+    const [first, ...again] = ofKind(entries, kind);
+    for (const { place } of again)
+      report.fault(place, `the schedule already has "${kind}"${whereIs(first.place, place)}`, "remove one");
+    return first;
+  };
+  const time = (kind: "until" | "sample" | "step") => {
+    const entry = stated(kind);
+    return entry && report.attempt(() => timeValue(kind, entry.value, context));
+  };
+  const word = <K extends keyof typeof SCHEDULE_CHOICES>(kind: K) => {
+    const entry = stated<keyof typeof SCHEDULE_CHOICES>(kind);
+    const values: readonly string[] = SCHEDULE_CHOICES[kind];
+    return ((entry && report.attempt(() => choice(entry.value, `"${kind}"`, values))) ?? values[0]) as Schedule[K];
+  };
+  const [firstFlow] = ofKind(context.declarations, "flow");
+  if (firstFlow && ofKind(entries, "step").length === 0) {
+    report.fault(
+      firstFlow.place,
+      "a model with flows must state its step",
+      'add "schedule { step 0.1 }": rules see the flows advance once a step',
+    );
+  }
+  const until = time("until");
+  const phases = ofKind(entries, "phase");
+  return {
+    ...(until !== undefined && { until }),
+    sample: time("sample") ?? 1,
+    step: time("step") ?? 1,
+    update: word("update"),
+    conflict: word("conflict"),
+    mode: word("mode"),
+    rule_order: word("rule_order"),
+    integrator: word("integrator"),
+    streams: word("streams"),
+    phases: phases.length > 0 ? statedPhases(phases, rules, flows, context) : defaultPhases(rules, flows),
+  };
+}

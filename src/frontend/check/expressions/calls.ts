@@ -1,0 +1,179 @@
+// Calls of lets, of built-ins and of TypeScript functions.
+
+import { aggregate, BOOL, INT, isRandom, partOf, REAL, readsClock } from "../../../model/expressions.ts";
+import type { Aggregate, Expr } from "../../../model/model.ts";
+import { didYouMean } from "../../../model/nearest.ts";
+import { FUNCTIONS } from "../../../model/operators.ts";
+import type * as Syntax from "../../../model/syntax.ts";
+import { FORMS } from "../../../random/distributions.ts";
+import { calledLet, distribution, FAMILIES, HAZARDS, letTemplate } from "../declarations/definitions.ts";
+import { series } from "../declarations/timed-data.ts";
+import { refuse } from "../report.ts";
+import type { Scope } from "../scope.ts";
+import { aOrAn, type Of } from "../symbols.ts";
+import { fold, widened } from "./fold.ts";
+import { pattern } from "./patterns.ts";
+import { sortName } from "./types.ts";
+
+type Call = Of<Syntax.Expr, "call">;
+
+const OVER_TERMS: readonly Aggregate[] = ["sum", "mean", "min", "max"];
+const OVER_MATCHES: readonly Aggregate[] = ["count", "exists", "pick"];
+const BUILT_INS = [...FUNCTIONS, ...OVER_TERMS, ...OVER_MATCHES, "random", "draw", "delta", "component_size", "series"];
+
+export const numberType = (args: readonly Expr[]) => (args.every(({ type }) => type.kind === "int") ? INT : REAL);
+
+/** The arguments of a call that takes these, in order and unnamed. */
+function positional({ callee, args, place }: Call, names: readonly string[]): Syntax.Expr[] {
+  const usage = `write ${callee.text}(${names.join(", ")})`;
+  const named = args.find(({ name }) => name)?.name;
+  if (named) refuse(named.place, `the arguments of ${callee.text} are not named`, usage);
+  if (args.length !== names.length) {
+    refuse(
+      place,
+      `${callee.text} takes ${names.length} argument${names.length === 1 ? "" : "s"}, not ${args.length}`,
+      usage,
+    );
+  }
+  return args.map(({ value }) => value);
+}
+
+export function useLet(declaration: Of<Syntax.Declaration, "let">, call: Call, scope: Scope): Expr {
+  const { name } = declaration;
+  const written = positional(
+    call,
+    declaration.parameters.map((parameter) => parameter.name.text),
+  );
+  const template = letTemplate(declaration, scope.context);
+  const args = scope.report.each(template.parameters, ({ variable, type }, i) =>
+    scope.typed(written[i], type, `argument "${variable.name}" of ${name.text}`),
+  );
+  const values = new Map<number, Expr>();
+  const drawn = template.parameters.flatMap((parameter, i) => {
+    const variable = isRandom(args[i]) ? scope.context.expander.variable(parameter.variable.name) : undefined;
+    values.set(parameter.variable.id, variable ? { kind: "variable", type: args[i].type, ...variable } : args[i]);
+    return variable ? [{ variable, value: args[i] }] : [];
+  });
+  const body = widened(scope.use(template, call.place, `"${name.text}"`, values), template.body.type);
+  return drawn.reduceRight<Expr>((inner, bound) => ({ kind: "bind", type: inner.type, ...bound, body: inner }), body);
+}
+
+function componentSize(call: Call, scope: Scope): Expr {
+  scope.permit("component_size", call.place);
+  const usage = "write component_size(part, Bond, ...), with the objects that join parts";
+  if (call.args.length < 2 || call.args.some(({ name }) => name)) {
+    refuse(call.place, "component_size takes a part and then objects", usage);
+  }
+  const [first, ...rest] = call.args.map(({ value }) => value);
+  const joiner = (syntax: Syntax.Expr) => {
+    if (syntax.kind !== "name") refuse(syntax.place, "this must be the name of an object", usage);
+    const object = scope.symbols.object(syntax);
+    if (scope.schema.objects[object].fields.some(({ type }) => type.kind === "part")) return object;
+    return refuse(syntax.place, `${syntax.text} has no links, so it joins nothing`, usage);
+  };
+  const [of, through] = scope.report.all(
+    () => scope.expr(first),
+    () => scope.report.each(rest, joiner),
+  );
+  if (of.type.kind !== "part") refuse(first.place, `this is ${sortName(scope.schema, of.type)}, not a part`, usage);
+  return { kind: "component_size", type: INT, of, through: [...new Set(through)] };
+}
+
+function refuseCall({ callee: { text, place } }: Call, scope: Scope): never {
+  if (HAZARDS.includes(text)) refuse(place, `${text} is a timer, not a value`, 'write it after "timer", or as a param');
+  if (FAMILIES.includes(text)) {
+    refuse(place, `${text} is a distribution, not a value`, `write draw(${text}(...)), or make it a param`);
+  }
+  if (text === "sum" || text === "mean")
+    refuse(place, `${text} ranges over a pattern`, `write ${text}(p.x for p: Object)`);
+  const global = scope.symbols.lookup(text);
+  if (global) {
+    const mend =
+      global.kind === "object" ? `write count(${text}(...)) or exists(${text}(...))` : "remove the parentheses";
+    refuse(place, `"${text}" is ${aOrAn(global.kind)} and takes no arguments`, mend);
+  }
+  const known = [...scope.symbols.names("let"), ...BUILT_INS, ...FAMILIES, ...HAZARDS];
+  refuse(place, `there is no function "${text}"`, didYouMean(text, known, `define it: let ${text}(x: real) = ...`));
+}
+
+export function call(syntax: Call, scope: Scope): Expr {
+  const declaration = calledLet(syntax.callee, scope);
+  if (declaration) return useLet(declaration, syntax, scope);
+  const { text } = syntax.callee;
+  const numbers = (...names: string[]) =>
+    scope.report.each(positional(syntax, names), (arg) => scope.typed(arg, REAL, `an argument of ${text}`));
+  switch (text) {
+    case "min":
+    case "max":
+    case "abs": {
+      const args = text === "abs" ? numbers("x") : numbers("a", "b");
+      return fold(text, numberType(args), args);
+    }
+    case "floor":
+    case "ceil":
+    case "round":
+      return fold(text, INT, numbers("x"));
+    case "random":
+      scope.permit("random", syntax.place);
+      positional(syntax, []);
+      return { kind: "random", type: REAL };
+    case "draw": {
+      scope.permit("random", syntax.place);
+      const drawn = distribution(positional(syntax, ["distribution"])[0], scope);
+      return { kind: "draw", type: FORMS[drawn.form].discrete ? INT : REAL, distribution: drawn };
+    }
+    case "delta": {
+      scope.permit("delta", syntax.place);
+      const [of] = numbers("x");
+      return { kind: "delta", type: of.type, of };
+    }
+    case "series":
+      return series(syntax, scope);
+    case "component_size":
+      return componentSize(syntax, scope);
+    default:
+      return fold(FUNCTIONS.find((name) => name === text) ?? refuseCall(syntax, scope), REAL, numbers("x"));
+  }
+}
+
+export function over(syntax: Of<Syntax.Expr, "over">, scope: Scope): Expr {
+  const { callee, term: written, place } = syntax;
+  const known = written ? OVER_TERMS : OVER_MATCHES;
+  const op =
+    known.find((name) => name === callee.text) ??
+    refuse(
+      place,
+      `"${callee.text}" cannot range over a pattern like this`,
+      didYouMean(callee.text, known, `use ${known.join(", ")}`),
+    );
+  scope.permit("state", place);
+  if (op === "pick") scope.permit("pick", place);
+  const inner = scope.inner();
+  const [matched, term] = scope.report.all(
+    () => pattern(syntax.pattern, inner),
+    () => written && inner.typed(written, REAL, `the term of ${op}`),
+  );
+  if (matched.atoms.length === 0) refuse(place, `${op} needs at least one atom`, "name an object");
+  if (term) return aggregate(op, op === "mean" ? REAL : term.type, matched, term);
+  return aggregate(op, op === "count" ? INT : op === "exists" ? BOOL : partOf(matched.atoms[0].object), matched);
+}
+
+export function hostFunction(syntax: Of<Syntax.Expr, "function">, scope: Scope): Expr {
+  if (syntax.args.length === 0) scope.permit("state", syntax.place);
+  const [type, args, bound] = scope.report.all(
+    () => scope.symbols.type(syntax.type),
+    () => scope.report.each(syntax.args, (arg) => scope.expr(arg)),
+    () => syntax.bound && scope.typed(syntax.bound, REAL, "a bound"),
+  );
+  if ([type, ...args.map((arg) => arg.type)].some(({ kind }) => kind === "part")) {
+    refuse(syntax.place, "a function takes and gives attributes, not parts", "hand it the fields that it reads");
+  }
+  if (bound && (readsClock(bound) || isRandom(bound))) {
+    refuse(
+      syntax.place,
+      "a function's bound may not read the clock or be random",
+      "give a bound that holds at all times",
+    );
+  }
+  return { kind: "function", type, call: syntax.call, args, ...(bound && { bound }) };
+}

@@ -1,0 +1,177 @@
+// What is legal but seldom meant.
+
+import type { Diagnostic } from "../../../model/errors.ts";
+import { children, contains, patternExprs } from "../../../model/expressions.ts";
+import type { Assignment, Expr, Model, Pattern, Rule, Update } from "../../../model/model.ts";
+import { show } from "../../../model/show.ts";
+import { fixedDelay, withinStep } from "../../../model/timers.ts";
+import { FORMS } from "../../../random/distributions.ts";
+import { scheduleEntries } from "../declarations/schedule.ts";
+import { inFileOrder } from "../report.ts";
+import type { Context } from "../scope.ts";
+import { ofKind } from "../symbols.ts";
+import { clockPattern, determines, symmetries } from "./shapes.ts";
+import { whyNoMatch } from "./unmatchable.ts";
+
+export function isMultiple(time: number, unit: number): boolean {
+  const ratio = time / unit;
+  return Math.abs(ratio - Math.round(ratio)) <= 1e-12 * ratio;
+}
+
+/** An imported file may declare more than this model needs, so only the file `own` is looked at. */
+function* unused({ declarations }: Model, { symbols }: Context, own: string | undefined): Iterable<Diagnostic> {
+  for (const { kind, name, place } of ofKind(declarations, "param", "var", "let", "enum", "object")) {
+    if (place.file !== own || symbols.used.has(name.text)) continue;
+    yield {
+      place: name.place,
+      message: `nothing uses ${kind} "${name.text}", so it has no effect`,
+      mend: "use it, or remove it",
+    };
+  }
+}
+
+function reads(pattern: Pattern, target: Assignment["target"]): boolean {
+  const same = (e: Expr) =>
+    target.kind === "var"
+      ? e.kind === "var" && e.index === target.index
+      : e.kind === "field" && e.object === target.object && e.field === target.field;
+  const states = ({ atoms }: Pattern) =>
+    target.kind === "field" &&
+    atoms.some(({ object, fields }) => object === target.object && fields.some(({ field }) => field === target.field));
+  return (
+    states(pattern) ||
+    patternExprs(pattern).some((expr) =>
+      contains(expr, (e) => same(e) || (e.kind === "aggregate" && states(e.pattern))),
+    )
+  );
+}
+
+function disablesItself(rule: Rule): boolean {
+  const clock = clockPattern(rule);
+  const forbidden = clock.conditions.flatMap((c) =>
+    c.kind === "apply" && c.op === "not" && c.args[0].kind === "aggregate" ? c.args[0].pattern.atoms : [],
+  );
+  return (
+    clock.atoms.some(({ id }) => rule.deleted.includes(id)) ||
+    rule.assignments.some(({ target, op }) => op === "=" && reads(clock, target)) ||
+    rule.creations.some(({ atom }) => forbidden.some(({ object }) => object === atom.object))
+  );
+}
+
+function* ruleWarnings(rule: Rule, regime: Update, model: Model): Iterable<Diagnostic> {
+  const { name, place, timer } = rule;
+  if (timer.kind === "immediate") return;
+  const { step } = model.schedule;
+  const delay = fixedDelay(timer);
+  const longer = delay !== undefined && !withinStep(delay, step);
+
+  const orderings = symmetries(clockPattern(rule));
+  if (orderings > 1) {
+    yield {
+      place,
+      message: `rule ${name} is symmetric: the same parts match in ${orderings} orders, and each order has its own clock`,
+      mend: `to count them once, divide a rate by ${orderings}, or order the parts with a condition such as "a.id < b.id"`,
+    };
+  }
+  const onTheBeat = timer.kind === "delay" || (timer.kind === "drawn" && FORMS[timer.distribution.form].discrete);
+  if (regime === "synchronous" || (regime === "events" && onTheBeat)) {
+    const shared = ({ target, op }: Assignment) =>
+      op === "-=" && reads(rule.pattern, target) && !determines(target, rule, model.schema);
+    const stock = rule.assignments.find(shared)?.target;
+    if (stock) {
+      yield {
+        place,
+        message: `all firings of rule ${name} in one round see the same ${show(model, stock)}, so together they may take more than its condition allows`,
+        mend: 'to take from it one at a time, use "timer Immediate"',
+      };
+    }
+  }
+  const everyTurn = regime !== "events" && delay !== undefined && !longer;
+  if (rule.chance && timer.kind !== "rate" && !everyTurn && disablesItself(rule)) {
+    yield {
+      place,
+      message: `when the chance of rule ${name} fails, it tries again after another delay, so in the end it fires for every match`,
+      mend: 'to decide once, drop "chance" and draw the outcome, as in "set p.state = if random() < 0.1 then A else B"',
+    };
+  }
+  if (regime !== "events" && delay !== undefined && delay > 0 && !withinStep(step, delay)) {
+    yield {
+      place,
+      message: `rule ${name} rings once at each turn, so its delay of ${delay} lasts a whole step of ${model.schedule.step}`,
+      mend: `make the step ${delay}, or use "update events"`,
+    };
+  }
+  if (longer && (regime === "random" || regime === "poisson")) {
+    yield {
+      place,
+      message: `under "update ${regime}" an agent may miss its turn, so the delay of rule ${name} will often run late`,
+      mend: `give its phase a regime of its own: "phase ${name} (ordered)"`,
+    };
+  }
+}
+
+function* scheduleWarnings({ schedule: { update, step }, declarations, blocks }: Model): Iterable<Diagnostic> {
+  if (update === "events") {
+    for (const kind of ["phase", "mode"] as const) {
+      const [entry] = ofKind(scheduleEntries(declarations), kind);
+      if (!entry) continue;
+      yield {
+        place: entry.place,
+        message: `"${kind}" does nothing under "update events"`,
+        mend: 'remove it, or name a stepped regime such as "update ordered"',
+      };
+    }
+    return;
+  }
+  for (const { kind, time, place } of ofKind(blocks, "at", "every")) {
+    if (isMultiple(time, step)) continue;
+    yield {
+      place,
+      message: `"${kind} ${time}" falls between two steps of ${step}, so the block runs late, when the step ends`,
+      mend: "use a multiple of the step, or a step that divides this time",
+    };
+  }
+}
+
+function* resetWarnings({ blocks, observables, vars, schedule }: Model): Iterable<Diagnostic> {
+  const shows = (expr: Expr, index: number): boolean =>
+    expr.kind === "var"
+      ? expr.index === index
+      : expr.kind !== "delta" && children(expr).some((child) => shows(child, index));
+  for (const { time, body } of ofKind(blocks, "every")) {
+    if (!isMultiple(schedule.sample, time)) continue;
+    for (const { target, op, value } of ofKind(body, "set").flatMap(({ assignments }) => assignments)) {
+      if (target.kind !== "var" || op !== "=" || value.kind !== "constant") continue;
+      const column = observables.find((observable) => shows(observable.value, target.index));
+      const { name } = vars[target.index];
+      if (!column) continue;
+      yield {
+        place: column.place,
+        message: `"every ${time}" resets ${name} just before each sample, so column ${column.name} always sees ${value.value}`,
+        mend: `drop the reset and observe delta(${name})`,
+      };
+    }
+  }
+}
+
+export function warnings(model: Model, context: Context, own: string | undefined): Diagnostic[] {
+  const { rules, schedule } = model;
+  const regimes = new Map(schedule.phases.flatMap((phase) => phase.rules.map((rule) => [rule, phase.update] as const)));
+  // A model with no `init` gets its parts from outside.
+  const created = ofKind(model.blocks, "init").length > 0 ? context.created : undefined;
+  return inFileOrder([
+    ...unused(model, context, own),
+    ...rules.flatMap((rule, i) => {
+      const never = whyNoMatch(rule, model, created);
+      if (never)
+        return [
+          { place: rule.place, message: `rule ${rule.name} can never match: ${never.message}`, mend: never.mend },
+        ];
+      return [
+        ...ruleWarnings(rule, schedule.update === "events" ? "events" : (regimes.get(i) ?? schedule.update), model),
+      ];
+    }),
+    ...scheduleWarnings(model),
+    ...resetWarnings(model),
+  ]);
+}

@@ -1,0 +1,204 @@
+// From a span with a timer to the clauses of a rule.
+import { byObject, type Part, sameSchema, showPart } from "../../algebra/csets/cset.ts";
+import { totalSchema } from "../../algebra/csets/partial.ts";
+import { linksInto, type Value } from "../../algebra/csets/schema.ts";
+import { isVariable } from "../../algebra/csets/terms.ts";
+import type { ObjectName, Rows, Spec } from "../../algebra/csets/types.ts";
+import { requireOptions } from "../../algebra/errors.ts";
+import { fibres, type Homomorphism, isMonic } from "../../algebra/morphisms/homomorphism.ts";
+import type { Rule } from "../../algebra/rewriting/rule.ts";
+import { InputError, type Place } from "../../model/errors.ts";
+import { partOf } from "../../model/expressions.ts";
+import type * as Syntax from "../../model/syntax.ts";
+import type { Context } from "../builder/context.ts";
+import { Expr, type Operand } from "../builder/expressions/expr.ts";
+import { chain, fixedNode, named, written } from "../builder/expressions/node.ts";
+import { CONTEXT, Query } from "../builder/expressions/query.ts";
+import type { Ref } from "../builder/expressions/ref.ts";
+import type { Timer } from "../builder/expressions/timers.ts";
+import type { TimedRule } from "../builder/model.ts";
+import { caller } from "../builder/place.ts";
+import { conditionOf } from "./conditions.ts";
+import { areApart, type Cell, Shape, samePart } from "./shape.ts";
+
+function refuse(place: Place, message: string, mend: string): never {
+  throw new InputError({ place, message, mend });
+}
+
+/** What rides beside a span reads the match through this. */
+export class SpanMatch<S extends Spec> extends Query<S> {
+  readonly #L: Shape;
+
+  constructor(context: Context, L: Shape) {
+    super(context);
+    this.#L = L;
+  }
+
+  /** The part that a row of L is matched to. */
+  part<O extends ObjectName<S>>(object: O, row = 0): Ref<S, O> {
+    const place = caller();
+    const part = rowOf(this.#L, { object: this[CONTEXT].object(object, place), row }, this[CONTEXT], place);
+    return this[CONTEXT].variable(() => this.#L.name(part), partOf(part.object));
+  }
+
+  /** The value that an attribute variable of L is matched to. */
+  variable<T extends Value = number>(name: string): Expr<T> {
+    const cell = this.#L.binder(name) ?? refuse(caller(), `L has no variable ${name}`, "put it in a field of L");
+    return new Expr(fixedNode(this.#L.read(cell), cell.type));
+  }
+}
+
+function rowOf(L: Shape, part: Part, { schema }: Context, place: Place): Part {
+  const found = L.parts.find((other) => samePart(other, part));
+  return found ?? refuse(place, `L has no ${showPart(schema, part)}`, "rows count from 0");
+}
+
+type OfMatch<S extends Spec, T> = T | ((match: SpanMatch<S>) => T);
+
+export interface AbmOptions<S extends Spec> {
+  /** A guard, beside the span's own conditions. */
+  readonly when?: OfMatch<S, Operand<boolean>>;
+  /** For each variable of R that L lacks. Each is worked out once in a firing. */
+  readonly values?: OfMatch<S, { readonly [variable: string]: Operand<Value> }>;
+  /** The rows of L that a clock belongs to. Default: all. */
+  readonly per?: Rows<S>;
+  readonly prefer?: OfMatch<S, Operand<number>>;
+  readonly weight?: OfMatch<S, Operand<number>>;
+  readonly chance?: OfMatch<S, Operand<number>>;
+  readonly priority?: OfMatch<S, Operand<number>>;
+}
+
+/** The row of I that a leg sends to each part. */
+function origin(leg: Homomorphism): (part: Part) => number | undefined {
+  const preimages = fibres(leg);
+  return ({ object, row }) => preimages[object][row][0];
+}
+
+function matching({ left, distinct, semantics }: Rule, L: Shape, per: Rows<Spec>, context: Context): Syntax.Clause[] {
+  const { place } = L;
+  const { schema } = context;
+  const kept = origin(left);
+  const isDeleted = (part: Part) => kept(part) === undefined;
+  const stated = L.cells.flatMap((cell) => {
+    const source = isVariable(cell.term) ? L.binder(cell.term.variable) : undefined;
+    return source === cell ? [] : [{ cell, value: source ? L.read(source) : L.value(cell) }];
+  });
+  const basis = byObject(schema, per).flatMap((rows = [], object) =>
+    rows.map((row) => rowOf(L, { object, row }, context, place)),
+  );
+  const clauses = L.parts.flatMap((part): Syntax.Clause[] => {
+    const pattern = { atoms: [L.atom(part, stated)] };
+    if (!basis.includes(part)) return [{ kind: isDeleted(part) ? "delete" : "keep", pattern, place }];
+    const again = { atoms: [{ object: named(L.name(part), place), fields: [] }] };
+    const clause = { kind: "per", pattern, place } as const;
+    return isDeleted(part) ? [clause, { kind: "delete", pattern: again, place }] : [clause];
+  });
+  if (L.parts.some((part) => isDeleted(part) && linksInto(schema, part.object).length > 0)) {
+    clauses.push({ kind: "dangling", policy: named(semantics === "DPO" ? "block" : "cascade", place), place });
+  }
+
+  const apart = L.pairs().filter((pair) => areApart(distinct, pair));
+  const free = L.pairs().filter((pair) => !areApart(distinct, pair) && !L.separates(pair, apart));
+  const doomed = semantics !== "DPO" && free.find((pair) => pair.some(isDeleted));
+  if (doomed) {
+    const [a, b] = doomed.map((part) => showPart(schema, part));
+    const message = `${a} and ${b} of L may be one part, and in a timed model a deleted part is never matched twice`;
+    refuse(place, message, 'list both in "monic", and write another rule for when they coincide');
+  }
+  if (free.length === 0) return clauses;
+  const tests = apart.map((pair) => chain("!=", [L.ref(pair[0]), L.ref(pair[1])]));
+  return [...clauses, { kind: "overlap", place }, ...tests.map((value) => ({ kind: "when" as const, value, place }))];
+}
+
+function changing({ left, right }: Rule, L: Shape, values: object, context: Context): Syntax.Clause[] {
+  const { place } = L;
+  const { schema } = context;
+  const [inLeft, inRight] = [origin(left), origin(right)];
+  const across = (leg: Homomorphism, object: number, row: number | undefined) =>
+    row === undefined ? undefined : { object, row: leg.components[object][row] };
+  const before = (part: Part) => across(left, part.object, inRight(part));
+  const R = new Shape(right.codom, context, place, (part) => {
+    const old = before(part);
+    return old && L.name(old);
+  });
+  for (const cell of L.cells) {
+    const after = across(right, cell.object, inLeft(cell));
+    if (!after || R.cell(after, cell.field)) continue;
+    const message = `${showPart(schema, cell)} of L would lose its ${schema.objects[cell.object].fields[cell.field].name}`;
+    refuse(place, message, "keep the field in I, or state it in R");
+  }
+
+  const unused = new Map(Object.entries(values));
+  const lets = new Map<string, Extract<Syntax.Clause, { kind: "let" }>>();
+  const stored = (cell: Cell): Syntax.Expr => {
+    if (!isVariable(cell.term)) return R.value(cell);
+    const { variable } = cell.term;
+    const matched = L.binder(variable);
+    if (matched) return L.read(matched);
+    const bound = lets.get(variable) ?? {
+      kind: "let",
+      name: named(context.fresh("value"), place),
+      value: written(
+        unused.get(variable) ??
+          refuse(place, `R's variable ${variable} is not in L, so it needs a value`, 'give it in "values"'),
+        place,
+        cell.type,
+      ),
+      place,
+    };
+    lets.set(variable, bound);
+    unused.delete(variable);
+    return { kind: "name", text: bound.name.text, place };
+  };
+  const I = new Shape(left.dom, context, place, () => "");
+  const isKept = (cell: Cell) => I.cell({ object: cell.object, row: inRight(cell) ?? -1 }, cell.field);
+  const stated = R.cells.filter((cell) => !isKept(cell)).map((cell) => ({ cell, value: stored(cell) }));
+  for (const variable of unused.keys()) {
+    refuse(place, `${variable} is given a value, but is no variable that R has and L lacks`, "remove it");
+  }
+  const creations = R.parts.filter((part) => !before(part)).map((part) => ({ atom: R.atom(part, stated) }));
+  const assignments = stated
+    .filter(({ cell }) => before(cell))
+    .map(({ cell, value }) => ({ target: R.read(cell), op: "=" as const, value }));
+  return [
+    ...lets.values(),
+    ...(creations.length > 0 ? [{ kind: "create" as const, creations, place }] : []),
+    ...(assignments.length > 0 ? [{ kind: "set" as const, assignments, place }] : []),
+  ];
+}
+
+/** A span with a timer, for a model's `rules`. Its legs must be monic. */
+export function abmRule<S extends Spec, Name extends string>(
+  name: Name,
+  span: Rule<S>,
+  timer: OfMatch<NoInfer<S>, Timer>,
+  options: AbmOptions<NoInfer<S>> = {},
+): TimedRule<S, Name> {
+  const place = caller();
+  requireOptions(`rule ${name}`, options, ["when", "values", "per", "prefer", "weight", "chance", "priority"]);
+  if (!isMonic(span.left) || !isMonic(span.right)) {
+    const does = isMonic(span.left) ? "merges parts, since I → R" : "clones parts, since I → L";
+    refuse(place, `rule ${name} ${does} is not monic`, 'a timed model cannot do that: apply the rule with "rewrite"');
+  }
+  const schema = totalSchema<S>(span.left.dom.schema);
+  const clauses = (context: Context): Syntax.Clause[] => {
+    if (!sameSchema(schema, context.schema)) {
+      refuse(place, "the span is on another schema than the model", "make both from one schema");
+    }
+    const L = new Shape(span.left.codom, context, place);
+    const match = new SpanMatch<S>(context, L);
+    const read = <T>(given: OfMatch<S, T>): T =>
+      typeof given === "function" ? (given as (match: SpanMatch<S>) => T)(match) : given;
+    const stated = { ...options, timer };
+    const beside = (["when", "timer", "prefer", "weight", "chance", "priority"] as const).flatMap((kind) =>
+      stated[kind] === undefined ? [] : [{ kind, value: written(read<unknown>(stated[kind]), place), place }],
+    );
+    return [
+      ...matching(span, L, options.per ?? {}, context),
+      ...span.ac.map((condition) => ({ kind: "when" as const, value: conditionOf(condition, L, context), place })),
+      ...changing(span, L, read(options.values ?? {}), context),
+      ...beside,
+    ];
+  };
+  return { name, place, schema, clauses };
+}

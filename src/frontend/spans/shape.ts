@@ -1,0 +1,115 @@
+// An instance of a span read as atoms: a name for each part, what its fields state, and which parts differ.
+import { cell, type Part, parts } from "../../algebra/csets/cset.ts";
+import { openTables } from "../../algebra/csets/partial.ts";
+import type { Type } from "../../algebra/csets/schema.ts";
+import { isVariable, sameTerm, type Term } from "../../algebra/csets/terms.ts";
+import type { CSet } from "../../algebra/csets/types.ts";
+import type { RowSets } from "../../algebra/morphisms/search.ts";
+import type { Place } from "../../model/errors.ts";
+import type * as Syntax from "../../model/syntax.ts";
+import type { Context } from "../builder/context.ts";
+import { named, written } from "../builder/expressions/node.ts";
+
+/** A field that an instance states. */
+export interface Cell extends Part {
+  readonly field: number;
+  readonly type: Type;
+  readonly term: Term;
+}
+
+export type Pair = readonly [Part, Part];
+
+export const samePart = (a: Part, b: Part): boolean => a.object === b.object && a.row === b.row;
+
+export const targetOf = ({ type, term }: Cell): Part | undefined =>
+  type.kind === "part" ? { object: type.object, row: term as number } : undefined;
+
+export class Shape {
+  readonly parts: readonly Part[];
+  readonly cells: readonly Cell[];
+  private readonly names: string[][];
+
+  /** `inherited` names the parts that already have a name. */
+  constructor(
+    instance: CSet,
+    private readonly context: Context,
+    readonly place: Place,
+    inherited: (part: Part) => string | undefined = () => undefined,
+  ) {
+    const open = openTables(instance);
+    const { objects } = open.schema;
+    this.parts = parts(open);
+    this.names = objects.map(() => []);
+    for (const part of this.parts) {
+      this.names[part.object][part.row] = inherited(part) ?? context.fresh(objects[part.object].name);
+    }
+    this.cells = this.parts.flatMap(({ object, row }) =>
+      objects[object].fields.flatMap(({ type }, field) => {
+        const term = cell(open, object, field, row);
+        return term === undefined ? [] : [{ object, row, field, type, term }];
+      }),
+    );
+  }
+
+  name({ object, row }: Part): string {
+    return this.names[object][row];
+  }
+
+  ref(part: Part): Syntax.Expr {
+    return { kind: "name", text: this.name(part), place: this.place };
+  }
+
+  read(cell: Cell): Syntax.Expr {
+    return { kind: "field", of: this.ref(cell), field: this.fieldName(cell), place: this.place };
+  }
+
+  cell(part: Part, field: number): Cell | undefined {
+    return this.cells.find((cell) => samePart(cell, part) && cell.field === field);
+  }
+
+  /** The first cell that holds a variable, which is where its value is read. */
+  binder(variable: string, among = this.cells): Cell | undefined {
+    return among.find(({ term }) => isVariable(term) && term.variable === variable);
+  }
+
+  /** The value of a cell that holds no variable. */
+  value(cell: Cell): Syntax.Expr {
+    const target = targetOf(cell);
+    return target ? this.ref(target) : written(cell.term, this.place, cell.type);
+  }
+
+  atom(part: Part, stated: readonly { readonly cell: Cell; readonly value: Syntax.Expr }[]): Syntax.Atom {
+    return {
+      name: named(this.name(part), this.place),
+      object: named(this.context.schema.objects[part.object].name, this.place),
+      fields: stated
+        .filter(({ cell }) => samePart(cell, part))
+        .map(({ cell, value }) => ({ name: this.fieldName(cell), value })),
+    };
+  }
+
+  /** Each two parts of one object. */
+  pairs(): Pair[] {
+    return this.parts.flatMap((b, i) =>
+      this.parts.slice(0, i).flatMap((a): Pair[] => (a.object === b.object ? [[a, b]] : [])),
+    );
+  }
+
+  /** Whether two parts must differ, because one field of theirs holds different values or parts that are `apart`. */
+  separates([a, b]: Pair, apart: readonly Pair[]): boolean {
+    return this.cells.some((first) => {
+      const second = samePart(first, a) && this.cell(b, first.field);
+      if (!second || isVariable(first.term) || isVariable(second.term)) return false;
+      const [x, y] = [targetOf(first), targetOf(second)];
+      if (!x || !y) return !sameTerm(first.term, second.term);
+      return apart.some(([p, q]) => (samePart(p, x) && samePart(q, y)) || (samePart(p, y) && samePart(q, x)));
+    });
+  }
+
+  private fieldName({ object, field }: Cell): Syntax.Name {
+    return named(this.context.schema.objects[object].fields[field].name, this.place);
+  }
+}
+
+export const areApart = (distinct: RowSets, pair: Pair): boolean =>
+  pair.every(({ object, row }) => distinct[object].includes(row));

@@ -1,0 +1,154 @@
+// What gives the colour, and the colour class of each part.
+import { links, type Schema, type Value } from "../../algebra/csets/schema.ts";
+import type { Model } from "../../model/model.ts";
+import { blend, colours, FAINT, PALE_RAMP, PALETTE, RAMP } from "../palette.ts";
+import type { Layout, Tables } from "./layout.ts";
+
+export interface Colouring {
+  /** `Object.field`, or `Object` for how many of them sit on each cell or node. */
+  readonly name: string;
+  readonly object: number;
+  readonly field?: number;
+  /** The link by which parts of `object` sit on the cells or nodes, unless they are those. */
+  readonly link?: number;
+}
+
+export type Legend =
+  /** `labels[k]` names class k + 1. */
+  | { readonly kind: "classes"; readonly labels: readonly string[] }
+  /** The classes from 1 run evenly from `least` to `greatest`. */
+  | { readonly kind: "ramp" };
+
+export interface Layer {
+  readonly colouring: Colouring;
+  /** For each row of the cells or nodes: 0 for nothing to draw, or else 1 + an index into `colours`. */
+  readonly classes: Uint8Array;
+  readonly colours: readonly string[];
+  readonly legend: Legend;
+  /** The range of the numbers seen so far. */
+  readonly least: number;
+  readonly greatest: number;
+}
+
+/** Where a layer stands among the others. */
+export interface Look {
+  /** How many of the palette's colours the layers below have taken. */
+  readonly taken: number;
+  /** Whether it is the ground, with marks over it. */
+  readonly pale: boolean;
+}
+
+const RAMP_STEPS = 64;
+const MOST_CLASSES = 24;
+const [STRONG, PALE] = [RAMP, PALE_RAMP].map((stops) =>
+  Array.from({ length: RAMP_STEPS }, (_, k) => blend(stops, k / (RAMP_STEPS - 1))),
+);
+
+export function colourings(schema: Schema, layout: Layout): Colouring[] {
+  const attributes = (object: number, link?: number): Colouring[] => {
+    const { name, fields } = schema.objects[object];
+    return fields.flatMap((one, field) =>
+      one.type.kind === "part" ? [] : { name: `${name}.${one.name}`, object, field, link },
+    );
+  };
+  if (layout.kind === "table") return schema.objects.flatMap((_, object) => attributes(object));
+  const axes = layout.kind === "lattice" && "x" in layout.place ? [layout.place.x, layout.place.y] : [];
+  const into = links(schema).filter(({ object, target }) => target === layout.object && object !== target);
+  const sitters = into.filter((link) => !into.some((other) => other !== link && other.object === link.object));
+  return [
+    ...attributes(layout.object).filter(({ field = -1 }) => !axes.includes(field)),
+    ...sitters.flatMap(({ object, field: link }) => [
+      ...attributes(object, link),
+      { name: schema.objects[object].name, object, link },
+    ]),
+  ];
+}
+
+/** For each object, its first enum or bool, or else its first number, or else its presence. One that a rule sets comes first. */
+export function defaultColourings({ schema, rules }: Model, choices: readonly Colouring[]): Colouring[] {
+  const rank = ({ object, field }: Colouring) => {
+    if (field === undefined) return 3;
+    const { name, type } = schema.objects[object].fields[field];
+    if (type.kind === "string" || name === "id") return 0;
+    return type.kind === "enum" || type.kind === "bool" ? 1 : 2;
+  };
+  const targets = rules.flatMap(({ assignments }) => assignments.map(({ target }) => target));
+  const isSet = ({ object, field }: Colouring) =>
+    Number(targets.some((target) => target.kind === "field" && target.object === object && target.field === field));
+  return [...new Set(choices.map(({ object }) => object))].flatMap((object) =>
+    choices
+      .filter((choice) => choice.object === object && rank(choice) > 0)
+      .sort((a, b) => rank(a) - rank(b) || isSet(b) - isSet(a))
+      .slice(0, 1),
+  );
+}
+
+function hues(count: number, { taken }: Look): string[] {
+  if (count > PALETTE.length) return colours(count);
+  return Array.from({ length: count }, (_, k) => PALETTE[(taken + k) % PALETTE.length]);
+}
+
+/** The values to colour by, and the cell or node of each. Without `sites`, value k belongs to row k. */
+function source(schema: Schema, { object, field, link }: Colouring, tables: Tables) {
+  const { size, columns } = tables[object];
+  const { fields } = schema.objects[object];
+  const type = link === undefined ? undefined : fields[link].type;
+  const rows = type?.kind === "part" ? tables[type.object].size : size;
+  const sites = link === undefined ? undefined : (columns[link] as ArrayLike<number>);
+  if (field !== undefined) return { rows, size, sites, values: columns[field], type: fields[field].type };
+  const counts = new Float32Array(rows);
+  for (let row = 0; sites && row < size; row++) counts[sites[row]]++;
+  for (let row = 0; row < rows; row++) counts[row] ||= Number.NaN;
+  return { rows, size: rows, values: counts };
+}
+
+/** Given the layer of the frame before, this reuses its array and only ever widens its legend. */
+export function layer(schema: Schema, colouring: Colouring, tables: Tables, look: Look, before?: Layer): Layer {
+  const { rows, size, sites, values, type } = source(schema, colouring, tables);
+  const classes = before?.classes.length === rows ? before.classes.fill(0) : new Uint8Array(rows);
+  let { least, greatest } = before ?? { least: Number.POSITIVE_INFINITY, greatest: Number.NEGATIVE_INFINITY };
+  const classify = (classOf: (value: Value) => number) => {
+    for (let row = 0; row < size; row++) classes[sites ? sites[row] : row] = classOf(values[row]);
+  };
+  const labelled = (labels: readonly string[], colours = hues(labels.length, look)): Layer => {
+    return { colouring, classes, colours, legend: { kind: "classes", labels }, least, greatest };
+  };
+
+  if (type?.kind === "bool") {
+    classify((value) => (value ? 2 : 1));
+    return labelled(["false", "true"], sites ? hues(2, look) : [FAINT, ...hues(1, look)]);
+  }
+  if (type?.kind === "enum" || type?.kind === "string") {
+    const seen = before?.legend.kind === "classes" ? before.legend.labels : [];
+    const names = type.kind === "enum" ? type.values : seen;
+    const room = type.kind === "enum" ? MOST_CLASSES : PALETTE.length - 1;
+    const known = new Map(names.slice(0, room).map((name, k) => [name, k + 1]));
+    let others = names.length > room;
+    classify((value) => {
+      const name = typeof value === "number" && type.kind === "enum" ? names[value] : String(value);
+      if (known.size < room && !known.has(name)) known.set(name, known.size + 1);
+      others ||= !known.has(name);
+      return known.get(name) ?? room + 1;
+    });
+    return others ? labelled([...known.keys(), "other"], [...hues(room, look), FAINT]) : labelled([...known.keys()]);
+  }
+
+  for (let row = 0; row < size; row++) {
+    const value = Number(values[row]);
+    if (!Number.isFinite(value)) continue;
+    if (value < least) least = value;
+    if (value > greatest) greatest = value;
+  }
+  const range = greatest - least;
+  // A ground of amounts, or a count of more than one, reads better as a ramp.
+  const few = type ? type.kind === "int" && !look.pale && range < PALETTE.length - 2 : greatest <= 1;
+  if (few || range < 0) {
+    classify((value) => Number(value) - least + 1);
+    const labels = Array.from({ length: Math.max(0, range + 1) }, (_, k) => String(least + k));
+    return labelled(type ? labels : ["present"]);
+  }
+  const scale = (RAMP_STEPS - 1) / (range || 1);
+  // NaN stays NaN, which the array stores as 0.
+  classify((value) => 1.5 + (Math.min(Math.max(Number(value), least), greatest) - least) * scale);
+  return { colouring, classes, colours: look.pale ? PALE : STRONG, legend: { kind: "ramp" }, least, greatest };
+}

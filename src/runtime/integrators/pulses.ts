@@ -1,0 +1,32 @@
+// A flow's term may switch on and off between the times at which an integrator looks. These find where to look.
+import type { Interval } from "../scheduling/intervals.ts";
+import { type Hazard, rangeOf } from "../scheduling/thinning.ts";
+
+/** A switch is placed to within this share of the step. */
+const FINEST = 1e-10;
+const PROBES = 100_000;
+
+/** Adds the `times` at which a condition or a whole number may change: it is constant where its interval is a point. */
+export function findSwitches(value: Hazard, from: number, to: number, times: number[]): void {
+  const finest = Math.max(FINEST * (to - from), 4 * Number.EPSILON * to);
+  const pending: Interval[] = [[from, to]];
+  for (let probes = 0; probes < PROBES && pending.length > 0; probes++) {
+    const [start, end] = pending.pop() as Interval;
+    const [low, high] = rangeOf(value, start, end);
+    if (low === high || high - low === Infinity) continue;
+    const middle = (start + end) / 2;
+    if (end - start > finest) pending.push([middle, end], [start, middle]);
+    else times.push(middle);
+  }
+}
+
+/** The middle of each stretch between two switches that is shorter than `brief`, in order and counted from `from`. */
+export function pulsesOf(switches: readonly number[], from: number, step: number, brief: number): number[] {
+  const times = Float64Array.from(switches).sort();
+  const middles: number[] = [];
+  for (let i = 1; i < times.length; i++) {
+    const length = times[i] - times[i - 1];
+    if (length < brief && length > 2 * FINEST * step) middles.push(times[i - 1] - from + length / 2);
+  }
+  return middles;
+}
