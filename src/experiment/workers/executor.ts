@@ -13,25 +13,9 @@
 // - Leaving the loop, or aborting `signal`, stops all the work. An abort throws the signal's reason.
 import { availableParallelism } from "node:os";
 import type { Prepared } from "../../simulation/prepare.ts";
-import { type Batch, type Design, type RunResult, type Shard, shareOf, WHOLE } from "../design.ts";
+import { type Design, type RunResult, type Shard, shareOf, WHOLE } from "../design.ts";
+import type { Backend } from "./backend.ts";
 import { LocalBackend } from "./local-backend.ts";
-
-/** What is still to do. `seconds` is for one thread, and is infinite until a run has ended. */
-export interface Outlook {
-  readonly runs: number;
-  readonly seconds: number;
-}
-
-/** A place where runs are done. */
-export interface Backend {
-  /** How long a batch should take for the cost of sending it not to matter. */
-  readonly batchSeconds: number;
-  /** How many batches it will now have under way. */
-  capacity(outlook: Outlook): number;
-  /** The results of the batch's first runs, at least one. */
-  perform(batch: Batch): Promise<RunResult[]>;
-  close(): Promise<void>;
-}
 
 export interface ExecuteOptions {
   /** The most threads to use. Default: one for each core. */

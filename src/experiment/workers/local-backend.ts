@@ -2,7 +2,7 @@
 import { setImmediate } from "node:timers/promises";
 import type { Prepared } from "../../simulation/prepare.ts";
 import { type Batch, type Design, holdsFunctions, type RunResult } from "../design.ts";
-import type { Backend, Outlook } from "./executor.ts";
+import type { Backend, Outlook } from "./backend.ts";
 import { Runner } from "./runner.ts";
 
 /** Milliseconds for which the calling thread is held at a time. */
