@@ -32,7 +32,7 @@ field -> word ":" name "unique":? ("=" expr):?                 {% t.fieldDeclara
 family -> name ":" name {% t.enumFamily %} | name "=" expr "to" expr {% t.rangeFamily %}
 
 entry ->
-    ("until" | "sample" | "step") expr                         {% t.valued %}
+    ("start" | "until" | "sample" | "step") expr               {% t.valued %}
   | ("update" | "conflict" | "mode" | "rule_order" | "integrator" | "streams") name {% t.valued %}
   | "phase" phase                                              {% t.phaseEntry %}
 phase -> names ("(" name ")"):?                                {% t.phase %}
@@ -46,7 +46,7 @@ clause ->
   | "I" "{" names:? "}"                                        {% t.kept %}
   | "R" "{" creations:? "}"                                    {% t.creating %}
   | ("when" | "timer" | "prefer" | "weight" | "chance" | "priority") expr {% t.valued %}
-  | "dangling" name                                            {% t.dangling %}
+  | ("dangling" | "ties") name                                 {% t.policy %}
   | "overlap"                                                  {% t.bare %}
   | "change" postfix "by" expr                                 {% t.change %}
   | effect
@@ -86,6 +86,7 @@ signed -> postfix | "-" signed {% t.unary %} | postfix "^" signed {% t.binary %}
 postfix -> primary | postfix "." word                          {% t.field %}
 primary ->
     %number                                                    {% t.number %}
+  | %date                                                      {% t.date %}
   | %string                                                    {% t.string %}
   | ("true" | "false")                                         {% t.bool %}
   | ("time" | "elapsed")                                       {% t.bare %}

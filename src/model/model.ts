@@ -92,6 +92,8 @@ export interface Rule {
   readonly chance?: Expr;
   readonly priority?: Expr;
   readonly dangling?: "block" | "cascade";
+  /** Whether clocks that ring at one instant fire in the round (the default), or after it, one at a time. */
+  readonly ties?: "together" | "in_turn";
 }
 
 export interface Flow {
@@ -214,7 +216,7 @@ export const SCHEDULE_CHOICES = {
 } as const;
 
 export const SCHEDULE_TIMES = ["until", "sample", "step"];
-export const SCHEDULE_ENTRIES = [...SCHEDULE_TIMES, ...Object.keys(SCHEDULE_CHOICES), "phase"];
+export const SCHEDULE_ENTRIES = ["start", ...SCHEDULE_TIMES, ...Object.keys(SCHEDULE_CHOICES), "phase"];
 
 export interface Phase {
   /** Indices into the model's rules and flows, in the order written. */
@@ -224,6 +226,8 @@ export interface Phase {
 }
 
 export type Schedule = { readonly [K in keyof typeof SCHEDULE_CHOICES]: (typeof SCHEDULE_CHOICES)[K][number] } & {
+  /** The date of time 0, as `2020-03-01`. With it, time counts days. */
+  readonly start?: string;
   readonly until?: number;
   readonly sample: number;
   readonly step: number;
@@ -248,6 +252,8 @@ export interface Param {
   readonly sort: Type | { readonly kind: "timer" | "distribution" };
   /** For a timer or a distribution, its text with the arguments worked out. */
   readonly value: Value;
+  /** The date that it was given as, if it was. `value` is then the days since the schedule's start. */
+  readonly date?: string;
 }
 
 export interface Model {

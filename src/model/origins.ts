@@ -8,6 +8,8 @@ interface Origin {
   readonly tunable?: boolean;
   /** The file that holds the string literal. */
   readonly file?: string;
+  /** The date that it was written as. */
+  readonly date?: string;
   /** The operation that gave it, for display. */
   readonly written?: Expr;
 }

@@ -86,9 +86,9 @@ class Printer {
   private form(expr: Expr): [text: string, level: number] {
     switch (expr.kind) {
       case "constant": {
-        const { written } = originOf(expr);
+        const { written, date } = originOf(expr);
         if (written) return this.form(written);
-        const text = expr.param ?? (expr.value === Math.PI ? "pi" : showValue(expr.value, expr.type));
+        const text = expr.param ?? date ?? (expr.value === Math.PI ? "pi" : showValue(expr.value, expr.type));
         return [text, text.startsWith("-") ? LEVEL.negate : LEVEL.atom];
       }
       case "variable":

@@ -12,6 +12,8 @@ export type BinaryOperator = "or" | "and" | "==" | "!=" | "<" | "<=" | ">" | ">=
 /** Parentheses leave no node. `place` is where the expression starts. */
 export type Expr = { readonly place: Place } & (
   | { readonly kind: "number"; readonly value: number; readonly real: boolean }
+  /** As written: year-month-day. */
+  | { readonly kind: "date"; readonly text: string }
   | { readonly kind: "string"; readonly value: string }
   | { readonly kind: "bool"; readonly value: boolean }
   | { readonly kind: "name"; readonly text: string }
@@ -71,7 +73,7 @@ export type Clause = { readonly place: Place } & (
   | { readonly kind: "set"; readonly assignments: readonly Assignment[] }
   | { readonly kind: "let"; readonly name: Name; readonly value: Expr }
   | { readonly kind: "when" | "timer" | "prefer" | "weight" | "chance" | "priority"; readonly value: Expr }
-  | { readonly kind: "dangling"; readonly policy: Name }
+  | { readonly kind: "dangling" | "ties"; readonly policy: Name }
   | { readonly kind: "overlap" }
   | { readonly kind: "change"; readonly target: Expr; readonly by: Expr }
 );
@@ -101,7 +103,7 @@ export interface FieldDeclaration {
 }
 
 export type ScheduleEntry = { readonly place: Place } & (
-  | { readonly kind: "until" | "sample" | "step"; readonly value: Expr }
+  | { readonly kind: "start" | "until" | "sample" | "step"; readonly value: Expr }
   | { readonly kind: "update" | "conflict" | "mode" | "rule_order" | "integrator" | "streams"; readonly value: Name }
   | { readonly kind: "phase"; readonly members: readonly Name[]; readonly update?: Name }
 );

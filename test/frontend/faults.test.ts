@@ -152,7 +152,7 @@ const CASES = {
     ['init { let f = "a"  table(Site, §f) }', "only params"],
   ],
   "flows and schedules": [
-    ["§flow f { keep s: Site  change s.c by 1 }", "step"],
+    ["§flow f { keep s: Site  change s.c by 1 }  schedule { integrator euler }", "step"],
     ["flow f { change §stock by 1 }  schedule { step 1 }", "real"],
     [`flow f { keep s: Site  change s.c by 1  §${T} }  schedule { step 1 }`, 'no "timer"'],
     ["schedule { until 1 }  schedule { §until 2 }", "already has"],

@@ -87,6 +87,12 @@ export class Clauses<S extends Spec, Defaults = never> extends Effects<S, Defaul
     this[WRITTEN].push({ kind: "dangling", policy: named(policy, place), place });
   }
 
+  /** Whether clocks that ring at one instant fire `together`, all reading one state, or `in_turn`, one at a time. */
+  ties(policy: "together" | "in_turn"): void {
+    const place = caller();
+    this[WRITTEN].push({ kind: "ties", policy: named(policy, place), place });
+  }
+
   /** Lets atoms stand for the same part. */
   overlap(): void {
     this[WRITTEN].push({ kind: "overlap", place: caller() });

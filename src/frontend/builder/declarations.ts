@@ -60,10 +60,12 @@ type Choices = typeof SCHEDULE_CHOICES;
 export type ScheduleOptions<Rules extends string = string> = {
   readonly [K in keyof Choices]?: Choices[K][number];
 } & {
+  /** The date of time 0, as "2020-03-01". With it, time counts days. */
+  readonly start?: string;
   readonly until?: Operand<number>;
   /** The time between rows. Default: 1. */
   readonly sample?: Operand<number>;
-  /** Default: 1. A model with flows must state it. */
+  /** Default: 1. A model with flows must state it, unless they are integrated in continuous time. */
   readonly step?: Operand<number>;
   /** Rules and flows in the order that they take within a step. A phase may keep a regime of its own. */
   readonly phases?: readonly (
@@ -83,11 +85,12 @@ export function scheduleDeclaration({ phases = [], ...options }: ScheduleOptions
   const choices = Object.keys(SCHEDULE_CHOICES) as (keyof Choices)[];
   const given = Object.entries(options).filter(([, value]) => value !== undefined);
   const entries = given.map(([option, value]): Syntax.ScheduleEntry => {
+    if (option === "start") return { kind: option, value: { kind: "date", text: String(value), place }, place };
     const time = TIMES.find((kind) => kind === option);
     if (time) return { kind: time, value: written(value, place), place };
     const kind = choices.find((choice) => choice === option);
     if (kind) return { kind, value: named(String(value), place), place };
-    return refuseOption("schedule", option, [...TIMES, ...choices, "phases"], place);
+    return refuseOption("schedule", option, ["start", ...TIMES, ...choices, "phases"], place);
   });
   const ordered = phases.map((phase): Syntax.ScheduleEntry => {
     const members = ("members" in phase ? phase.members : phase).map((member) => named(member, place));

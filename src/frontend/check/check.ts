@@ -1,5 +1,6 @@
 // From a model as written to the checked model.
 import type { Model, Param } from "../../model/model.ts";
+import { originOf } from "../../model/origins.ts";
 import { showDistribution, showTimer } from "../../model/show.ts";
 import type { Declaration, Overrides } from "../../model/syntax.ts";
 import { block, withContacts } from "./declarations/blocks.ts";
@@ -7,7 +8,7 @@ import { letTemplate, param, sortOf, variable } from "./declarations/definitions
 import { defaults } from "./declarations/effects.ts";
 import { invariant, observables } from "./declarations/observables.ts";
 import { flow, rule } from "./declarations/rules.ts";
-import { schedule } from "./declarations/schedule.ts";
+import { schedule, scheduleEntries } from "./declarations/schedule.ts";
 import { view } from "./declarations/view.ts";
 import { expression } from "./expressions/expression.ts";
 import { applyOverrides } from "./overrides.ts";
@@ -25,7 +26,8 @@ function checkedParam(declaration: Of<Declaration, "param">, context: Context): 
       : meaning.kind === "timer"
         ? showTimer(names, meaning.timer)
         : showDistribution(names, meaning.distribution);
-  return { name: declaration.name.text, place: declaration.place, sort: sortOf(meaning), value };
+  const date = meaning.kind === "value" && originOf(meaning.value).date;
+  return { name: declaration.name.text, place: declaration.place, sort: sortOf(meaning), value, ...(date && { date }) };
 }
 
 /** An int that was given as a whole real, such as 1e3, is written as an int so that it stays one. */
@@ -59,8 +61,11 @@ export function check(
 ): Model {
   const report = new Report();
   const used = new Set<string>();
-  const { declarations, sorts } = applyOverrides(new Context(written, report, used, expression), overrides);
-  const context = new Context(declarations, report, used, expression, sorts);
+  const stated = ofKind(scheduleEntries(written), "start").at(0)?.value;
+  const given = ofKind(overrides.schedule ?? [], "start").at(-1)?.value;
+  const asWritten = new Context(written, report, used, expression, stated ?? given);
+  const { declarations, sorts } = applyOverrides(asWritten, overrides);
+  const context = new Context(declarations, report, used, expression, given ?? stated, sorts);
   const each = <K extends Declaration["kind"], T>(
     kinds: K[],
     piece: (syntax: Of<Declaration, K>, context: Context) => T,

@@ -46,6 +46,8 @@ export class Context {
     used: Set<string>,
     /** Handed in, since expressions, patterns and definitions all contain each other. */
     readonly expression: (syntax: Syntax.Expr, scope: Scope) => Expr,
+    /** What the schedule gives as its `start`. */
+    readonly start: Syntax.Expr | undefined,
     /** The sort that each overridden param had before. */
     readonly overridden: ReadonlyMap<string, Sort> = new Map(),
   ) {

@@ -54,6 +54,7 @@ export const number = from(({ text, place }: Token): Expr => {
   }
   return { kind: "number", place, value, real };
 });
+export const date = from(({ text, place }: Token): Expr => ({ kind: "date", place, text }));
 export const string = from((token: Token): Expr => ({ kind: "string", place: token.place, value: unquote(token) }));
 export const bool = from(({ text, place }: Token): Expr => ({ kind: "bool", place, value: text === "true" }));
 export const reference = from(({ text, place }: Name): Expr => ({ kind: "name", place, text }));
@@ -111,7 +112,9 @@ export const matching = from(
 export const kept = from(
   ({ place }: Token, names: Name[] | null): Clause => ({ kind: "I", place, names: names ?? [] }),
 );
-export const dangling = from(({ place }: Token, policy: Name): Clause => ({ kind: "dangling", place, policy }));
+export const policy = from(
+  ({ text, place }: Word<"dangling" | "ties">, policy: Name): Clause => ({ kind: text, place, policy }),
+);
 export const change = from(({ place }: Token, target: Expr, _by: Token, by: Expr): Clause => {
   return { kind: "change", place, target, by };
 });

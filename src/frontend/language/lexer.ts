@@ -18,7 +18,7 @@ const WHOLE_WORD = new RegExp(`^${WORD}$`, "u");
 
 export const isWord = (text: string): boolean => WHOLE_WORD.test(text);
 
-/** The grammar has no use for `malformed`, `foreign` and `stray`; they are tokens so that errors can name them. */
+/** The grammar has no use for `foreignDate`, `malformed`, `foreign` and `stray`; they are tokens so that errors can name them. */
 export const lexer = moo.compile({
   space: { match: /\s+/u, lineBreaks: true },
   comment: /#[^\n]*/u,
@@ -26,6 +26,13 @@ export const lexer = moo.compile({
     match: new RegExp(WORD, "u"),
     type: moo.keywords({ reserved: RESERVED, keyword: [...COUNTERS, "delete"] }),
   },
+  date: /\d{4}-\d\d?-\d\d?(?![\w.])/u,
+  // Read as arithmetic, `2020/03/23` or `23-03-2020` would be a wrong time that nobody sees.
+  foreignDate: [
+    /(?:19|20)\d\d\/[01]?\d\/[0-3]?\d(?![\w.])/u,
+    /[0-3]?\d(?:\/[0-3]?\d\/|-[0-3]?\d-|\.[0-3]?\d\.)(?:19|20)\d\d(?![\w.])/u,
+    /(?:19|20)\d\d-\d\d-\d\d[\w.][\w.:]*/u,
+  ],
   // The number must end here: neither `2x` nor `1.2.3` is two tokens.
   number: /(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?(?![\w.])/u,
   malformed: /\.?\d[\w.]*/u,

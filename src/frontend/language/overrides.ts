@@ -4,7 +4,7 @@ import { SCHEDULE_CHOICES } from "../../model/model.ts";
 import type { Overrides, ScheduleEntry } from "../../model/syntax.ts";
 import { parseExpression, parsePhase } from "./parse.ts";
 
-const TIMES = ["until", "sample", "step"] as const;
+const TIMES = ["start", "until", "sample", "step"] as const;
 const CHOICES = Object.keys(SCHEDULE_CHOICES) as (keyof typeof SCHEDULE_CHOICES)[];
 
 export type OverrideTexts = { readonly [Kind in Exclude<ScheduleEntry["kind"], "phase">]?: string } & {

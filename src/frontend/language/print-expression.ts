@@ -68,6 +68,8 @@ export function printExpression(expr: Expr): string {
   switch (expr.kind) {
     case "number":
       return printNumber(expr);
+    case "date":
+      return expr.text;
     case "string":
       return printString(expr.value, expr.place);
     case "bool":
@@ -79,7 +81,7 @@ export function printExpression(expr: Expr): string {
       return expr.kind;
     case "field":
       // After a number, the dot would be a decimal point.
-      return `${operand(expr.of, expr.of.kind === "number" ? POSTFIX + 1 : POSTFIX)}.${printWord(expr.field)}`;
+      return `${operand(expr.of, expr.of.kind === "number" || expr.of.kind === "date" ? POSTFIX + 1 : POSTFIX)}.${printWord(expr.field)}`;
     case "unary":
       return `${expr.op === "not" ? "not " : "-"}${operand(expr.of, levelOf(expr))}`;
     case "binary": {

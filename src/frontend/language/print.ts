@@ -64,6 +64,7 @@ function clauseBody(clause: Clause): string {
     case "let":
       return `${printName(clause.name)} = ${printExpression(clause.value)}`;
     case "dangling":
+    case "ties":
       return printName(clause.policy);
     case "overlap":
       return "";
@@ -116,6 +117,7 @@ function field({ name, type, unique, initial }: FieldDeclaration): string {
 
 function entry(node: ScheduleEntry): string {
   switch (node.kind) {
+    case "start":
     case "until":
     case "sample":
     case "step":

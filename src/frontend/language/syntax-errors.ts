@@ -20,10 +20,10 @@ const DECLARATIONS = words(
   "param var let enum object equation rule flow init at every when observe invariant schedule view import",
 );
 const CLAUSES = words(
-  "keep delete per require forbid L I R when timer prefer weight chance priority dangling overlap change create set let",
+  "keep delete per require forbid L I R when timer prefer weight chance priority dangling ties overlap change create set let",
 );
 const STATEMENTS = words("create set let delete for if stop");
-const ENTRIES = words("until sample step update conflict mode rule_order integrator streams phase");
+const ENTRIES = words("start until sample step update conflict mode rule_order integrator streams phase");
 export const KEYWORDS = [...DECLARATIONS, ...CLAUSES, ...STATEMENTS, ...ENTRIES, ...words("layout colour speed")];
 const NAMES = ["%name", "%reserved", "delete", ...COUNTERS];
 
@@ -35,7 +35,7 @@ const GROUPS = [
   { sign: "until", members: ENTRIES, phrase: 'a schedule entry (such as "until" or "sample")' },
   {
     sign: "%number",
-    members: [...NAMES, ...words("%number %string true false time elapsed ( - not if")],
+    members: [...NAMES, ...words("%number %date %string true false time elapsed ( - not if")],
     phrase: "an expression",
   },
   { sign: "count", members: NAMES, phrase: "a name" },
@@ -113,6 +113,8 @@ const mayStart = ({ expected }: Failure) =>
 function misplacedSign({ text, type }: Token, failure: Failure): string | undefined {
   const { expected, before, bracket } = failure;
   const last = before.at(-1)?.text ?? "";
+  if (type === "foreignDate")
+    return "a date is written year-month-day, as in 2020-03-23; for arithmetic, put spaces around the operators";
   if (type === "malformed")
     return 'numbers look like 3, 0.5 or 1e-4; a product needs "*", and a name cannot start with a digit';
   if (type === "foreign" || type === "stray") return RESPELLINGS.find(([sign]) => sign.test(text))?.[1];

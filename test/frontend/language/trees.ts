@@ -5,7 +5,7 @@ export const withoutPlaces = (tree) =>
   JSON.parse(JSON.stringify(tree, (key, value) => (key === "place" ? undefined : value)));
 
 const KEYWORDS = `param var let enum object equation rule flow init at every when observe invariant schedule import
-  view layout colour speed unique to until sample step update conflict mode rule_order integrator streams phase keep delete per require forbid
+  view layout colour speed unique to start ties until sample step update conflict mode rule_order integrator streams phase keep delete per require forbid
   L I R timer prefer weight chance priority dangling overlap change create set cascade stop count exists pick`.split(
   /\s+/,
 );
@@ -41,7 +41,7 @@ const trees = fc.letrec((tie) => {
     node("I", { names: some(name, 0) }),
     node("R", { creations: some(creation, 0) }),
     node("when timer prefer weight chance priority", { value: expr }),
-    node("dangling", { policy: name }),
+    node("dangling ties", { policy: name }),
     node("overlap"),
     node("change", { target: expr, by: expr }),
   );
@@ -51,7 +51,7 @@ const trees = fc.letrec((tie) => {
     node("colour", { colourings: some(fc.record({ object: name, field: name }, { requiredKeys: ["object"] })) }),
   );
   const entry = fc.oneof(
-    node("until sample step", { value: expr }),
+    node("start until sample step", { value: expr }),
     node("update conflict mode rule_order integrator streams", { value: name }),
     node("phase", { members: some(name), update: maybe(name) }),
   );
@@ -69,6 +69,7 @@ const trees = fc.letrec((tie) => {
             value: fc.double({ min: 0, noNaN: true, noDefaultInfinity: true }),
             real: fc.constant(true),
           }),
+          node("date", { text: fc.constantFrom("2020-03-23", "1918-1-2") }),
           node("string", { value: text }),
           node("bool", { value: fc.boolean() }),
           node("time elapsed"),

@@ -118,6 +118,11 @@ export const time = new Expr<number>({ at: (place) => ({ kind: "time", place }) 
 /** In a timer, the time since its clock started. */
 export const elapsed = new Expr<number>({ at: (place) => ({ kind: "elapsed", place }) });
 
+/** The days from the schedule's `start` to a date such as "2020-03-23". */
+export function date(text: string): Expr<number> {
+  return expr({ kind: "date", text, place: caller() });
+}
+
 /** Uniform in [0, 1), drawn anew at each use. To use one draw twice, bind it with `let`. */
 export function random(): Expr<number> {
   return expr(call("random", [], caller()));

@@ -143,17 +143,18 @@ function timing({ atoms, basis }: Span, clauses: Clauses, name: Syntax.Name, sco
   return { ...parts[0], ...parts[1], ...parts[2], ...parts[3] };
 }
 
+/** The word after `dangling` or `ties`, if the rule has that clause. */
+function policy<T extends string>(kind: "dangling" | "ties", known: readonly T[], clauses: Clauses, scope: Scope) {
+  const clause = single(clauses, scope, kind);
+  if (!clause) return undefined;
+  const { text, place } = clause.policy;
+  const mend = didYouMean(text, known, `write ${known.map((word) => `"${kind} ${word}"`).join(" or ")}`);
+  return known.find((word) => word === text) ?? refuse(place, `there is no "${kind} ${text}"`, mend);
+}
+
 function danglingPolicy(gone: readonly Declared[], clauses: Clauses, scope: Scope): Rule["dangling"] {
-  const clause = single(clauses, scope, "dangling");
-  if (clause) {
-    const { text, place } = clause.policy;
-    if (text === "block" || text === "cascade") return text;
-    refuse(
-      place,
-      `there is no "dangling ${text}"`,
-      didYouMean(text, ["block", "cascade"], 'write "dangling block" or "dangling cascade"'),
-    );
-  }
+  const stated = policy("dangling", ["block", "cascade"], clauses, scope);
+  if (stated) return stated;
   for (const { syntax, object } of gone) {
     const [link] = object === undefined ? [] : linksInto(scope.schema, object);
     if (!link) continue;
@@ -205,11 +206,12 @@ export function rule({ name, clauses, place }: Of<Syntax.Declaration, "rule">, c
   const scope = outer.inner();
   const declared = declareAtoms(written.atoms, scope);
   const gone = declared.filter(({ syntax }) => written.deleted.has(syntax));
-  const [matched, effect, clock, dangling] = context.report.all(
+  const [matched, effect, clock, dangling, ties] = context.report.all(
     () => leftSide(declared, clauses, scope),
     () => effects(written, declared, clauses, scope),
     () => timing(written, clauses, name, scope),
     () => danglingPolicy(gone, clauses, scope),
+    () => policy("ties", ["together", "in_turn"], clauses, scope),
   );
   const checked: Rule = {
     name: name.text,
@@ -220,6 +222,7 @@ export function rule({ name, clauses, place }: Of<Syntax.Declaration, "rule">, c
     ...effect,
     ...clock,
     ...(dangling && { dangling }),
+    ...(ties && { ties }),
   };
   if (dangling === "block") checkBlockedLinks(checked, ofKind(clauses, "dangling")[0].place, scope);
   return checked;

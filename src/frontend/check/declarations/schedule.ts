@@ -2,7 +2,9 @@
 import { REAL } from "../../../model/expressions.ts";
 import { type Flow, type Phase, type Rule, SCHEDULE_CHOICES, type Schedule, UPDATES } from "../../../model/model.ts";
 import { didYouMean } from "../../../model/nearest.ts";
+import { originOf } from "../../../model/origins.ts";
 import type * as Syntax from "../../../model/syntax.ts";
+import { startDate } from "../expressions/dates.ts";
 import { constantSite } from "../expressions/sites.ts";
 import { listed, refuse } from "../report.ts";
 import type { Context } from "../scope.ts";
@@ -18,9 +20,13 @@ export function timeValue(
   context: Context,
 ): number {
   const what = `the time of "${kind}"`;
-  const time = context.scope(constantSite(what)).constant(syntax, REAL, what).value as number;
+  const given = context.scope(constantSite(what)).constant(syntax, REAL, what);
+  const time = given.value as number;
   const instant = kind === "at" || kind === "until";
   if (Number.isFinite(time) && (instant ? time >= 0 : time > 0)) return time + 0;
+  const { date } = originOf(given);
+  if (date && instant)
+    refuse(syntax.place, `"${kind} ${date}" is before the start`, 'give a later date, or an earlier "start"');
   return refuse(
     syntax.place,
     `"${kind}" cannot be ${time}`,
@@ -108,25 +114,29 @@ export function schedule(rules: readonly Rule[], flows: readonly Flow[], context
     const values: readonly string[] = SCHEDULE_CHOICES[kind];
     return ((entry && report.attempt(() => choice(entry.value, `"${kind}"`, values))) ?? values[0]) as Schedule[K];
   };
+  const [update, integrator] = [word("update"), word("integrator")];
   const [firstFlow] = ofKind(context.declarations, "flow");
-  if (firstFlow && ofKind(entries, "step").length === 0) {
+  if (firstFlow && (update !== "events" || integrator !== "adaptive") && ofKind(entries, "step").length === 0) {
     report.fault(
       firstFlow.place,
-      "a model with flows must state its step",
+      `under "${update === "events" ? `integrator ${integrator}` : `update ${update}`}" a model with flows must state its step`,
       'add "schedule { step 0.1 }": rules see the flows advance once a step',
     );
   }
+  const first = stated("start");
+  const start = first && report.attempt(() => startDate(first.value));
   const until = time("until");
   const phases = ofKind(entries, "phase");
   return {
+    ...(start && { start }),
     ...(until !== undefined && { until }),
     sample: time("sample") ?? 1,
     step: time("step") ?? 1,
-    update: word("update"),
+    update,
     conflict: word("conflict"),
     mode: word("mode"),
     rule_order: word("rule_order"),
-    integrator: word("integrator"),
+    integrator,
     streams: word("streams"),
     phases: phases.length > 0 ? statedPhases(phases, rules, flows, context) : defaultPhases(rules, flows),
   };

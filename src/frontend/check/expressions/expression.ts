@@ -10,6 +10,7 @@ import { abandon, refuse } from "../report.ts";
 import type { Scope } from "../scope.ts";
 import type { Global, Of } from "../symbols.ts";
 import { call, hostFunction, numberType, over, useLet } from "./calls.ts";
+import { daysSince } from "./dates.ts";
 import { asParam, fold } from "./fold.ts";
 import { joined, sortName } from "./types.ts";
 
@@ -135,6 +136,8 @@ export function expression(syntax: Syntax.Expr, scope: Scope): Expr {
         );
       }
       return constant(syntax.value, syntax.real ? REAL : INT);
+    case "date":
+      return daysSince(scope.context.start, syntax);
     case "string":
       return withOrigin({ kind: "constant", type: STRING, value: syntax.value }, { file: syntax.place.file });
     case "bool":

@@ -133,6 +133,17 @@ function* scheduleWarnings({ schedule: { update, step }, declarations, blocks }:
   }
 }
 
+function* lateBlocks({ blocks, schedule: { until = Infinity } }: Model): Iterable<Diagnostic> {
+  for (const { kind, time, place } of ofKind(blocks, "at", "every")) {
+    if (withinStep(time, until)) continue;
+    yield {
+      place,
+      message: `this "${kind}" block is first due at time ${time}, after the run ends at ${until}, so it never runs`,
+      mend: 'give it an earlier time, or the run a later "until"',
+    };
+  }
+}
+
 function* resetWarnings({ blocks, observables, vars, schedule }: Model): Iterable<Diagnostic> {
   const shows = (expr: Expr, index: number): boolean =>
     expr.kind === "var"
@@ -172,6 +183,7 @@ export function warnings(model: Model, context: Context, own: string | undefined
       ];
     }),
     ...scheduleWarnings(model),
+    ...lateBlocks(model),
     ...resetWarnings(model),
   ]);
 }
