@@ -90,7 +90,11 @@ export function column(boxes: readonly Box[], gap = 0, align = 0): Box {
 }
 
 /** Parts `items` into lines of at most `width`, as words are. */
-export function shelves<T extends { readonly width: number }>(items: readonly T[], width: number, gap: number): T[][] {
+export function wrappedRows<T extends { readonly width: number }>(
+  items: readonly T[],
+  width: number,
+  gap: number,
+): T[][] {
   const lines: T[][] = [];
   let used = Number.POSITIVE_INFINITY;
   for (const item of items) {
@@ -106,7 +110,7 @@ export function shelves<T extends { readonly width: number }>(items: readonly T[
 
 export function flowed(boxes: readonly Box[], width: number, gap: number): Box {
   return column(
-    shelves(boxes, width, gap).map((line) => row(line, gap)),
+    wrappedRows(boxes, width, gap).map((line) => row(line, gap)),
     gap,
   );
 }

@@ -11,7 +11,7 @@ export interface RuleActivity {
   readonly rejected: Readonly<Record<string, number>>;
 }
 
-export interface Report {
+export interface ReportContent {
   readonly title: string;
   readonly model: Model;
   /** Plain text that opens the page, with its columns kept. */
@@ -48,7 +48,7 @@ tbody th { font-weight: normal }
 
 const tag = (name: string, words: string) => `<${name}>${escaped(words)}</${name}>`;
 
-const figureOf = ({ svg, caption }: Report["figures"][number]) =>
+const figureOf = ({ svg, caption }: ReportContent["figures"][number]) =>
   `<figure>${svg}${caption ? tag("figcaption", caption) : ""}</figure>`;
 
 function activityTable(activity: readonly RuleActivity[]): string {
@@ -73,7 +73,7 @@ export async function reportPage({
   activity = [],
   command,
   record,
-}: Report): Promise<string> {
+}: ReportContent): Promise<string> {
   const { drawn, note } = drawnRules(model);
   const diagrams = await Promise.all(drawn.map((rule) => ruleSvg(model, rule)));
   return [

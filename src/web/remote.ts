@@ -1,9 +1,9 @@
 // Calls from the page to the functions of a worker.
 import { type Diagnostic, InputError, RunError } from "../model/errors.ts";
 
-type Service = Record<string, (...args: never[]) => unknown>;
+type WorkerService = Record<string, (...args: never[]) => unknown>;
 
-interface Reply {
+interface WorkerReply {
   readonly id: number;
   readonly value?: unknown;
   readonly faults?: readonly Diagnostic[];
@@ -14,24 +14,24 @@ export function faultsOf(error: unknown): readonly Diagnostic[] {
   return [error instanceof RunError ? error.diagnostic : { message: `internal error: ${error}` }];
 }
 
-export function serve(service: Service): void {
+export function serve(service: WorkerService): void {
   self.onmessage = async ({ data: { id, name, args } }: MessageEvent<{ id: number; name: string; args: never[] }>) => {
     try {
-      self.postMessage({ id, value: await service[name](...args) } satisfies Reply);
+      self.postMessage({ id, value: await service[name](...args) } satisfies WorkerReply);
     } catch (error) {
-      self.postMessage({ id, faults: faultsOf(error) } satisfies Reply);
+      self.postMessage({ id, faults: faultsOf(error) } satisfies WorkerReply);
     }
   };
 }
 
-export class Remote<S extends Service> {
+export class Remote<S extends WorkerService> {
   private readonly worker: Worker;
-  private readonly waiting = new Map<number, { since: number; settle: (reply: Reply) => void }>();
+  private readonly waiting = new Map<number, { since: number; settle: (reply: WorkerReply) => void }>();
   private calls = 0;
 
   constructor(url: string) {
     this.worker = new Worker(url);
-    this.worker.onmessage = ({ data }: MessageEvent<Reply>) => this.settle(data);
+    this.worker.onmessage = ({ data }: MessageEvent<WorkerReply>) => this.settle(data);
     this.worker.onerror = ({ message }) => {
       for (const id of [...this.waiting.keys()]) this.settle({ id, faults: faultsOf(message) });
     };
@@ -47,7 +47,7 @@ export class Remote<S extends Service> {
   call<K extends keyof S>(name: K, ...args: Parameters<S[K]>): Promise<Awaited<ReturnType<S[K]>>> {
     return new Promise((resolve, reject) => {
       const id = this.calls++;
-      const settle = ({ value, faults }: Reply) =>
+      const settle = ({ value, faults }: WorkerReply) =>
         faults ? reject(new InputError(...faults)) : resolve(value as Awaited<ReturnType<S[K]>>);
       this.waiting.set(id, { since: performance.now(), settle });
       this.worker.postMessage({ id, name, args });
@@ -60,7 +60,7 @@ export class Remote<S extends Service> {
     this.waiting.clear();
   }
 
-  private settle(reply: Reply): void {
+  private settle(reply: WorkerReply): void {
     this.waiting.get(reply.id)?.settle(reply);
     this.waiting.delete(reply.id);
   }

@@ -6,39 +6,39 @@ import { parseOverrides } from "../frontend/language/overrides.ts";
 import { InputError } from "../model/errors.ts";
 import type { Model } from "../model/model.ts";
 
-export type Pairs = readonly (readonly [name: string, text: string])[];
+export type NamedTexts = readonly (readonly [name: string, text: string])[];
 
-export interface Source {
+export interface ModelFiles {
   readonly name: string;
   readonly text: string;
   /** Its imports and data, by their paths from its own folder. */
-  readonly files: Pairs;
+  readonly files: NamedTexts;
 }
 
 /** As the flags of `pushout run` take them. */
-export interface Settings {
+export interface PageSettings {
   readonly seed: number;
-  readonly set: Pairs;
+  readonly set: NamedTexts;
   readonly update?: string;
   readonly until?: string;
   /** A second run, which differs in this param or, without one, in its update regime. */
   readonly versus?: { readonly param?: string; readonly value: string };
 }
 
-export interface Site {
-  readonly model?: { readonly source: Source; readonly settings: Settings };
+export interface SiteData {
+  readonly model?: { readonly source: ModelFiles; readonly settings: PageSettings };
   /** Whether a server will say when the model is saved. */
   readonly live: boolean;
 }
 
-export const PLAIN: Settings = { seed: 1, set: [] };
+export const PLAIN: PageSettings = { seed: 1, set: [] };
 
-export function readModel(name: string, read: (path: string) => string, { set, update, until }: Settings): Model {
+export function readModel(name: string, read: (path: string) => string, { set, update, until }: PageSettings): Model {
   const overrides = parseOverrides({ set: set.map((pair) => pair.join("=")), update, until });
   return check(resolveImports(name, read), overrides, name);
 }
 
-export function fileOf({ name, text, files }: Source, path: string): string {
+export function fileOf({ name, text, files }: ModelFiles, path: string): string {
   const found = path === name ? text : files.find(([known]) => known === path)?.[1];
   if (found !== undefined) return found;
   throw new InputError({
@@ -47,5 +47,5 @@ export function fileOf({ name, text, files }: Source, path: string): string {
   });
 }
 
-export const modelOf = (source: Source, settings: Settings): Model =>
+export const modelOf = (source: ModelFiles, settings: PageSettings): Model =>
   readModel(source.name, (path) => fileOf(source, path), settings);

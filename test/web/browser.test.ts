@@ -53,10 +53,10 @@ describe.skipIf(skipped)("the playground, in Chromium", () => {
 
   const sees = (selector, hasText) => page.locator(selector, { hasText }).first().waitFor();
   const button = (name) => page.getByRole("button", { name, exact: true });
-  const ready = (sides = 1) =>
+  const ready = (runs = 1) =>
     page
       .locator(".status", { hasText: "time 0 " })
-      .nth(sides - 1)
+      .nth(runs - 1)
       .waitFor();
 
   async function open(files, line = "play m.rules") {
@@ -77,12 +77,12 @@ describe.skipIf(skipped)("the playground, in Chromium", () => {
     await page.keyboard.press("Enter");
   }
 
-  async function finish(sides = 1) {
+  async function finish(runs = 1) {
     await page.fill("#speed", "5");
     await button("Play").click();
     await page
       .locator(".status", { hasText: "finished" })
-      .nth(sides - 1)
+      .nth(runs - 1)
       .waitFor();
   }
 

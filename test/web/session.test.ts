@@ -2,8 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { prepare } from "../../src/simulation/prepare.ts";
 import { Run } from "../../src/simulation/run.ts";
-import { ticks } from "../../src/web/page/charts.ts";
-import { pack, unpack } from "../../src/web/page/link.ts";
+import { pack, unpack } from "../../src/web/page/models/link.ts";
+import { ticks } from "../../src/web/page/run/charts.ts";
 import { modelOf, PLAIN } from "../../src/web/site.ts";
 import { inspect } from "../../src/web/worker/inspect.ts";
 import { matchStatus } from "../../src/web/worker/match-status.ts";
@@ -12,8 +12,8 @@ import { libraryText } from "../support/library.ts";
 
 const sourceOf = (text) => ({ name: "m.rules", text, files: [] });
 
-function started(text, settings = {}, look = {}) {
-  const session = new Session(sourceOf(text), { ...PLAIN, ...settings }, look);
+function started(text, settings = {}, view = {}) {
+  const session = new Session(sourceOf(text), { ...PLAIN, ...settings }, view);
   return { session, first: session.settle() };
 }
 
@@ -82,30 +82,30 @@ describe("pictures", () => {
 
   test("a mark follows its link, and the lattice is sent once", () => {
     const { session, first } = started(`${WALK} view { colour Ant }`);
-    expect(first.sight.picture.shape).toMatchObject({ width: 3, height: 2 });
-    expect([...first.sight.picture.layers[0].classes]).toEqual([0, 0, 0, 1, 0, 0]);
-    const { shape, layers } = session.step().sight.picture;
+    expect(first.readout.picture.shape).toMatchObject({ width: 3, height: 2 });
+    expect([...first.readout.picture.layers[0].classes]).toEqual([0, 0, 0, 1, 0, 0]);
+    const { shape, layers } = session.step().readout.picture;
     expect([shape, [...layers[0].classes]]).toEqual([undefined, [0, 0, 0, 0, 1, 0]]);
   });
 
   test("a choice by hand wins over the view, and a view that does not fit says so", () => {
-    expect(started(`${WALK} view { colour Ant }`, {}, { layout: "table" }).first.sight.picture).toMatchObject({
+    expect(started(`${WALK} view { colour Ant }`, {}, { layout: "table" }).first.readout.picture).toMatchObject({
       layout: "table",
       note: undefined,
     });
-    const { picture } = started("object A  init { create A }  view { layout lattice }").first.sight;
+    const { picture } = started("object A  init { create A }  view { layout lattice }").first.readout;
     expect(picture).toMatchObject({ layout: "table", note: "this state is no lattice", summaries: [{ size: 1 }] });
   });
 
   test("an object with too many parts is counted, and not drawn", () => {
-    const { picture } = started("object A { k: int = 1 }  init { create 1100000 of A }").first.sight;
+    const { picture } = started("object A { k: int = 1 }  init { create 1100000 of A }").first.readout;
     expect(picture).toMatchObject({ note: "too many parts to draw: A", summaries: [{ size: 1_100_000, lines: [] }] });
   });
 
   test("a network is laid out again when its edges have changed", () => {
     const { session, first } = started(`object N  object E { src: N, tgt: N }
       rule cut { delete E  timer DiscreteHazard(1) }  init { create a: N, b: N, E(src = a, tgt = b) }`);
-    expect([first, session.step()].map(({ sight }) => sight.picture.shape.total.lines)).toEqual([1, 0]);
+    expect([first, session.step()].map(({ readout }) => readout.picture.shape.total.lines)).toEqual([1, 0]);
   });
 });
 
@@ -117,7 +117,7 @@ describe("a part", () => {
   }`;
   const { run } = started(text).session;
   const { model } = run.prepared;
-  const judged = (rule, part) => matchStatus(model, { state: run.state(), time: 0 }, model.rules[rule], part);
+  const statusOf = (rule, part) => matchStatus(model, { state: run.state(), time: 0 }, model.rules[rule], part);
 
   test("has its fields, links and clocks", () => {
     expect(inspect(run, 1)).toMatchObject({
@@ -130,9 +130,9 @@ describe("a part", () => {
   });
 
   test("has a status for each rule", () => {
-    expect(judged(0, 3)).toMatchObject({ matches: 2, rate: 1 });
-    expect(judged(0, 4).obstacles[0]).toContain("no part is left to be Contact");
-    expect(judged(1, 4)).toMatchObject({ matches: 0, obstacles: ["with Person 4 as p, its state is not I"] });
+    expect(statusOf(0, 3)).toMatchObject({ matches: 2, rate: 1 });
+    expect(statusOf(0, 4).obstacles[0]).toContain("no part is left to be Contact");
+    expect(statusOf(1, 4)).toMatchObject({ matches: 0, obstacles: ["with Person 4 as p, its state is not I"] });
   });
 });
 
@@ -158,13 +158,13 @@ test("an axis has round numbers that cover its values", () => {
 
 test("the page makes no element from markup", () => {
   const folder = new URL("../../src/web/page/", import.meta.url);
-  for (const file of readdirSync(folder))
+  for (const file of readdirSync(folder, { recursive: true }).filter((name) => name.endsWith(".ts")))
     expect(readFileSync(new URL(file, folder), "utf8")).not.toMatch(/(inner|outer|Adjacent)HTML|DOMParser/);
 });
 
 test("the view in the docs suits wolf-sheep", () => {
   const [view] = /^view .*/m.exec(readFileSync(new URL("../../docs/playground.md", import.meta.url), "utf8"));
-  const { picture } = started(libraryText("wolf-sheep").replace(/^view .*/m, view)).first.sight;
+  const { picture } = started(libraryText("wolf-sheep").replace(/^view .*/m, view)).first.readout;
   expect(picture.layers.map(({ colouring }) => colouring.name)).toEqual(["Cell.grown", "Sheep", "Wolf"]);
   expect(new Set(picture.layers.flatMap(({ colours }) => colours)).size).toBe(4);
 });

@@ -6,7 +6,7 @@ import { InputError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Model } from "../../model/model.ts";
 import { toSvg } from "../../render/plots/figure.ts";
-import { type Report, reportPage } from "../../render/report.ts";
+import { type ReportContent, reportPage } from "../../render/report.ts";
 import { type OutputFile, type OutputFiles, writeWhole } from "../output/file.ts";
 import { say, warn } from "../output/messages.ts";
 import type { Stats } from "../output/stats.ts";
@@ -21,11 +21,11 @@ export interface FigureOptions {
 }
 
 /** What a report says besides its figures. */
-export interface Account extends Pick<Report, "model" | "sources" | "command" | "record"> {
+export interface Account extends Pick<ReportContent, "model" | "sources" | "command" | "record"> {
   readonly stats: Stats;
 }
 
-interface Subject {
+interface FigureSubject {
   /** The model's. */
   readonly path: string;
   readonly sheet: Sheet;
@@ -38,7 +38,11 @@ export class Figures {
   private readonly writePlot: ((svg: string) => Promise<void>) | undefined;
   private readonly openReport: OutputFile | undefined;
 
-  constructor(outputs: OutputFiles, { plot, report, show, figure }: FigureOptions, { path, sheet, runs }: Subject) {
+  constructor(
+    outputs: OutputFiles,
+    { plot, report, show, figure }: FigureOptions,
+    { path, sheet, runs }: FigureSubject,
+  ) {
     if (plot === undefined && report === undefined)
       throw new InputError({
         message: `--${show ? "show" : "figure"} is for a figure`,

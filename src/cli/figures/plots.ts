@@ -4,8 +4,8 @@ import type { Sheet } from "../../experiment/sweep/plan.ts";
 import type { SummarisedRun } from "../../experiment/sweep/summary.ts";
 import { InputError } from "../../model/errors.ts";
 import { didYouMean } from "../../model/nearest.ts";
-import { MOST_PANELS, type Spec } from "../../render/plots/figure.ts";
-import { type Outcome, outcomePlot } from "../../render/plots/outcome.ts";
+import { MOST_PANELS, type PlotSpec } from "../../render/plots/figure.ts";
+import { type OutcomePoint, outcomePlot } from "../../render/plots/outcome.ts";
 import { plotted } from "../../render/plots/series.ts";
 import {
   type Band,
@@ -79,7 +79,7 @@ export class Plots {
   private drawn = 0;
   private readonly trajectories: Trajectory[] = [];
   private readonly bands: Band[] = [];
-  private readonly outcomes: Outcome[] = [];
+  private readonly outcomes: OutcomePoint[] = [];
   private readonly ends = new Set<number>();
 
   constructor(
@@ -113,7 +113,7 @@ export class Plots {
   }
 
   /** The plot that was asked for; then, after an outcome, the same runs over time if they are few enough to draw. */
-  specs(title: string): Spec[] {
+  specs(title: string): PlotSpec[] {
     const { x, series, runs, bands, trajectories } = this;
     const single = trajectories.length > 0 && this.drawn <= MOST_SETTINGS && this.kind !== "regimes";
     if (bands.length === 0 && !single) return [];

@@ -4,13 +4,13 @@ import { join } from "node:path";
 import { isModule } from "../../loader/module.ts";
 import { systemReason } from "../../loader/system-errors.ts";
 import { InputError } from "../../model/errors.ts";
-import type { Site } from "../../web/site.ts";
+import type { SiteData } from "../../web/site.ts";
 import { say, warn } from "../output/messages.ts";
 import { stdout } from "../output/sink.ts";
 import { servePage } from "./server.ts";
-import { type Flags, gather, isPage, pageFiles } from "./site.ts";
+import { gather, isPage, type PlayFlags, pageFiles } from "./site.ts";
 
-interface PlayOptions extends Flags {
+interface PlayOptions extends PlayFlags {
   readonly port?: number;
   readonly export?: string;
 }
@@ -18,7 +18,7 @@ interface PlayOptions extends Flags {
 /** Milliseconds between looks at the files. Editors replace a file as they save it, which a watcher would lose. */
 const POLL = 200;
 
-function exportSite(site: Site, folder: string): void {
+function exportSite(site: SiteData, folder: string): void {
   const files = pageFiles(site);
   const index = join(folder, "index.html");
   try {

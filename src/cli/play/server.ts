@@ -5,7 +5,7 @@ import type { AddressInfo } from "node:net";
 import { extname } from "node:path";
 import { systemReason } from "../../loader/system-errors.ts";
 import { InputError } from "../../model/errors.ts";
-import type { Site } from "../../web/site.ts";
+import type { SiteData } from "../../web/site.ts";
 import { pageFiles } from "./site.ts";
 
 const LOOPBACK = "127.0.0.1";
@@ -28,7 +28,10 @@ function begin(response: ServerResponse, status: number, type = "text/plain"): S
   });
 }
 
-export async function servePage(first: Site, port?: number): Promise<{ address: string; update(site: Site): void }> {
+export async function servePage(
+  first: SiteData,
+  port?: number,
+): Promise<{ address: string; update(site: SiteData): void }> {
   let site = first;
   let files = pageFiles(site);
   const listeners = new Set<ServerResponse>();

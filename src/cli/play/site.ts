@@ -7,11 +7,11 @@ import { readText } from "../../loader/data.ts";
 import { readModelText } from "../../loader/model.ts";
 import { InputError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { PLAIN, readModel, type Site } from "../../web/site.ts";
+import { PLAIN, readModel, type SiteData } from "../../web/site.ts";
 import { ROOT } from "../installation.ts";
 import { sources } from "../output/messages.ts";
 
-export interface Flags {
+export interface PlayFlags {
   readonly set?: readonly string[];
   readonly seed?: number;
   readonly update?: string;
@@ -19,7 +19,7 @@ export interface Flags {
 }
 
 export interface Gathered {
-  readonly model: NonNullable<Site["model"]>;
+  readonly model: NonNullable<SiteData["model"]>;
   /** Where on disk its files are, or were looked for. */
   readonly paths: readonly string[];
   readonly fault?: InputError;
@@ -35,7 +35,7 @@ export const isPage = (html: string): boolean => html.includes(SLOT) && html.inc
  */
 export function gather(
   path: string,
-  { seed = PLAIN.seed, update, until, ...flags }: Flags,
+  { seed = PLAIN.seed, update, until, ...flags }: PlayFlags,
   before?: Gathered,
 ): Gathered {
   const set = (parseOverrides(flags).params ?? []).map(({ name, text }) => [name, text] as const);
@@ -78,7 +78,7 @@ export function gather(
 }
 
 /** By name. */
-export function pageFiles(site: Site): Map<string, string> {
+export function pageFiles(site: SiteData): Map<string, string> {
   const built = (name: string) => readFileSync(new URL(`dist/playground/${name}`, ROOT), "utf8");
   // With no "<", nothing in a model can end the element that holds it.
   const json = JSON.stringify(site).replaceAll("<", "\\u003c");

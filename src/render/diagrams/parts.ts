@@ -4,13 +4,13 @@ import { type Box, column, flowed, framed, most, text, within } from "../box.ts"
 import { blend, INK, MUTED, PALETTE } from "../palette.ts";
 import { clipped, wrapped } from "../text.ts";
 import { arrange, card } from "./graph.ts";
-import type { Part, Sketch } from "./sketch.ts";
+import type { Sketch, SketchedPart } from "./sketch.ts";
 
 export const [COMES, GOES] = PALETTE;
 const OUTLINES = { kept: INK, reached: MUTED, deleted: GOES, created: COMES };
 const LOOSE_WIDTH = 260;
 
-export interface Side {
+export interface SpanSide {
   readonly sketch: Sketch;
   /** The colour of what the rule changes on this side of the span. */
   readonly change?: string;
@@ -19,9 +19,9 @@ export interface Side {
 export const code = (words: string, length: number, colour = INK): Box =>
   column(wrapped(words, length).map((line) => text(line, { size: 11, mono: true, colour })));
 
-const changes = ({ role }: Part) => role === "deleted" || role === "created";
+const changes = ({ role }: SketchedPart) => role === "deleted" || role === "created";
 
-function inside({ schema }: Model, { name, object, role, count, facts }: Part, change = INK): Box {
+function inside({ schema }: Model, { name, object, role, count, facts }: SketchedPart, change = INK): Box {
   const title = `${count ? `${count} of ` : ""}${name && `${clipped(name, 30)}: `}${schema.objects[object].name}`;
   return card(
     text(clipped(title, 60), { colour: role === "reached" ? MUTED : INK, centred: true }),
@@ -29,7 +29,7 @@ function inside({ schema }: Model, { name, object, role, count, facts }: Part, c
   );
 }
 
-function outlined(part: Part, box: Box): Box {
+function outlined(part: SketchedPart, box: Box): Box {
   return framed(box, {
     rx: 5,
     fill: changes(part) ? blend(["#ffffff", OUTLINES[part.role]], 0.1) : "white",
@@ -39,7 +39,7 @@ function outlined(part: Part, box: Box): Box {
   });
 }
 
-export async function sketchBoxes(model: Model, sides: readonly Side[]): Promise<Box[]> {
+export async function sketchBoxes(model: Model, sides: readonly SpanSide[]): Promise<Box[]> {
   const keys = [...new Set(sides.flatMap(({ sketch }) => [...sketch.keys()]))];
   const drawn = sides.map(({ sketch, change = MUTED }) => ({
     cards: [...sketch].map(([key, part]) => ({ k: keys.indexOf(key), part, box: inside(model, part, change) })),

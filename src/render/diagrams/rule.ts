@@ -12,7 +12,7 @@ const REQUIRED = PALETTE[2];
 const PANEL = { rx: 8, fill: "#f7f7f7", stroke: FAINT };
 const CONDITIONS_WIDTH = 620;
 
-type Clause = readonly [keyword: string, text: string];
+type ClauseLine = readonly [keyword: string, text: string];
 
 async function patternBox(model: Model, pattern: Pattern): Promise<Box> {
   const [box] = await sketchBoxes(model, [{ sketch: sketchPattern(model, pattern) }]);
@@ -39,7 +39,13 @@ function applicationCondition(condition: Expr): { keyword: "require" | "forbid";
 }
 
 /** The span or pattern `main`, with all that is said about it. */
-async function described(model: Model, title: Clause, main: Box[], pattern: Pattern, clauses: Clause[]): Promise<Box> {
+async function described(
+  model: Model,
+  title: ClauseLine,
+  main: Box[],
+  pattern: Pattern,
+  clauses: ClauseLine[],
+): Promise<Box> {
   const drawn = await Promise.all(
     pattern.conditions
       .flatMap((condition) => applicationCondition(condition) ?? [])
@@ -53,7 +59,7 @@ async function described(model: Model, title: Clause, main: Box[], pattern: Patt
   );
   const picture = row([row(main, 0, 0.5), ...(panels.length ? [flowed(panels, CONDITIONS_WIDTH, 10)] : [])], 22);
 
-  const whens = pattern.conditions.flatMap((c): Clause[] =>
+  const whens = pattern.conditions.flatMap((c): ClauseLine[] =>
     applicationCondition(c) ? [] : [["when", show(model, c)]],
   );
   const lines = [...whens, ...clauses].map(([keyword, words]) => {
@@ -67,15 +73,15 @@ async function described(model: Model, title: Clause, main: Box[], pattern: Patt
   return column([heading, picture, column(lines, 1)], 7);
 }
 
-function clausesOf(model: Model, rule: Rule): Clause[] {
+function clausesOf(model: Model, rule: Rule): ClauseLine[] {
   const { pattern, basis, choice, chance, priority, dangling } = rule;
   const per = basis === undefined ? undefined : pattern.atoms.slice(0, basis).map((atom) => showAtom(model, atom));
-  const clauses: (Clause | undefined | false)[] = [
+  const clauses: (ClauseLine | undefined | false)[] = [
     per && ["per", per.join(", ")],
     choice && [choice.kind, show(model, choice.value)],
-    ...rule.lets.map(({ variable, value }): Clause => ["let", `${variable.name} = ${show(model, value)}`]),
+    ...rule.lets.map(({ variable, value }): ClauseLine => ["let", `${variable.name} = ${show(model, value)}`]),
     ...rule.assignments.map(
-      ({ target, op, value }): Clause => ["set", `${show(model, target)} ${op} ${show(model, value)}`],
+      ({ target, op, value }): ClauseLine => ["set", `${show(model, target)} ${op} ${show(model, value)}`],
     ),
     chance && ["chance", show(model, chance)],
     priority && ["priority", show(model, priority)],
@@ -96,6 +102,8 @@ export async function ruleBox(model: Model, rule: Rule): Promise<Box> {
 
 export async function flowBox(model: Model, { name, pattern, changes }: Flow): Promise<Box> {
   const kept = await patternBox(model, pattern);
-  const clauses = changes.map(({ target, by }): Clause => ["change", `${show(model, target)} by ${show(model, by)}`]);
+  const clauses = changes.map(
+    ({ target, by }): ClauseLine => ["change", `${show(model, target)} by ${show(model, by)}`],
+  );
   return described(model, ["flow", name], [panel("keep", kept, kept.height)], pattern, clauses);
 }

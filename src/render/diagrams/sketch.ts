@@ -4,14 +4,14 @@ import type { Atom, Expr, Model, Pattern, Rule } from "../../model/model.ts";
 import { show } from "../../model/show.ts";
 
 /** An attribute's value, or a link. A link that can be drawn has the key of its target. */
-export interface Fact {
+export interface SketchedField {
   readonly field: number;
   readonly text: string;
   readonly target?: string;
   readonly changed?: boolean;
 }
 
-export interface Part {
+export interface SketchedPart {
   readonly name: string;
   readonly object: number;
   /** A `reached` part is no atom of this pattern: it lies at the end of a link, or in the outer match. */
@@ -19,16 +19,16 @@ export interface Part {
   readonly basis?: boolean;
   /** How many are created. */
   readonly count?: string;
-  readonly facts: readonly Fact[];
+  readonly facts: readonly SketchedField[];
 }
 
 /** Parts by their keys. */
-export type Sketch = ReadonlyMap<string, Part>;
+export type Sketch = ReadonlyMap<string, SketchedPart>;
 
 const keyOf = ({ id }: { id: number }) => String(id);
 
 class Sketcher {
-  readonly parts = new Map<string, Part>();
+  readonly parts = new Map<string, SketchedPart>();
   /** Atoms refer to each other in any order, so a field is stated when first needed, and only once. */
   private readonly stating = new Set<Atom["fields"][number]>();
 
@@ -59,7 +59,7 @@ class Sketcher {
     return key;
   }
 
-  fact(object: number, field: number, value: Expr, op = "="): Fact {
+  fact(object: number, field: number, value: Expr, op = "="): SketchedField {
     const name = this.fieldName(object, field);
     return value.type.kind === "part"
       ? { field, text: name, target: this.reach(value) }
@@ -72,7 +72,7 @@ class Sketcher {
     this.add(keyOf(atom), this.fact(atom.object, stated.field, stated.value));
   }
 
-  private add(key: string, fact: Fact): void {
+  private add(key: string, fact: SketchedField): void {
     const part = this.parts.get(key);
     if (!part || part.facts.some(({ field, target }) => field === fact.field && target && target === fact.target))
       return;
@@ -95,7 +95,7 @@ export function sketchSpan(model: Model, rule: Rule): { L: Sketch; I: Sketch; R:
       : [],
   );
   const created = new Map(
-    rule.creations.map(({ atom, count }): [string, Part] => {
+    rule.creations.map(({ atom, count }): [string, SketchedPart] => {
       const facts = atom.fields.map(({ field, value }) => sketcher.fact(atom.object, field, value));
       const { name, object } = atom;
       return [keyOf(atom), { name, object, role: "created", count: count && show(model, count), facts }];
@@ -104,12 +104,13 @@ export function sketchSpan(model: Model, rule: Rule): { L: Sketch; I: Sketch; R:
   const basis = new Set(rule.pattern.atoms.slice(0, rule.basis ?? 0).map(keyOf));
   const deleted = new Set(rule.deleted.map(String));
 
-  const [L, I, R] = [new Map<string, Part>(), new Map<string, Part>(), new Map<string, Part>()];
+  const [L, I, R] = [new Map<string, SketchedPart>(), new Map<string, SketchedPart>(), new Map<string, SketchedPart>()];
   for (const [key, found] of sketcher.parts) {
     if (created.has(key)) continue;
-    const part: Part = { ...found, basis: basis.has(key), role: deleted.has(key) ? "deleted" : found.role };
+    const part: SketchedPart = { ...found, basis: basis.has(key), role: deleted.has(key) ? "deleted" : found.role };
     const news = sets.filter((set) => set.key === key).map(({ fact }) => ({ ...fact, changed: true }));
-    const goes = ({ field, target = "" }: Fact) => deleted.has(target) || news.some((set) => set.field === field);
+    const goes = ({ field, target = "" }: SketchedField) =>
+      deleted.has(target) || news.some((set) => set.field === field);
     L.set(key, { ...part, facts: part.facts.map((fact) => ({ ...fact, changed: goes(fact) })) });
     if (deleted.has(key)) continue;
     const kept = part.facts.filter((fact) => !goes(fact));

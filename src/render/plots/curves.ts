@@ -1,18 +1,18 @@
 // One panel of lines over time, with bands about them.
 import { colourBy, numberAxis, type Panel, type PanelLayer, valueAxis } from "./figure.ts";
-import { type Column, isWorded, plotted, range, thinned } from "./series.ts";
+import { isWorded, type PlotColumn, plotted, range, thinned } from "./series.ts";
 
-export interface Curve {
+export interface PlotCurve {
   readonly observable: string;
   readonly setting: string;
   readonly time: ArrayLike<number>;
-  readonly centre: Column;
+  readonly centre: PlotColumn;
   /** Widest first. */
-  readonly bands: readonly (readonly [low: Column, high: Column])[];
+  readonly bands: readonly (readonly [low: PlotColumn, high: PlotColumn])[];
 }
 
 export interface CurvePanel {
-  readonly curves: readonly Curve[];
+  readonly curves: readonly PlotCurve[];
   readonly by: "observable" | "setting";
   /** The names that have a colour. */
   readonly names: readonly string[];
@@ -22,9 +22,9 @@ export interface CurvePanel {
   readonly extent?: readonly [number, number];
 }
 
-export const columnsOf = ({ centre, bands }: Curve): Column[] => [centre, ...(bands[0] ?? [])];
+export const columnsOf = ({ centre, bands }: PlotCurve): PlotColumn[] => [centre, ...(bands[0] ?? [])];
 
-export function points(curve: Curve, series: string, line: number, lines: number) {
+export function points(curve: PlotCurve, series: string, line: number, lines: number) {
   const rows = thinned(columnsOf(curve), lines);
   const values = rows.map((row) => plotted(curve.centre[row]));
   return rows.map((row, k) => ({

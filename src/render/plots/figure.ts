@@ -3,8 +3,8 @@ import type { TopLevelSpec } from "vega-lite";
 import { colours, INK, MUTED } from "../palette.ts";
 import { grouped, printable, SANS } from "../text.ts";
 
-export type Spec = TopLevelSpec;
-type Piece = Extract<Spec, { concat: unknown }>["concat"][number];
+export type PlotSpec = TopLevelSpec;
+type Piece = Extract<PlotSpec, { concat: unknown }>["concat"][number];
 export type Panel = Extract<Piece, { layer: unknown }>;
 export type PanelLayer = Panel["layer"][number];
 
@@ -82,13 +82,13 @@ export function valueAxis(field: string, title: string | null, extent: readonly 
 }
 
 /** Vega keeps strings as keys of plain objects, so a name such as `constructor` gets a zero-width space. */
-function guarded(spec: Spec): Spec {
+function guarded(spec: PlotSpec): PlotSpec {
   const guard = (_key: string, value: unknown) =>
     typeof value === "string" && value in Object.prototype ? `${value}\u200b` : value;
   return JSON.parse(JSON.stringify(spec, guard));
 }
 
-interface Arrangement extends PlotOptions {
+interface PanelArrangement extends PlotOptions {
   readonly notes: readonly string[];
   /** Whether one legend serves all panels. */
   readonly shared: boolean;
@@ -97,8 +97,8 @@ interface Arrangement extends PlotOptions {
 
 export function figure(
   panels: Piece[],
-  { title, notes, shared, columns = panels.length <= 4 ? 2 : 3 }: Arrangement,
-): Spec {
+  { title, notes, shared, columns = panels.length <= 4 ? 2 : 3 }: PanelArrangement,
+): PlotSpec {
   const subtitle = notes.join("; ");
   const plain = { text: subtitle, fontSize: 11, fontWeight: "normal", color: MUTED } as const;
   const colour = shared ? "shared" : "independent";
@@ -112,7 +112,7 @@ export function figure(
   });
 }
 
-export async function toSvg(spec: Spec): Promise<string> {
+export async function toSvg(spec: PlotSpec): Promise<string> {
   const [{ parse, View }, { compile }] = await Promise.all([import("vega"), import("vega-lite")]);
   const view = new View(parse(compile(spec).spec), { renderer: "none" });
   try {

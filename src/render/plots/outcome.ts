@@ -9,14 +9,14 @@ import {
   type Panel,
   type PanelLayer,
   type PlotOptions,
+  type PlotSpec,
   panelSize,
-  type Spec,
   valueAxis,
 } from "./figure.ts";
 import { plotted, range } from "./series.ts";
 
 /** One observable's outcome at one setting. */
-export interface Outcome {
+export interface OutcomePoint {
   readonly observable: string;
   /** The parameter's value. Words, such as regimes, keep their order. */
   readonly x: number | string;
@@ -42,7 +42,7 @@ const MOST_OUTCOMES = 20_000;
 /** With more points than this on a line, a band replaces their intervals. */
 const DENSE = 40;
 
-export function outcomePlot(outcomes: readonly Outcome[], options: OutcomeOptions): Spec {
+export function outcomePlot(outcomes: readonly OutcomePoint[], options: OutcomeOptions): PlotSpec {
   const notes = options.note ? [options.note] : [];
   const observables = firstOf(
     [...groupBy(outcomes, ({ observable }) => observable).keys()],

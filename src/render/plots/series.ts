@@ -4,7 +4,7 @@ import type { Value } from "../../algebra/csets/schema.ts";
 import { groupBy } from "../../model/group-by.ts";
 
 /** NaN, null and undefined are missing. */
-export type Column = ArrayLike<Value | null | undefined>;
+export type PlotColumn = ArrayLike<Value | null | undefined>;
 
 /** Points in one figure, shared among its lines. */
 const POINTS = 30_000;
@@ -12,12 +12,12 @@ const POINTS = 30_000;
 const SCALE_RATIO = 20;
 
 /** A value as it is plotted: a number, an enum's name, or null. */
-export function plotted(value: Column[number]): number | string | null {
+export function plotted(value: PlotColumn[number]): number | string | null {
   if (typeof value === "string") return value;
   return value !== null && Number.isFinite(Number(value)) ? Number(value) : null;
 }
 
-export function range(columns: readonly Column[]): [least: number, greatest: number] {
+export function range(columns: readonly PlotColumn[]): [least: number, greatest: number] {
   let [least, greatest] = [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
   for (const column of columns) {
     for (let row = 0; row < column.length; row++) {
@@ -30,11 +30,11 @@ export function range(columns: readonly Column[]): [least: number, greatest: num
   return least <= greatest ? [least, greatest] : [0, 0];
 }
 
-export const isWorded = (column: Column): boolean =>
+export const isWorded = (column: PlotColumn): boolean =>
   Array.prototype.some.call(column, (value) => typeof value === "string");
 
 /** The rows to draw of one of a figure's `lines`: both ends, and in each stretch the extremes and a gap if it has one. */
-export function thinned(columns: readonly Column[], lines: number): number[] {
+export function thinned(columns: readonly PlotColumn[], lines: number): number[] {
   const { length } = columns[0];
   const stretches = Math.min(500, Math.max(25, Math.floor(POINTS / lines / columns.length / 2)));
   if (length <= 2 * stretches) return Array.from({ length }, (_, row) => row);
@@ -57,7 +57,7 @@ export function thinned(columns: readonly Column[], lines: number): number[] {
 }
 
 /** Parts `items` into panels of like scale, keeping their order. One that is in words stands alone. */
-export function byScale<T>(items: readonly T[], columnsOf: (item: T) => readonly Column[]): T[][] {
+export function byScale<T>(items: readonly T[], columnsOf: (item: T) => readonly PlotColumn[]): T[][] {
   const peaks = new Map(items.map((item) => [item, Math.max(...range(columnsOf(item)).map(Math.abs))]));
   const tops = new Map<number, number>();
   let top = Number.POSITIVE_INFINITY;

@@ -2,16 +2,16 @@
 import { groupBy } from "../../model/group-by.ts";
 import { INK } from "../palette.ts";
 import { rounded, wrapped } from "../text.ts";
-import { type Curve, columnsOf, curvePanel, points } from "./curves.ts";
-import { figure, firstOf, MOST_PANELS, type Panel, type PlotOptions, panelSize, type Spec } from "./figure.ts";
-import { byScale, type Column, plotted, range } from "./series.ts";
+import { columnsOf, curvePanel, type PlotCurve, points } from "./curves.ts";
+import { figure, firstOf, MOST_PANELS, type Panel, type PlotOptions, type PlotSpec, panelSize } from "./figure.ts";
+import { byScale, type PlotColumn, plotted, range } from "./series.ts";
 
 /** One run. */
 export interface Trajectory {
   /** Runs of different settings get different colours. */
   readonly setting?: string;
   readonly time: ArrayLike<number>;
-  readonly observables: readonly { readonly name: string; readonly values: Column }[];
+  readonly observables: readonly { readonly name: string; readonly values: PlotColumn }[];
 }
 
 /** One observable over the runs of one setting. */
@@ -19,10 +19,10 @@ export interface Band {
   readonly setting?: string;
   readonly observable: string;
   readonly time: ArrayLike<number>;
-  readonly mean: Column;
-  readonly sd?: Column;
+  readonly mean: PlotColumn;
+  readonly sd?: PlotColumn;
   /** The lowest and highest bound a band, and so on inwards. With no such pair, the band is the mean ± sd. */
-  readonly quantiles?: readonly { readonly p: number; readonly values: Column }[];
+  readonly quantiles?: readonly { readonly p: number; readonly values: PlotColumn }[];
 }
 
 export interface BandOptions extends PlotOptions {
@@ -35,12 +35,12 @@ export const MOST_SETTINGS = 24;
 const MOST_LINES = 1000;
 const MOST_REGIME_ROWS = 6;
 
-const distinct = (curves: readonly Curve[], key: "observable" | "setting") => [
+const distinct = (curves: readonly PlotCurve[], key: "observable" | "setting") => [
   ...new Set(curves.map((curve) => curve[key])),
 ];
 
 /** With one setting, observables of like scale share a panel. With more, each has its own and the settings have the colours. */
-function overTime(all: readonly Curve[], notes: string[], { title }: PlotOptions): Spec {
+function overTime(all: readonly PlotCurve[], notes: string[], { title }: PlotOptions): PlotSpec {
   const settings = firstOf(distinct(all, "setting"), MOST_SETTINGS, "settings", notes);
   const shared = settings.length > 1;
   const observables = [
@@ -68,7 +68,7 @@ function overTime(all: readonly Curve[], notes: string[], { title }: PlotOptions
   return figure(panels, { title, notes, shared });
 }
 
-export function trajectoryPlot(runs: readonly Trajectory[], options: PlotOptions = {}): Spec {
+export function trajectoryPlot(runs: readonly Trajectory[], options: PlotOptions = {}): PlotSpec {
   const notes: string[] = [];
   const curves = firstOf(runs, MOST_RUNS, "runs", notes).flatMap(({ setting = "", time, observables }) =>
     observables.map(({ name, values }) => ({ observable: name, setting, time, centre: values, bands: [] })),
@@ -93,23 +93,23 @@ function summarised(
     return { ...curve, bands, note: `${centre}, with ${spans.join(" and ")} quantiles` };
   }
   if (!sd) return { ...curve, bands: [], note: centre };
-  const number = (value: Column[number]) => Number(plotted(value) ?? Number.NaN);
+  const number = (value: PlotColumn[number]) => Number(plotted(value) ?? Number.NaN);
   const shifted = (sign: number) => Array.from(mean, (value, row) => number(value) + sign * number(sd[row]));
   return { ...curve, bands: [[shifted(-1), shifted(1)] as const], note: `${centre}, with mean ± sd` };
 }
 
-function summaries(bands: readonly Band[], options: BandOptions): { curves: Curve[]; notes: string[] } {
+function summaries(bands: readonly Band[], options: BandOptions): { curves: PlotCurve[]; notes: string[] } {
   const curves = bands.map((band) => summarised(band, options));
   return { curves, notes: [...new Set(curves.map(({ note }) => note))] };
 }
 
-export function bandPlot(bands: readonly Band[], options: BandOptions = {}): Spec {
+export function bandPlot(bands: readonly Band[], options: BandOptions = {}): PlotSpec {
   const { curves, notes } = summaries(bands, options);
   return overTime(curves, notes, options);
 }
 
 /** A panel for each setting and observable. An observable's panels share a scale, and repeat the first setting's line. */
-export function regimePlot(bands: readonly Band[], options: BandOptions = {}): Spec {
+export function regimePlot(bands: readonly Band[], options: BandOptions = {}): PlotSpec {
   const { curves, notes } = summaries(bands, options);
   const names = firstOf(distinct(curves, "setting"), MOST_PANELS, "settings", notes);
   if (names.length > 1) notes.push(`dashed: ${names[0]}`);

@@ -2,9 +2,9 @@
 import { links, type Schema, type Value } from "../../algebra/csets/schema.ts";
 import type { Model } from "../../model/model.ts";
 import { blend, colours, FAINT, PALE_RAMP, PALETTE, RAMP } from "../palette.ts";
-import type { Layout, Tables } from "./layout.ts";
+import type { DrawnTables, StateLayout } from "./layout.ts";
 
-export interface Colouring {
+export interface ColourSource {
   /** `Object.field`, or `Object` for how many of them sit on each cell or node. */
   readonly name: string;
   readonly object: number;
@@ -20,7 +20,7 @@ export type Legend =
   | { readonly kind: "ramp" };
 
 export interface Layer {
-  readonly colouring: Colouring;
+  readonly colouring: ColourSource;
   /** For each row of the cells or nodes: 0 for nothing to draw, or else 1 + an index into `colours`. */
   readonly classes: Uint8Array;
   readonly colours: readonly string[];
@@ -31,7 +31,7 @@ export interface Layer {
 }
 
 /** Where a layer stands among the others. */
-export interface Look {
+export interface LayerPosition {
   /** How many of the palette's colours the layers below have taken. */
   readonly taken: number;
   /** Whether it is the ground, with marks over it. */
@@ -44,8 +44,8 @@ const [STRONG, PALE] = [RAMP, PALE_RAMP].map((stops) =>
   Array.from({ length: RAMP_STEPS }, (_, k) => blend(stops, k / (RAMP_STEPS - 1))),
 );
 
-export function colourings(schema: Schema, layout: Layout): Colouring[] {
-  const attributes = (object: number, link?: number): Colouring[] => {
+export function colourings(schema: Schema, layout: StateLayout): ColourSource[] {
+  const attributes = (object: number, link?: number): ColourSource[] => {
     const { name, fields } = schema.objects[object];
     return fields.flatMap((one, field) =>
       one.type.kind === "part" ? [] : { name: `${name}.${one.name}`, object, field, link },
@@ -65,15 +65,15 @@ export function colourings(schema: Schema, layout: Layout): Colouring[] {
 }
 
 /** For each object, its first enum or bool, or else its first number, or else its presence. One that a rule sets comes first. */
-export function defaultColourings({ schema, rules }: Model, choices: readonly Colouring[]): Colouring[] {
-  const rank = ({ object, field }: Colouring) => {
+export function defaultColourings({ schema, rules }: Model, choices: readonly ColourSource[]): ColourSource[] {
+  const rank = ({ object, field }: ColourSource) => {
     if (field === undefined) return 3;
     const { name, type } = schema.objects[object].fields[field];
     if (type.kind === "string" || name === "id") return 0;
     return type.kind === "enum" || type.kind === "bool" ? 1 : 2;
   };
   const targets = rules.flatMap(({ assignments }) => assignments.map(({ target }) => target));
-  const isSet = ({ object, field }: Colouring) =>
+  const isSet = ({ object, field }: ColourSource) =>
     Number(targets.some((target) => target.kind === "field" && target.object === object && target.field === field));
   return [...new Set(choices.map(({ object }) => object))].flatMap((object) =>
     choices
@@ -83,13 +83,13 @@ export function defaultColourings({ schema, rules }: Model, choices: readonly Co
   );
 }
 
-function hues(count: number, { taken }: Look): string[] {
+function hues(count: number, { taken }: LayerPosition): string[] {
   if (count > PALETTE.length) return colours(count);
   return Array.from({ length: count }, (_, k) => PALETTE[(taken + k) % PALETTE.length]);
 }
 
 /** The values to colour by, and the cell or node of each. Without `sites`, value k belongs to row k. */
-function source(schema: Schema, { object, field, link }: Colouring, tables: Tables) {
+function source(schema: Schema, { object, field, link }: ColourSource, tables: DrawnTables) {
   const { size, columns } = tables[object];
   const { fields } = schema.objects[object];
   const type = link === undefined ? undefined : fields[link].type;
@@ -103,7 +103,13 @@ function source(schema: Schema, { object, field, link }: Colouring, tables: Tabl
 }
 
 /** Given the layer of the frame before, this reuses its array and only ever widens its legend. */
-export function layer(schema: Schema, colouring: Colouring, tables: Tables, look: Look, before?: Layer): Layer {
+export function layer(
+  schema: Schema,
+  colouring: ColourSource,
+  tables: DrawnTables,
+  look: LayerPosition,
+  before?: Layer,
+): Layer {
   const { rows, size, sites, values, type } = source(schema, colouring, tables);
   const classes = before?.classes.length === rows ? before.classes.fill(0) : new Uint8Array(rows);
   let { least, greatest } = before ?? { least: Number.POSITIVE_INFINITY, greatest: Number.NEGATIVE_INFINITY };

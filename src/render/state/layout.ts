@@ -9,7 +9,7 @@ import { grouped } from "../text.ts";
  * An instance's tables, or the same in typed arrays: a bool is then 0 or 1, and an enum its index.
  * A column may be longer than its table.
  */
-export type Tables = readonly { readonly size: number; readonly columns: readonly ArrayLike<Value>[] }[];
+export type DrawnTables = readonly { readonly size: number; readonly columns: readonly ArrayLike<Value>[] }[];
 
 export interface LatticeLayout {
   readonly kind: "lattice";
@@ -24,9 +24,9 @@ export interface NetworkLayout {
   readonly edges: readonly { readonly object: number; readonly src: number; readonly tgt: number }[];
 }
 
-export type Layout = LatticeLayout | NetworkLayout | { readonly kind: "table" };
+export type StateLayout = LatticeLayout | NetworkLayout | { readonly kind: "table" };
 
-export interface Lattice {
+export interface LatticeGeometry {
   readonly kind: "lattice";
   readonly width: number;
   readonly height: number;
@@ -47,7 +47,7 @@ function grids(body: readonly Statement[]): LatticeLayout[] {
 }
 
 /** The layouts that suit a state, best first. The last is the table, which suits any. */
-export function layouts({ schema, blocks }: Model, tables: Tables): Layout[] {
+export function layouts({ schema, blocks }: Model, tables: DrawnTables): StateLayout[] {
   const placed = schema.objects.flatMap(({ fields }, object): LatticeLayout[] => {
     const [x, y] = ["x", "y"].map((axis) => fields.findIndex(({ name, type }) => name === axis && type.kind === "int"));
     return x < 0 || y < 0 ? [] : [{ kind: "lattice", object, place: { x, y } }];
@@ -76,7 +76,7 @@ function extent(column: ArrayLike<Value>, size: number): [least: number, length:
   return [least, greatest - least + 1];
 }
 
-function emptyLattice(width: number, height: number): Lattice {
+function emptyLattice(width: number, height: number): LatticeGeometry {
   if (width * height > LIMITS.drawnCells) {
     throw new InputError({
       message: `a lattice of ${grouped(width)} × ${grouped(height)} is too large to draw: the limit is ${grouped(LIMITS.drawnCells)} cells`,
@@ -86,7 +86,7 @@ function emptyLattice(width: number, height: number): Lattice {
   return { kind: "lattice", width, height, cells: new Int32Array(width * height).fill(-1) };
 }
 
-export function lattice({ object, place }: LatticeLayout, tables: Tables): Lattice {
+export function lattice({ object, place }: LatticeLayout, tables: DrawnTables): LatticeGeometry {
   if ("width" in place) {
     const made = emptyLattice(place.width, place.height);
     return { ...made, cells: made.cells.map((_, row) => row) };

@@ -1,11 +1,11 @@
 // A network's geometry: each component is laid out alone, and they are packed largest first.
 import { LIMITS } from "../../model/limits.ts";
 import { Random } from "../../random/random.ts";
-import { shelves } from "../box.ts";
-import type { NetworkLayout, Tables } from "./layout.ts";
+import { wrappedRows } from "../box.ts";
+import type { DrawnTables, NetworkLayout } from "./layout.ts";
 import { explore, packed, stressLayout } from "./stress.ts";
 
-export interface Network {
+export interface NetworkGeometry {
   readonly kind: "network";
   /** The longer of the two is 1. */
   readonly width: number;
@@ -22,7 +22,7 @@ export interface Network {
   readonly total: { readonly nodes: number; readonly lines: number };
 }
 
-function adjacency({ object, edges }: NetworkLayout, tables: Tables): number[][] {
+function adjacency({ object, edges }: NetworkLayout, tables: DrawnTables): number[][] {
   const neighbours = Array.from({ length: tables[object].size }, (): number[] => []);
   for (const edge of edges) {
     const { size, columns } = tables[edge.object];
@@ -68,17 +68,17 @@ function placed(nodes: readonly number[], all: readonly number[][], random: Rand
   };
 }
 
-export function network(layout: NetworkLayout, tables: Tables): Network {
+export function network(layout: NetworkLayout, tables: DrawnTables): NetworkGeometry {
   const all = adjacency(layout, tables);
   const random = new Random(1);
   const pieces = components(all).map((nodes) => placed(nodes, all, random));
   const area = pieces.reduce((sum, { width, height }) => sum + width * height, 0);
   const [rows, x, y, pairs]: [number[], number[], number[], [number, number][]] = [[], [], [], []];
   let [width, height] = [0, 0];
-  for (const shelf of shelves(pieces, Math.max(Math.sqrt(area), ...pieces.map((piece) => piece.width)), 0)) {
-    const depth = Math.max(...shelf.map((piece) => piece.height));
+  for (const line of wrappedRows(pieces, Math.max(Math.sqrt(area), ...pieces.map((piece) => piece.width)), 0)) {
+    const depth = Math.max(...line.map((piece) => piece.height));
     let left = 0;
-    for (const piece of shelf) {
+    for (const piece of line) {
       const base = rows.length;
       for (const [k, node] of piece.nodes.entries()) {
         rows.push(node);

@@ -5,9 +5,9 @@ import { type Box, column, element, flowed, rectangle, row, short, svgOf, text, 
 import { blend, EMPTY, FAINT, MUTED, PALETTE } from "../palette.ts";
 import { clipped, counted, grouped, rounded } from "../text.ts";
 import type { Layer } from "./colouring.ts";
-import type { Lattice } from "./layout.ts";
+import type { LatticeGeometry } from "./layout.ts";
 import { legible } from "./legible.ts";
-import type { Network } from "./network.ts";
+import type { NetworkGeometry } from "./network.ts";
 import type { Scene } from "./scene.ts";
 import { cellText, type Tally } from "./tally.ts";
 
@@ -29,7 +29,7 @@ function disc(x: number, y: number, radius: number): string {
   return `M${short(x - r)} ${short(y)}a${r} ${r} 0 1 1 ${2 * r} 0a${r} ${r} 0 1 1 ${-2 * r} 0`;
 }
 
-function latticeBox({ width, height, cells }: Lattice, layers: readonly Layer[]): Box {
+function latticeBox({ width, height, cells }: LatticeGeometry, layers: readonly Layer[]): Box {
   const filled = (colours: readonly string[], classOf: (cell: number) => number) => {
     const pieces = colours.map((): string[] => []);
     for (let y = 0; y < height; y++) {
@@ -63,7 +63,7 @@ function latticeBox({ width, height, cells }: Lattice, layers: readonly Layer[])
   return { ...frame, body: body + frame.body };
 }
 
-function networkBox({ width, height, radius, rows, x, y, lines }: Network, layers: readonly Layer[]): Box {
+function networkBox({ width, height, radius, rows, x, y, lines }: NetworkGeometry, layers: readonly Layer[]): Box {
   const side = rows.length > 1000 ? 800 : SIDE;
   const place = (node: number) => `${short(x[node] * side)} ${short(y[node] * side)}`;
   const count = lines.length / 2;

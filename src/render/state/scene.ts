@@ -4,24 +4,24 @@ import { InputError } from "../../model/errors.ts";
 import type { Model } from "../../model/model.ts";
 import { didYouMean } from "../../model/nearest.ts";
 import { channels, EMPTY, FAINT } from "../palette.ts";
-import { type Colouring, colourings, defaultColourings, type Layer, layer } from "./colouring.ts";
-import { type Lattice, type Layout, lattice, layouts, type Tables } from "./layout.ts";
-import { type Network, network } from "./network.ts";
+import { type ColourSource, colourings, defaultColourings, type Layer, layer } from "./colouring.ts";
+import { type DrawnTables, type LatticeGeometry, lattice, layouts, type StateLayout } from "./layout.ts";
+import { type NetworkGeometry, network } from "./network.ts";
 import { type Tally, tally } from "./tally.ts";
 
 export interface Scene {
   readonly schema: Schema;
-  readonly layout: Layout;
-  readonly geometry: Lattice | Network | Tally;
+  readonly layout: StateLayout;
+  readonly geometry: LatticeGeometry | NetworkGeometry | Tally;
   /** All that could give the colour in this layout. */
-  readonly choices: readonly Colouring[];
+  readonly choices: readonly ColourSource[];
   /** The first fills each cell or node, and each later one is a smaller mark over it. In a table, each colours its object. */
   readonly layers: readonly Layer[];
 }
 
 export interface SceneOptions {
   /** Default: the first that fits. */
-  readonly layout?: Layout["kind"];
+  readonly layout?: StateLayout["kind"];
   /** Names of `choices`, or of their fields alone. Default: one for the cells or nodes, and one for each object on them. */
   readonly colour?: readonly string[];
 }
@@ -32,7 +32,7 @@ const NEEDS = {
   table: "nothing",
 };
 
-function chosen(name: string, choices: readonly Colouring[], { kind }: Layout): Colouring {
+function chosen(name: string, choices: readonly ColourSource[], { kind }: StateLayout): ColourSource {
   const names = choices.map((choice) => choice.name);
   const exact = choices.filter((choice) => choice.name === name);
   const found = exact.length ? exact : choices.filter((choice) => choice.name.endsWith(`.${name}`));
@@ -51,9 +51,9 @@ function chosen(name: string, choices: readonly Colouring[], { kind }: Layout): 
 
 function layered(
   schema: Schema,
-  layout: Layout,
-  shown: readonly Colouring[],
-  tables: Tables,
+  layout: StateLayout,
+  shown: readonly ColourSource[],
+  tables: DrawnTables,
   before: readonly Layer[] = [],
 ) {
   let taken = 0;
@@ -65,7 +65,7 @@ function layered(
   });
 }
 
-function geometryOf(schema: Schema, layout: Layout, tables: Tables): Scene["geometry"] {
+function geometryOf(schema: Schema, layout: StateLayout, tables: DrawnTables): Scene["geometry"] {
   switch (layout.kind) {
     case "lattice":
       return lattice(layout, tables);
@@ -76,7 +76,7 @@ function geometryOf(schema: Schema, layout: Layout, tables: Tables): Scene["geom
   }
 }
 
-export function scene(model: Model, tables: Tables, { layout: kind, colour }: SceneOptions = {}): Scene {
+export function scene(model: Model, tables: DrawnTables, { layout: kind, colour }: SceneOptions = {}): Scene {
   const { schema } = model;
   const layout = layouts(model, tables).find((one) => kind === undefined || one.kind === kind);
   if (!layout)
@@ -96,7 +96,7 @@ export function scene(model: Model, tables: Tables, { layout: kind, colour }: Sc
  * The scene of a later state with the same cells, or the same nodes and edges. It takes over the arrays of
  * `before`. `shown` changes what gives the colour.
  */
-export function recoloured(before: Scene, tables: Tables, shown?: readonly Colouring[]): Scene {
+export function recoloured(before: Scene, tables: DrawnTables, shown?: readonly ColourSource[]): Scene {
   const { schema, layout, layers } = before;
   return {
     ...before,
@@ -106,7 +106,7 @@ export function recoloured(before: Scene, tables: Tables, shown?: readonly Colou
 }
 
 /** Fills `rgba`, the data of an ImageData, with a pixel for each cell: the colour of its top layer. */
-export function paintPixels({ cells }: Lattice, layers: readonly Layer[], rgba: Uint8ClampedArray): void {
+export function paintPixels({ cells }: LatticeGeometry, layers: readonly Layer[], rgba: Uint8ClampedArray): void {
   const words = (colours: readonly string[]) =>
     new Uint32Array(Uint8Array.from(colours.flatMap((colour) => [...channels(colour), 255])).buffer);
   const pixels = new Uint32Array(rgba.buffer, rgba.byteOffset, cells.length);

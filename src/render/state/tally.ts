@@ -1,7 +1,7 @@
 // A state with no shape, as a table for each object in which like parts share a line.
 import type { Schema, Type, Value } from "../../algebra/csets/schema.ts";
 import { rounded } from "../text.ts";
-import type { Tables } from "./layout.ts";
+import type { DrawnTables } from "./layout.ts";
 
 export interface TallyLine {
   /** The oldest part on this line. */
@@ -25,7 +25,7 @@ export function cellText(schema: Schema, type: Type, value: Value): string {
   return type.kind === "enum" ? type.values[value] : rounded(value);
 }
 
-export function tally(schema: Schema, all: Tables): Tally {
+export function tally(schema: Schema, all: DrawnTables): Tally {
   const tables = schema.objects.map(({ fields }, object) => {
     const { size, columns } = all[object];
     const order = (a: number, b: number) => {

@@ -1,10 +1,10 @@
 // What scripts/bundle-web.mjs writes into the page. The workers are text, so that an exported page also opens from disk.
 import { Remote } from "../remote.ts";
-import type { Pairs } from "../site.ts";
+import type { NamedTexts } from "../site.ts";
 import type { Checker } from "../worker/checker.ts";
 import type { Engine } from "../worker/engine.ts";
 
-declare const BUILT: { readonly engine: string; readonly checker: string; readonly library: Pairs };
+declare const BUILT: { readonly engine: string; readonly checker: string; readonly library: NamedTexts };
 
 const [engine, checker] = [BUILT.engine, BUILT.checker].map((code) =>
   URL.createObjectURL(new Blob([code], { type: "text/javascript" })),

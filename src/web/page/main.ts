@@ -1,13 +1,13 @@
 // The page's start: what its address names, and the bar above it.
 import { faultsOf } from "../remote.ts";
-import type { Site } from "../site.ts";
-import { entryAt, galleryOptions, home, served, sharedOf } from "./catalogue.ts";
+import type { SiteData } from "../site.ts";
 import { byId, fill, h } from "./dom.ts";
 import { downloads, save } from "./downloads.ts";
-import { pack } from "./link.ts";
+import { entryAt, galleryOptions, home, served, sharedOf } from "./models/catalogue.ts";
+import { pack } from "./models/link.ts";
 import { notify, Playground } from "./playground.ts";
 
-let site: Site = JSON.parse(byId("site").textContent);
+let site: SiteData = JSON.parse(byId("site").textContent);
 let playground: Playground;
 let changes: EventSource | undefined;
 const gallery = byId<HTMLSelectElement>("gallery");
@@ -38,7 +38,7 @@ async function share(): Promise<void> {
 }
 
 function listDownloads(): void {
-  const all = downloads(playground.source, playground.stage.sides, playground.checker);
+  const all = downloads(playground.source, playground.panel.runs, playground.checker);
   const items = all.flatMap((download, k) => {
     const onclick = () => {
       menu.hidePopover();
@@ -79,7 +79,7 @@ void follow().then(() => {
       if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
       event.preventDefault();
       event.stopPropagation();
-      playground.stage.toggle();
+      playground.panel.toggle();
     },
     { capture: true },
   );

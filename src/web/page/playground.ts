@@ -2,22 +2,22 @@
 import { plainLines } from "../../frontend/language/lines.ts";
 import type { Model } from "../../model/model.ts";
 import { faultsOf } from "../remote.ts";
-import { PLAIN, type Settings, type Source } from "../site.ts";
+import { type ModelFiles, type PageSettings, PLAIN } from "../site.ts";
 import { newChecker } from "./built.ts";
-import { draftOf, type Entry, keepDraft, sharedOf } from "./catalogue.ts";
-import { showControls } from "./controls.ts";
 import { byId, say } from "./dom.ts";
-import { Editor } from "./editor.ts";
-import { Stage } from "./stage.ts";
+import { Editor } from "./editor/editor.ts";
+import { type CatalogueEntry, draftOf, keepDraft, sharedOf } from "./models/catalogue.ts";
+import { RunPanel } from "./run/panel.ts";
+import { showControls } from "./settings/controls.ts";
 import { tabs } from "./tabs.ts";
 
 /** Milliseconds after the last key before the text is checked. */
-const LULL = 350;
+const CHECK_DELAY = 350;
 
 export const notify = (text: string): void => say(byId("notice"), text);
 
 /** Drops what was set for a param that has gone, or whose value in the text has been changed since. */
-function pruned(settings: Settings, before: Model | undefined, after: Model): Settings {
+function pruned(settings: PageSettings, before: Model | undefined, after: Model): PageSettings {
   const valueIn = ({ params }: Model, param: string) => params.find(({ name }) => name === param)?.value;
   const { set, versus, update, until } = settings;
   const stands = (name: string) =>
@@ -34,7 +34,7 @@ function pruned(settings: Settings, before: Model | undefined, after: Model): Se
 
 export class Playground {
   readonly checker = newChecker();
-  readonly stage = new Stage({
+  readonly panel = new RunPanel({
     rested: () => this.markRun(),
     chose: () => {
       this.openTab("part");
@@ -46,17 +46,17 @@ export class Playground {
   settings = PLAIN;
   private readonly editor = new Editor(() => this.edited());
   private readonly openTab = tabs(() => {
-    this.stage.inspect();
+    this.panel.inspect();
     void this.drawRules();
   });
-  private entry: Entry;
+  private entry: CatalogueEntry;
   /** The last text that had no fault. */
-  private sound: { readonly source: Source; readonly model: Model } | undefined;
-  private undrawn: { source: Source; settings: Settings; model: Model } | undefined;
+  private sound: { readonly source: ModelFiles; readonly model: Model } | undefined;
+  private undrawn: { source: ModelFiles; settings: PageSettings; model: Model } | undefined;
   private timer: number | undefined;
   private turn = 0;
 
-  constructor(entry: Entry) {
+  constructor(entry: CatalogueEntry) {
     this.entry = entry;
     byId("revert").onclick = () => {
       this.settings = this.entry.settings;
@@ -71,16 +71,16 @@ export class Playground {
     return this.entry.id;
   }
 
-  get source(): Source {
+  get source(): ModelFiles {
     return { ...this.entry.source, text: this.editor.text };
   }
 
-  open(entry: Entry): void {
+  open(entry: CatalogueEntry): void {
     this.adopt(entry);
     const draft = draftOf(this.entry);
     this.sound = undefined;
     this.settings = draft?.current ? draft.settings : entry.settings;
-    this.stage.clear();
+    this.panel.clear();
     for (const id of ["params", "run", "rules", "look"]) byId(id).replaceChildren();
     this.editor.open(draft?.text ?? this.entry.source.text);
     byId("lesson").hidden = !entry.lesson;
@@ -93,7 +93,7 @@ export class Playground {
   }
 
   /** The model or one of its files has been saved. */
-  reload(entry: Entry): void {
+  reload(entry: CatalogueEntry): void {
     const before = this.entry.source.text;
     const edited = this.editor.text !== before;
     this.adopt(entry);
@@ -101,7 +101,7 @@ export class Playground {
     this.edited();
   }
 
-  private adopt(entry: Entry): void {
+  private adopt(entry: CatalogueEntry): void {
     this.entry = { ...entry, source: { ...entry.source, text: plainLines(entry.source.text) } };
   }
 
@@ -123,7 +123,7 @@ export class Playground {
     this.keep();
     this.turn++;
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.restart(this.stage.playing, false), LULL);
+    this.timer = setTimeout(() => this.restart(this.panel.playing, false), CHECK_DELAY);
   }
 
   /** A faulty text leaves the run where it is. If a new one is asked for all the same, it is of the last sound text. */
@@ -141,19 +141,19 @@ export class Playground {
 
     const { source, model: checked } = sound;
     const settings = pruned(this.settings, this.sound?.model, checked);
-    if (JSON.stringify(checked.view) !== JSON.stringify(this.sound?.model.view)) this.stage.followView();
+    if (JSON.stringify(checked.view) !== JSON.stringify(this.sound?.model.view)) this.panel.followView();
     this.settings = settings;
     this.sound = sound;
     editor.model = checked;
     this.keep();
-    this.stage.start(source, settings, play);
+    this.panel.start(source, settings, play);
 
     // A bad setting is reported by the run.
     const running = await this.checker.call("check", source, settings).catch(() => undefined);
     if (turn !== this.turn) return;
     showControls(checked, running ?? checked, settings, (change) => {
       this.settings = { ...this.settings, ...change(this.settings) };
-      void this.restart(this.stage.playing);
+      void this.restart(this.panel.playing);
     });
     this.undrawn = { source, settings: running ? settings : PLAIN, model: running ?? checked };
     await this.drawRules();
@@ -165,17 +165,17 @@ export class Playground {
     const diagrams = await this.checker.call("diagrams", undrawn.source, undrawn.settings);
     if (undrawn !== this.undrawn) return;
     this.undrawn = undefined;
-    this.stage.rules.draw(undrawn.model, diagrams, this.stage.sides.length);
-    this.stage.rules.show(this.stage.sides);
+    this.panel.rules.draw(undrawn.model, diagrams, this.panel.runs.length);
+    this.panel.rules.show(this.panel.runs);
   }
 
   private markRun(): void {
-    const [first] = this.stage.sides;
+    const [first] = this.panel.runs;
     if (first.source.text !== this.editor.text) return;
-    const faults = this.stage.sides.flatMap((side) =>
-      side.faults.filter(({ place }) => place?.file === first.source.name),
+    const faults = this.panel.runs.flatMap((run) =>
+      run.faults.filter(({ place }) => place?.file === first.source.name),
     );
-    const warnings = this.stage.sides.flatMap(({ model, frame }) => [
+    const warnings = this.panel.runs.flatMap(({ model, frame }) => [
       ...(model?.warnings ?? []),
       ...(frame?.warnings ?? []),
     ]);

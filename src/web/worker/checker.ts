@@ -2,11 +2,11 @@
 import { drawnRules, ruleSvg } from "../../render/diagrams/diagrams.ts";
 import { type Trajectory, toSvg, trajectoryPlot } from "../../render/index.ts";
 import { serve } from "../remote.ts";
-import { modelOf, type Settings, type Source } from "../site.ts";
+import { type ModelFiles, modelOf, type PageSettings } from "../site.ts";
 
 const checker = {
   check: modelOf,
-  diagrams(source: Source, settings: Settings) {
+  diagrams(source: ModelFiles, settings: PageSettings) {
     const model = modelOf(source, settings);
     return Promise.all(drawnRules(model).drawn.map((rule) => ruleSvg(model, rule)));
   },

@@ -6,42 +6,42 @@ import type { State } from "../../model/state.ts";
 import type { Run } from "../../simulation/run.ts";
 import { acsetFromState } from "../../simulation/states/acset-state.ts";
 import { serve } from "../remote.ts";
-import { modelOf, type Settings, type Source } from "../site.ts";
+import { type ModelFiles, modelOf, type PageSettings } from "../site.ts";
 import { inspect } from "./inspect.ts";
 import { matchStatus } from "./match-status.ts";
-import type { Look } from "./picture.ts";
+import type { ViewChoice } from "./picture.ts";
 import { Session } from "./session.ts";
 import { tablesOf } from "./tables.ts";
 
 let session: Session;
-let judge: (rule: number, part: number) => ReturnType<typeof matchStatus>;
+let searcher: (rule: number, part: number) => ReturnType<typeof matchStatus>;
 
 /** The run, unless copying its state could take all of the page's memory. */
-function modest(): Run {
+function copyableRun(): Run {
   if (tablesOf(session.run).reduce((parts, { size }) => parts + size, 0) <= LIMITS.playedParts) return session.run;
   const limit = LIMITS.playedParts.toLocaleString("en");
   throw new InputError({ message: `This state is too large to inspect or save here: the limit is ${limit} parts.` });
 }
 
 const engine = {
-  start(source: Source, settings: Settings, look: Look) {
-    session = new Session(source, settings, look);
+  start(source: ModelFiles, settings: PageSettings, view: ViewChoice) {
+    session = new Session(source, settings, view);
     return { model: session.run.prepared.model, frame: session.settle() };
   },
   advance: (limit: number) => session.advance(limit),
   step: () => session.step(),
-  look: (look?: Look) => session.look(look),
-  inspect: (part: number) => inspect(modest(), part),
-  state: () => modest().state(),
-  acset: () => acsetFromState(session.run.prepared.model, modest().state()),
+  view: (view?: ViewChoice) => session.view(view),
+  inspect: (part: number) => inspect(copyableRun(), part),
+  state: () => copyableRun().state(),
+  acset: () => acsetFromState(session.run.prepared.model, copyableRun().state()),
   drawing: () => session.drawing(),
 
   // Verdicts come by plain search, which may take long. They are asked of a worker with no run to lose.
-  adopt(source: Source, settings: Settings, state: State, time: number) {
+  adopt(source: ModelFiles, settings: PageSettings, state: State, time: number) {
     const model = modelOf(source, settings);
-    judge = (rule, part) => matchStatus(model, { state, time }, model.rules[rule], part);
+    searcher = (rule, part) => matchStatus(model, { state, time }, model.rules[rule], part);
   },
-  matchStatus: (rule: number, part: number) => judge(rule, part),
+  matchStatus: (rule: number, part: number) => searcher(rule, part),
 };
 
 export type Engine = typeof engine;

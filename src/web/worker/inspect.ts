@@ -10,7 +10,7 @@ export interface PartName {
 }
 
 /** The first few of a list. */
-export interface Some<T> {
+export interface FirstFew<T> {
   readonly first: readonly T[];
   readonly count: number;
 }
@@ -22,22 +22,22 @@ export interface RunningClock {
   readonly due?: number;
 }
 
-export interface Inspection extends PartName {
+export interface PartDetails extends PartName {
   readonly fields: readonly { readonly name: string; readonly value: string | PartName }[];
-  readonly incoming: readonly (Some<PartName> & { readonly link: string })[];
+  readonly incoming: readonly (FirstFew<PartName> & { readonly link: string })[];
   /** By rule; nothing for a rule with no atom of this object. */
-  readonly clocks: readonly (Some<RunningClock> | undefined)[];
+  readonly clocks: readonly (FirstFew<RunningClock> | undefined)[];
 }
 
 const SHOWN = 8;
 
-const some = <A, T>(all: readonly A[], shown: (item: A) => T): Some<T> => ({
+const some = <A, T>(all: readonly A[], shown: (item: A) => T): FirstFew<T> => ({
   first: all.slice(0, SHOWN).map(shown),
   count: all.length,
 });
 
 /** Nothing if the part has gone. */
-export function inspect(run: Run, part: number): Inspection | undefined {
+export function inspect(run: Run, part: number): PartDetails | undefined {
   const { schema, rules } = run.prepared.model;
   const tables = tablesOf(run);
   const object = tables.findIndex(({ births }) => births.includes(part));

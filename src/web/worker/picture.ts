@@ -3,28 +3,28 @@ import type { Value } from "../../algebra/csets/schema.ts";
 import { InputError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Layer } from "../../render/state/colouring.ts";
-import { type Lattice, type Layout, layouts } from "../../render/state/layout.ts";
+import { type LatticeGeometry, layouts, type StateLayout } from "../../render/state/layout.ts";
 import { legible } from "../../render/state/legible.ts";
-import type { Network } from "../../render/state/network.ts";
+import type { NetworkGeometry } from "../../render/state/network.ts";
 import { sceneSvg } from "../../render/state/paint.ts";
 import { recoloured, type Scene, type SceneOptions, scene } from "../../render/state/scene.ts";
 import { rounded } from "../../render/text.ts";
 import type { Run } from "../../simulation/run.ts";
-import { ring } from "./ring.ts";
+import { onCircle } from "./circle.ts";
 import { summaries, type TableSummary } from "./state-tables.ts";
 import { type LiveTable, tablesOf, valueText } from "./tables.ts";
 
-export type Look = Pick<SceneOptions, "layout" | "colour">;
+export type ViewChoice = Pick<SceneOptions, "layout" | "colour">;
 
 /** A lattice or a network, and the birth number of each of its rows. */
-export type Shape = (Lattice | Network) & { readonly parts: Float64Array };
+export type PartGeometry = (LatticeGeometry | NetworkGeometry) & { readonly parts: Float64Array };
 
 export interface Picture {
-  readonly layout: Layout["kind"];
-  readonly layouts: readonly Layout["kind"][];
+  readonly layout: StateLayout["kind"];
+  readonly layouts: readonly StateLayout["kind"][];
   readonly choices: readonly string[];
   /** Absent if it is that of the picture before. */
-  readonly shape?: Shape;
+  readonly shape?: PartGeometry;
   readonly summaries?: readonly TableSummary[];
   readonly layers: readonly Layer[];
   readonly vars: readonly (readonly [name: string, value: string])[];
@@ -35,7 +35,7 @@ export interface Picture {
 /** Milliseconds for which a network keeps its shape while its edges change, or it would only flicker. */
 const STEADY = 600;
 /** A changing network of at most this many nodes stands on a ring. */
-const RING = 64;
+const MOST_ON_CIRCLE = 64;
 
 function same(a: readonly ArrayLike<Value>[], b: readonly ArrayLike<Value>[]): boolean {
   const equal = (column: ArrayLike<Value>, other: ArrayLike<Value>) => {
@@ -46,7 +46,7 @@ function same(a: readonly ArrayLike<Value>[], b: readonly ArrayLike<Value>[]): b
 }
 
 /** The columns that decide a geometry. The first says which parts it places. */
-function skeleton(layout: Layout, tables: readonly LiveTable[]): ArrayLike<Value>[] {
+function placingColumns(layout: StateLayout, tables: readonly LiveTable[]): ArrayLike<Value>[] {
   if (layout.kind === "table") return [];
   const own = tables[layout.object];
   if (layout.kind === "lattice")
@@ -76,25 +76,25 @@ function drawable(tables: readonly LiveTable[], left: Set<number>): LiveTable[] 
   });
 }
 
-interface Shot {
+interface CachedScene {
   readonly scene: Scene;
   readonly note?: string;
   readonly fitting: string;
-  readonly skeleton: readonly ArrayLike<Value>[];
+  readonly placingColumns: readonly ArrayLike<Value>[];
   readonly steadyUntil: number;
 }
 
-export class Camera {
-  private shot: Shot | undefined;
+export class PictureMaker {
+  private cached: CachedScene | undefined;
 
   constructor(
     private readonly run: Run,
-    private look: Look,
+    private view: ViewChoice,
   ) {}
 
-  aim(look: Look): void {
-    this.look = look;
-    this.shot = undefined;
+  choose(view: ViewChoice): void {
+    this.view = view;
+    this.cached = undefined;
   }
 
   picture(atRest: boolean): Picture {
@@ -103,11 +103,11 @@ export class Camera {
     const whole = tablesOf(this.run);
     const tables = drawable(whole, left);
     const kinds = [...new Set(layouts(model, tables).map(({ kind }) => kind))];
-    const before = this.shot;
+    const before = this.cached;
     const kept = before?.fitting === String(kinds) && this.holds(before, tables, atRest);
-    const shot = kept ? { ...before, scene: recoloured(before.scene, tables) } : this.compose(tables, String(kinds));
-    this.shot = shot;
-    const { layout, geometry, choices, layers } = legible(shot.scene);
+    const cached = kept ? { ...before, scene: recoloured(before.scene, tables) } : this.compose(tables, String(kinds));
+    this.cached = cached;
+    const { layout, geometry, choices, layers } = legible(cached.scene);
     const undrawn = [...left].map((object) => model.schema.objects[object].name).join(", ");
     return {
       layout: layout.kind,
@@ -115,12 +115,12 @@ export class Camera {
       choices: choices.map(({ name }) => name),
       ...(geometry.kind === "table"
         ? {
-            summaries: summaries(shot.scene, geometry, whole),
+            summaries: summaries(cached.scene, geometry, whole),
             layers: layers.map((one) => ({ ...one, classes: new Uint8Array() })),
           }
-        : { shape: kept ? undefined : { ...geometry, parts: shot.skeleton[0] as Float64Array }, layers }),
+        : { shape: kept ? undefined : { ...geometry, parts: cached.placingColumns[0] as Float64Array }, layers }),
       vars: this.vars().map(({ name, type, value }) => [name, valueText(model.schema, type, value)]),
-      note: undrawn ? `too many parts to draw: ${undrawn}` : shot.note,
+      note: undrawn ? `too many parts to draw: ${undrawn}` : cached.note,
     };
   }
 
@@ -134,21 +134,21 @@ export class Camera {
     return this.run.prepared.model.vars.map((variable, k) => ({ ...variable, value: values[k] }));
   }
 
-  private holds(shot: Shot, tables: readonly LiveTable[], atRest: boolean): boolean {
-    const { layout } = shot.scene;
-    const resting = layout.kind === "network" && !atRest && performance.now() < shot.steadyUntil;
-    if (resting) return same(shot.skeleton.slice(0, 1), [tables[layout.object].births]);
-    return same(shot.skeleton, skeleton(layout, tables));
+  private holds(cached: CachedScene, tables: readonly LiveTable[], atRest: boolean): boolean {
+    const { layout } = cached.scene;
+    const resting = layout.kind === "network" && !atRest && performance.now() < cached.steadyUntil;
+    if (resting) return same(cached.placingColumns.slice(0, 1), [tables[layout.object].births]);
+    return same(cached.placingColumns, placingColumns(layout, tables));
   }
 
   /** The look that was asked for, or else as much of it as suits the state. */
-  private compose(tables: readonly LiveTable[], fitting: string): Shot {
-    const { look } = this;
+  private compose(tables: readonly LiveTable[], fitting: string): CachedScene {
+    const { view } = this;
     const { model } = this.run.prepared;
     const start = performance.now();
-    const asked = { ...model.view, ...look };
+    const asked = { ...model.view, ...view };
     const refusals: string[] = [];
-    const attempt = (options: Look) => {
+    const attempt = (options: ViewChoice) => {
       try {
         return scene(model, tables, options);
       } catch (error) {
@@ -162,15 +162,15 @@ export class Camera {
     const end = performance.now();
     const { geometry, layout } = made;
     const changing =
-      geometry.kind === "network" && (geometry.lines.length === 0 || this.shot?.scene.layout.kind === "network");
-    const ringed = changing && geometry.rows.length <= RING;
+      geometry.kind === "network" && (geometry.lines.length === 0 || this.cached?.scene.layout.kind === "network");
+    const circular = changing && geometry.rows.length <= MOST_ON_CIRCLE;
     return {
-      scene: ringed ? { ...made, geometry: ring(geometry) } : made,
+      scene: circular ? { ...made, geometry: onCircle(geometry) } : made,
       // The view's colours need not suit a layout that was chosen by hand.
-      note: refusals[look.layout && !look.colour ? 1 : 0],
+      note: refusals[view.layout && !view.colour ? 1 : 0],
       fitting,
-      skeleton: skeleton(layout, tables),
-      steadyUntil: ringed ? 0 : end + Math.max(STEADY, 3 * (end - start)),
+      placingColumns: placingColumns(layout, tables),
+      steadyUntil: circular ? 0 : end + Math.max(STEADY, 3 * (end - start)),
     };
   }
 }

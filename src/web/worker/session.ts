@@ -5,23 +5,23 @@ import { LIMITS } from "../../model/limits.ts";
 import { prepare } from "../../simulation/prepare.ts";
 import { type Row, Run } from "../../simulation/run.ts";
 import { faultsOf } from "../remote.ts";
-import { fileOf, modelOf, type Settings, type Source } from "../site.ts";
-import { Camera, type Look, type Picture } from "./picture.ts";
+import { fileOf, type ModelFiles, modelOf, type PageSettings } from "../site.ts";
+import { type Picture, PictureMaker, type ViewChoice } from "./picture.ts";
 
-export interface Activity {
+export interface RuleLoad {
   readonly matches: number | undefined;
   readonly rate: number | undefined;
 }
 
 /** What takes time to look at, so that not every frame has it. */
-export interface Sight {
+export interface Readout {
   readonly picture: Picture;
   /** Absent if an observable or a rate has no value between rows. */
   readonly values?: Row["values"];
-  readonly activity?: readonly Activity[];
+  readonly activity?: readonly RuleLoad[];
 }
 
-export interface Frame {
+export interface RunFrame {
   readonly time: number;
   /** Those since the last frame. */
   readonly rows: readonly Row[];
@@ -30,63 +30,63 @@ export interface Frame {
   readonly ended?: "until" | "stop" | "fault";
   readonly faults: readonly Diagnostic[];
   readonly warnings: readonly Diagnostic[];
-  readonly sight?: Sight;
+  readonly readout?: Readout;
 }
 
 /** Milliseconds of work for one frame, and for finding the next event. */
 const SLICE = 12;
-const PATIENCE = 500;
+const SEARCH_LIMIT = 500;
 /** A look that takes fewer milliseconds than this is had in every frame. */
 const CHEAP = 15;
 const BUDGET = 2048;
 
 export class Session {
   readonly run: Run;
-  private readonly camera: Camera;
+  private readonly pictures: PictureMaker;
   private rows: Row[] = [];
   private cells = 0;
   private faults: readonly Diagnostic[] = [];
-  private nextLook = 0;
+  private nextReadout = 0;
 
-  constructor(source: Source, settings: Settings, look: Look) {
+  constructor(source: ModelFiles, settings: PageSettings, view: ViewChoice) {
     const model = modelOf(source, settings);
     const data = new Map(dataPaths(model).map(({ path }) => [path, fileOf(source, path)]));
     this.run = new Run(prepare(model, data), { seed: settings.seed, run: 1 });
-    this.camera = new Camera(this.run, look);
+    this.pictures = new PictureMaker(this.run, view);
   }
 
   /** Does all that happens at time 0. */
-  settle(): Frame {
+  settle(): RunFrame {
     this.proceed(0, BUDGET, () => false);
     return this.frame(true);
   }
 
   /** Towards `limit`, for one slice. */
-  advance(limit: number): Frame {
+  advance(limit: number): RunFrame {
     const deadline = performance.now() + SLICE;
     this.proceed(limit, BUDGET, () => performance.now() > deadline);
     return this.frame(false);
   }
 
   /** One firing, or all those of one round; under a stepped regime, one step. */
-  step(): Frame {
+  step(): RunFrame {
     const { run } = this;
     const { events } = run.stats();
     const stepped = run.prepared.model.schedule.update !== "events";
-    const deadline = performance.now() + PATIENCE;
+    const deadline = performance.now() + SEARCH_LIMIT;
     const enough = (worked: boolean) =>
       (stepped && worked) || run.stats().events > events || performance.now() > deadline;
     this.proceed(Infinity, 1, enough);
     return this.frame(true);
   }
 
-  look(look?: Look): Frame {
-    if (look) this.camera.aim(look);
+  view(view?: ViewChoice): RunFrame {
+    if (view) this.pictures.choose(view);
     return this.frame(true);
   }
 
   drawing(): string {
-    return this.camera.svg();
+    return this.pictures.svg();
   }
 
   private nextSample(): number | undefined {
@@ -124,13 +124,13 @@ export class Session {
     });
   }
 
-  private frame(atRest: boolean): Frame {
+  private frame(atRest: boolean): RunFrame {
     const { run, rows, faults } = this;
     this.rows = [];
     const over = this.nextSample() === undefined;
     const ended = faults.length > 0 ? "fault" : !over ? undefined : run.stopped ? "stop" : "until";
     // A failed run may have left a firing half done.
-    const due = ended !== "fault" && (atRest || over || performance.now() >= this.nextLook);
+    const due = ended !== "fault" && (atRest || over || performance.now() >= this.nextReadout);
     return {
       time: run.time,
       rows,
@@ -138,14 +138,14 @@ export class Session {
       ended,
       faults,
       warnings: [...run.prepared.warnings, ...(over ? run.warnings() : [])],
-      sight: due ? this.sight(atRest || over) : undefined,
+      readout: due ? this.readout(atRest || over) : undefined,
     };
   }
 
-  private sight(atRest: boolean): Sight {
+  private readout(atRest: boolean): Readout {
     const { run } = this;
     const start = performance.now();
-    const picture = this.camera.picture(atRest);
+    const picture = this.pictures.picture(atRest);
     try {
       const activity = run.matchCounts().map((matches, rule) => ({ matches, rate: run.totalRate(rule) }));
       return { picture, activity, values: run.observe() };
@@ -154,7 +154,7 @@ export class Session {
       throw error;
     } finally {
       const cost = performance.now() - start;
-      this.nextLook = cost < CHEAP || atRest ? 0 : start + 2 * cost;
+      this.nextReadout = cost < CHEAP || atRest ? 0 : start + 2 * cost;
     }
   }
 }

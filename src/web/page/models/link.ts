@@ -1,12 +1,12 @@
 // A model and its settings in the fragment of an address, which a browser sends to no server.
-import { InputError } from "../../model/errors.ts";
-import { LIMITS } from "../../model/limits.ts";
-import type { Settings } from "../site.ts";
+import { InputError } from "../../../model/errors.ts";
+import { LIMITS } from "../../../model/limits.ts";
+import type { PageSettings } from "../../site.ts";
 
-export interface Shared {
+export interface SharedModel {
   readonly name: string;
   readonly text: string;
-  readonly settings: Settings;
+  readonly settings: PageSettings;
 }
 
 /** Room for the largest model, with its escapes. */
@@ -16,8 +16,8 @@ const isText = (value: unknown) => typeof value === "string";
 const isOptional = (value: unknown) => value === undefined || isText(value);
 
 /** Takes what it knows from JSON that anyone may have written, and throws if that is not all there. */
-export function sharedFrom(json: string): Shared {
-  const { name, text, settings } = JSON.parse(json) as Shared;
+export function sharedFrom(json: string): SharedModel {
+  const { name, text, settings } = JSON.parse(json) as SharedModel;
   const { seed, set, update, until, versus } = settings;
   const sound =
     [name, text].every(isText) &&
@@ -30,14 +30,14 @@ export function sharedFrom(json: string): Shared {
   return { name, text, settings: { seed, set, update, until, versus } };
 }
 
-export async function pack(shared: Shared): Promise<string> {
+export async function pack(shared: SharedModel): Promise<string> {
   const packed = new Blob([JSON.stringify(shared)]).stream().pipeThrough(new CompressionStream("deflate"));
   const bytes = new Uint8Array(await new Response(packed).arrayBuffer());
   const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
   return base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
 }
 
-export async function unpack(packed: string): Promise<Shared> {
+export async function unpack(packed: string): Promise<SharedModel> {
   let size = 0;
   const bounded = new TransformStream<Uint8Array, Uint8Array>({
     transform(chunk, controller) {

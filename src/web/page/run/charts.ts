@@ -1,13 +1,13 @@
 // Live charts of the observables. Counts share a chart; when two runs are compared, each observable has its own.
-import type { Model } from "../../model/model.ts";
-import { MUTED, PALETTE } from "../../render/palette.ts";
-import { MOST_PANELS } from "../../render/plots/figure.ts";
-import { type Column, plotted, range, thinned } from "../../render/plots/series.ts";
-import { figure, h, say, swatch } from "./dom.ts";
-import type { Side } from "./player.ts";
+import type { Model } from "../../../model/model.ts";
+import { MUTED, PALETTE } from "../../../render/palette.ts";
+import { MOST_PANELS } from "../../../render/plots/figure.ts";
+import { type PlotColumn, plotted, range, thinned } from "../../../render/plots/series.ts";
+import { figure, h, say, swatch } from "../dom.ts";
+import type { PlayedRun } from "./player.ts";
 
-interface Line {
-  readonly side: number;
+interface ChartLine {
+  readonly run: number;
   readonly observable: number;
   readonly colour: string;
   readonly key: HTMLButtonElement;
@@ -42,47 +42,47 @@ function panelsOf({ observables }: Model, compared: boolean): number[][] {
   return panels;
 }
 
-class Chart {
+class LiveChart {
   readonly element: HTMLElement;
   private readonly canvas = h("canvas", { role: "img" });
-  private readonly lines: readonly Line[];
-  private sides: readonly Side[] = [];
+  private readonly lines: readonly ChartLine[];
+  private runs: readonly PlayedRun[] = [];
 
-  constructor(model: Model, observables: readonly number[], sides: number) {
+  constructor(model: Model, observables: readonly number[], runs: number) {
     const names = observables.map((k) => model.observables[k].name);
-    this.lines = Array.from({ length: Math.max(sides, observables.length) }, (_, k) => {
-      const [side, own] = sides > 1 ? [k, 0] : [0, k];
+    this.lines = Array.from({ length: Math.max(runs, observables.length) }, (_, k) => {
+      const [run, own] = runs > 1 ? [k, 0] : [0, k];
       const value = h("output", { ariaLive: "off" });
       const key = h("button", { type: "button", ariaPressed: "true", title: "Show or hide this line" });
-      key.append(swatch(PALETTE[k], "swatch line"), sides > 1 ? "" : names[own], value);
+      key.append(swatch(PALETTE[k], "swatch line"), runs > 1 ? "" : names[own], value);
       key.onclick = () => {
         key.ariaPressed = String(key.ariaPressed !== "true");
         this.draw();
       };
-      return { side, observable: observables[own], colour: PALETTE[k], key, value };
+      return { run, observable: observables[own], colour: PALETTE[k], key, value };
     });
     this.canvas.ariaLabel = `${names.join(", ")} over time`;
-    const caption = h("figcaption", {}, sides > 1 && h("b", {}, names[0]), ...this.lines.map(({ key }) => key));
+    const caption = h("figcaption", {}, runs > 1 && h("b", {}, names[0]), ...this.lines.map(({ key }) => key));
     const frame = h("div", { className: "frame" }, this.canvas);
     const worded = ["enum", "string"].includes(model.observables[observables[0]].value.type.kind);
     this.element = h("figure", { className: "chart" }, caption, !worded && frame);
     new ResizeObserver(() => this.draw()).observe(frame);
   }
 
-  show(sides: readonly Side[]): void {
-    this.sides = sides;
-    for (const { side, observable, value } of this.lines) {
-      const { sight, columns, going } = sides[side];
-      const now = going && sight?.values ? sight.values[observable] : columns[observable]?.at(-1);
+  show(runs: readonly PlayedRun[]): void {
+    this.runs = runs;
+    for (const { run, observable, value } of this.lines) {
+      const { readout, columns, going } = runs[run];
+      const now = going && readout?.values ? readout.values[observable] : columns[observable]?.at(-1);
       say(value, typeof now === "number" ? figure(now) : String(now ?? "–"));
     }
     this.draw();
   }
 
   private draw(): void {
-    const { canvas, sides } = this;
+    const { canvas, runs } = this;
     const { clientWidth: width, clientHeight: height } = canvas;
-    if (width === 0 || sides.length === 0) return;
+    if (width === 0 || runs.length === 0) return;
     Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
     const pen = canvas.getContext("2d") as CanvasRenderingContext2D;
     pen.scale(devicePixelRatio, devicePixelRatio);
@@ -90,16 +90,16 @@ class Chart {
 
     const curves = this.lines
       .filter(({ key }) => key.ariaPressed === "true")
-      .map(({ side, observable, colour }) => {
-        const { times, columns } = sides[side];
-        const column: Column = columns[observable] ?? [];
+      .map(({ run, observable, colour }) => {
+        const { times, columns } = runs[run];
+        const column: PlotColumn = columns[observable] ?? [];
         const rows = thinned([column], this.lines.length);
         return { colour, times: rows.map((row) => times[row]), values: rows.map((row) => plotted(column[row])) };
       });
     const [least, greatest] = range(curves.map(({ values }) => values));
     const levels = ticks(Math.min(0, least), Math.max(0, greatest), height > 200 ? 5 : 3);
-    const latest = Math.max(...sides.map(({ time }) => time));
-    const end = Math.max(...sides.map(({ model }) => model?.schedule.until ?? 0)) || ticks(0, latest, 2).at(-1) || 1;
+    const latest = Math.max(...runs.map(({ time }) => time));
+    const end = Math.max(...runs.map(({ model }) => model?.schedule.until ?? 0)) || ticks(0, latest, 2).at(-1) || 1;
     const left = 10 + Math.max(22, ...levels.map((level) => pen.measureText(figure(level)).width));
     const [low, high] = [levels[0], levels[levels.length - 1]];
     const x = (time: number) => left + (time / end) * (width - left - MARGIN.right);
@@ -130,16 +130,16 @@ class Chart {
 }
 
 export class Charts {
-  private charts: Chart[] = [];
+  private charts: LiveChart[] = [];
   private outline = "";
   private model: Model | undefined;
 
   constructor(private readonly element: HTMLElement) {}
 
-  show(sides: readonly Side[]): void {
-    const { model } = sides[0];
-    if (model && model !== this.model) this.arrange(model, sides.length);
-    if (model) for (const chart of this.charts) chart.show(sides);
+  show(runs: readonly PlayedRun[]): void {
+    const { model } = runs[0];
+    if (model && model !== this.model) this.arrange(model, runs.length);
+    if (model) for (const chart of this.charts) chart.show(runs);
     this.element.classList.toggle("stale", !model);
   }
 
@@ -148,17 +148,13 @@ export class Charts {
     this.element.replaceChildren();
   }
 
-  private arrange(model: Model, sides: number): void {
+  private arrange(model: Model, runs: number): void {
     this.model = model;
-    const panels = panelsOf(model, sides > 1);
-    const outline = JSON.stringify([
-      sides,
-      panels,
-      model.observables.map(({ name, value }) => [name, value.type.kind]),
-    ]);
+    const panels = panelsOf(model, runs > 1);
+    const outline = JSON.stringify([runs, panels, model.observables.map(({ name, value }) => [name, value.type.kind])]);
     if (outline === this.outline) return;
     this.outline = outline;
-    this.charts = panels.slice(0, MOST_PANELS).map((observables) => new Chart(model, observables, sides));
+    this.charts = panels.slice(0, MOST_PANELS).map((observables) => new LiveChart(model, observables, runs));
     this.element.replaceChildren(...this.charts.map(({ element }) => element));
     if (panels.length > MOST_PANELS)
       this.element.append(h("p", { className: "note" }, `The first ${MOST_PANELS} charts. The CSV has every column.`));

@@ -1,7 +1,7 @@
-import type { Network } from "../../render/state/network.ts";
+import type { NetworkGeometry } from "../../render/state/network.ts";
 
 /** The nodes on a circle, oldest first, where they stay as edges come and go. */
-export function ring(network: Network): Network {
+export function onCircle(network: NetworkGeometry): NetworkGeometry {
   const { rows } = network;
   const angle = (row: number) => (2 * Math.PI * row) / rows.length;
   return {

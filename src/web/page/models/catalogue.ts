@@ -1,19 +1,19 @@
 // What can be opened: the served model, the lessons, the library and links. Changes to each are kept in the browser.
-import { PLAIN, type Settings, type Site, type Source } from "../site.ts";
-import { LIBRARY } from "./built.ts";
-import { h } from "./dom.ts";
-import { type Shared, sharedFrom, unpack } from "./link.ts";
+import { type ModelFiles, type PageSettings, PLAIN, type SiteData } from "../../site.ts";
+import { LIBRARY } from "../built.ts";
+import { h } from "../dom.ts";
+import { type SharedModel, sharedFrom, unpack } from "./link.ts";
 
-export interface Entry {
+export interface CatalogueEntry {
   /** The fragment of its address. */
   readonly id: string;
   readonly title: string;
-  readonly source: Source;
-  readonly settings: Settings;
+  readonly source: ModelFiles;
+  readonly settings: PageSettings;
   readonly lesson?: string;
 }
 
-const EXAMPLES = LIBRARY.flatMap(([name, text]): Entry[] => {
+const EXAMPLES = LIBRARY.flatMap(([name, text]): CatalogueEntry[] => {
   const title = /^([^/]+)\.rules$/.exec(name)?.[1];
   return title
     ? [{ id: `example=${encodeURIComponent(title)}`, title, source: { name, text, files: LIBRARY }, settings: PLAIN }]
@@ -35,24 +35,25 @@ const LESSONS = [
     lesson:
       "One defector among cooperators. When all copy their best neighbour at once, cooperation lasts. When they copy one at a time, it does not. Press Play.",
   },
-].flatMap(({ of, versus, ...words }): Entry[] => {
+].flatMap(({ of, versus, ...words }): CatalogueEntry[] => {
   const example = EXAMPLES.find(({ title }) => title === of);
   return example ? [{ ...example, ...words, id: `lesson=${of}`, settings: { ...PLAIN, versus } }] : [];
 });
 
-export const served = ({ model }: Site): Entry | undefined => model && { id: "", title: model.source.name, ...model };
+export const served = ({ model }: SiteData): CatalogueEntry | undefined =>
+  model && { id: "", title: model.source.name, ...model };
 
-export const home = (site: Site): Entry => served(site) ?? LESSONS[0];
+export const home = (site: SiteData): CatalogueEntry => served(site) ?? LESSONS[0];
 
 /** Throws an InputError for a bad link. */
-export async function entryAt(id: string, site: Site): Promise<Entry> {
+export async function entryAt(id: string, site: SiteData): Promise<CatalogueEntry> {
   if (!id.startsWith("link=")) return [...LESSONS, ...EXAMPLES].find((entry) => entry.id === id) ?? home(site);
   const { name, text, settings } = await unpack(id.slice("link=".length));
   const files = site.model?.source.name === name ? site.model.source.files : LIBRARY;
   return { id, title: name, source: { name, text, files }, settings };
 }
 
-export function galleryOptions(site: Site, open: Entry): HTMLElement[] {
+export function galleryOptions(site: SiteData, open: CatalogueEntry): HTMLElement[] {
   const own = served(site);
   const groups = {
     "This model": own ? [own] : [],
@@ -67,12 +68,12 @@ export function galleryOptions(site: Site, open: Entry): HTMLElement[] {
     );
 }
 
-export const sharedOf = ({ name, text }: Source, settings: Settings): Shared => ({ name, text, settings });
+export const sharedOf = ({ name, text }: ModelFiles, settings: PageSettings): SharedModel => ({ name, text, settings });
 
-const keyOf = ({ id, source }: Entry) => `pushout ${location.pathname} ${id || source.name}`;
+const keyOf = ({ id, source }: CatalogueEntry) => `pushout ${location.pathname} ${id || source.name}`;
 
 /** What was changed in an entry, and whether the entry itself is still what it was then. */
-export function draftOf(entry: Entry): (Shared & { readonly current: boolean }) | undefined {
+export function draftOf(entry: CatalogueEntry): (SharedModel & { readonly current: boolean }) | undefined {
   try {
     const [base, draft] = localStorage.getItem(keyOf(entry))?.split("\n") ?? [];
     return { ...sharedFrom(draft), current: base === JSON.stringify(sharedOf(entry.source, entry.settings)) };
@@ -83,7 +84,7 @@ export function draftOf(entry: Entry): (Shared & { readonly current: boolean }) 
 }
 
 /** Returns false if the browser will not keep it. */
-export function keepDraft(entry: Entry, draft: Shared): boolean {
+export function keepDraft(entry: CatalogueEntry, draft: SharedModel): boolean {
   const [base, changed] = [sharedOf(entry.source, entry.settings), draft].map((one) => JSON.stringify(one));
   try {
     if (base === changed) localStorage.removeItem(keyOf(entry));

@@ -6,9 +6,9 @@ import { lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
 import { EditorState } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
-import type { Diagnostic, Place } from "../../model/errors.ts";
-import type { Model } from "../../model/model.ts";
-import { byId, faultText, fill, h } from "./dom.ts";
+import type { Diagnostic, Place } from "../../../model/errors.ts";
+import type { Model } from "../../../model/model.ts";
+import { byId, faultText, fill, h } from "../dom.ts";
 import { complete, highlighting } from "./language.ts";
 
 export class Editor {

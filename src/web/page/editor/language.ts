@@ -2,12 +2,12 @@
 import type { Completion, CompletionContext, CompletionResult } from "@codemirror/autocomplete";
 import { HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
 import { tags } from "@lezer/highlight";
-import type { ObjectType } from "../../algebra/csets/schema.ts";
-import { COUNTERS, RESERVED } from "../../frontend/language/lexer.ts";
-import { KEYWORDS } from "../../frontend/language/syntax-errors.ts";
-import { type Model, UPDATES } from "../../model/model.ts";
-import { FUNCTIONS } from "../../model/operators.ts";
-import { FORMS } from "../../random/distributions.ts";
+import type { ObjectType } from "../../../algebra/csets/schema.ts";
+import { COUNTERS, RESERVED } from "../../../frontend/language/lexer.ts";
+import { KEYWORDS } from "../../../frontend/language/syntax-errors.ts";
+import { type Model, UPDATES } from "../../../model/model.ts";
+import { FUNCTIONS } from "../../../model/operators.ts";
+import { FORMS } from "../../../random/distributions.ts";
 
 const WORD = "[\\p{L}\\p{M}_][\\p{L}\\p{M}\\p{Nd}_]*";
 const pattern = (source: string, flags = "u") => new RegExp(source, flags);

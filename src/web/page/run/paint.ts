@@ -1,11 +1,11 @@
 // A lattice or a network on a canvas. Places are fractions of the canvas's width and height.
-import { blend, FAINT, INK, PALETTE } from "../../render/palette.ts";
-import type { Layer } from "../../render/state/colouring.ts";
-import type { Lattice } from "../../render/state/layout.ts";
-import type { Network } from "../../render/state/network.ts";
-import { markSize } from "../../render/state/paint.ts";
-import { paintPixels } from "../../render/state/scene.ts";
-import type { Shape } from "../worker/picture.ts";
+import { blend, FAINT, INK, PALETTE } from "../../../render/palette.ts";
+import type { Layer } from "../../../render/state/colouring.ts";
+import type { LatticeGeometry } from "../../../render/state/layout.ts";
+import type { NetworkGeometry } from "../../../render/state/network.ts";
+import { markSize } from "../../../render/state/paint.ts";
+import { paintPixels } from "../../../render/state/scene.ts";
+import type { PartGeometry } from "../../worker/picture.ts";
 
 type Pen = CanvasRenderingContext2D;
 
@@ -18,15 +18,15 @@ const LEAST_RADIUS = 1.3;
 const penOf = (canvas: HTMLCanvasElement) => canvas.getContext("2d") as Pen;
 
 /** A spot is a cell of a lattice or a node of a network. */
-export const rowsOf = (shape: Shape): Int32Array => (shape.kind === "lattice" ? shape.cells : shape.rows);
+export const rowsOf = (shape: PartGeometry): Int32Array => (shape.kind === "lattice" ? shape.cells : shape.rows);
 
 /** In the shape's own units. */
-function centre(shape: Lattice | Network, spot: number): [x: number, y: number] {
+function centre(shape: LatticeGeometry | NetworkGeometry, spot: number): [x: number, y: number] {
   if (shape.kind === "network") return [shape.x[spot], shape.y[spot]];
   return [(spot % shape.width) + 0.5, Math.floor(spot / shape.width) + 0.5];
 }
 
-export function spotAt(shape: Shape, across: number, down: number): number {
+export function spotAt(shape: PartGeometry, across: number, down: number): number {
   const [x, y] = [across * shape.width, down * shape.height];
   if (shape.kind === "lattice") return Math.floor(y) * shape.width + Math.floor(x);
   const distance = (node: number) => Math.hypot(shape.x[node] - x, shape.y[node] - y);
@@ -36,12 +36,12 @@ export function spotAt(shape: Shape, across: number, down: number): number {
 export class Painter {
   /** A pixel for each cell, or the lines of the network. */
   private readonly ground = document.createElement("canvas");
-  private lined: Shape | undefined;
+  private lined: PartGeometry | undefined;
   private pixels = new ImageData(1, 1);
 
   constructor(private readonly canvas: HTMLCanvasElement) {}
 
-  paint(shape: Shape, layers: readonly Layer[], chosen: number): void {
+  paint(shape: PartGeometry, layers: readonly Layer[], chosen: number): void {
     const { canvas } = this;
     const pen = penOf(canvas);
     const scale = canvas.width / shape.width;
@@ -82,7 +82,7 @@ export class Painter {
     }
   }
 
-  private fillCells(lattice: Lattice, layers: readonly Layer[]): void {
+  private fillCells(lattice: LatticeGeometry, layers: readonly Layer[]): void {
     const { width, height } = lattice;
     if (this.ground.width !== width || this.ground.height !== height) Object.assign(this.ground, { width, height });
     if (this.pixels.width !== width || this.pixels.height !== height) this.pixels = new ImageData(width, height);
@@ -90,7 +90,7 @@ export class Painter {
     penOf(this.ground).putImageData(this.pixels, 0, 0);
   }
 
-  private drawLines({ x, y, lines, rows }: Network, scale: number): void {
+  private drawLines({ x, y, lines, rows }: NetworkGeometry, scale: number): void {
     Object.assign(this.ground, { width: this.canvas.width, height: this.canvas.height });
     const pen = penOf(this.ground);
 

@@ -1,11 +1,11 @@
 // A control for each param, the seed, the regime, the run beside it, and the look.
-import { type Model, type Param, UPDATES } from "../../model/model.ts";
-import type { Settings } from "../site.ts";
-import type { Look, Picture } from "../worker/picture.ts";
-import { byId, type Child, fill, h, renew, select } from "./dom.ts";
+import { type Model, type Param, UPDATES } from "../../../model/model.ts";
+import type { PageSettings } from "../../site.ts";
+import type { Picture, ViewChoice } from "../../worker/picture.ts";
+import { byId, type Child, fill, h, renew, select } from "../dom.ts";
 
 /** It is given the settings as they are by then, so that two quick changes both count. */
-type Change = (change: (settings: Settings) => Partial<Settings>) => void;
+type Change = (change: (settings: PageSettings) => Partial<PageSettings>) => void;
 
 const same = (values: readonly string[]) => values.map((value) => [value, value] as const);
 
@@ -42,8 +42,8 @@ function slider({ name, sort, value }: Param, box: HTMLInputElement, change: (te
   return input;
 }
 
-function paramField(param: Param, shown: string, settings: Settings, change: Change): HTMLElement {
-  const others = ({ set }: Settings) => set.filter(([name]) => name !== param.name);
+function paramField(param: Param, shown: string, settings: PageSettings, change: Change): HTMLElement {
+  const others = ({ set }: PageSettings) => set.filter(([name]) => name !== param.name);
   const set = (text: string) => {
     const restored = text === String(param.value) || (param.sort.kind !== "string" && text.trim() === "");
     change((now) => ({ set: restored ? others(now) : [...others(now), [param.name, text]] }));
@@ -64,7 +64,7 @@ function contrast({ sort, value }: Param): string {
   return String(typeof value === "number" ? (sort.kind === "int" ? Math.ceil(value / 2) : value / 2) : value);
 }
 
-function versusFields({ params }: Model, update: string, settings: Settings, change: Change): Child[] {
+function versusFields({ params }: Model, update: string, settings: PageSettings, change: Change): Child[] {
   const { versus } = settings;
   const param = params.find(({ name }) => name === versus?.param);
   const options = [
@@ -89,7 +89,7 @@ function versusFields({ params }: Model, update: string, settings: Settings, cha
 }
 
 /** `written` is the model as its text has it. In `running`, params that are computed from changed ones have followed. */
-export function showControls(written: Model, running: Model, settings: Settings, change: Change): void {
+export function showControls(written: Model, running: Model, settings: PageSettings, change: Change): void {
   const given = new Map(settings.set);
   const params = written.params.map((param, k) =>
     paramField(param, given.get(param.name) ?? String(running.params[k].value), settings, change),
@@ -131,7 +131,10 @@ export function showControls(written: Model, running: Model, settings: Settings,
   );
 }
 
-export function showLook({ layout, layouts, choices, layers }: Picture, change: (look: Look) => void): void {
+export function showViewChoice(
+  { layout, layouts, choices, layers }: Picture,
+  change: (view: ViewChoice) => void,
+): void {
   const shown = layers.map(({ colouring }) => colouring.name);
   const outline = JSON.stringify([layout, layouts, choices, shown]);
   const panel = byId("look");

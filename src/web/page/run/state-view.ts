@@ -1,13 +1,13 @@
 // The state of one run, with its legend.
-import { PALETTE } from "../../render/palette.ts";
-import type { Layer } from "../../render/state/colouring.ts";
-import { counted } from "../../render/text.ts";
-import type { Shape } from "../worker/picture.ts";
-import type { Sight } from "../worker/session.ts";
-import type { TableSummary } from "../worker/state-tables.ts";
-import { type Child, faultText, figure, fill, h, pressable, say, swatch } from "./dom.ts";
+import { PALETTE } from "../../../render/palette.ts";
+import type { Layer } from "../../../render/state/colouring.ts";
+import { counted } from "../../../render/text.ts";
+import type { PartGeometry } from "../../worker/picture.ts";
+import type { Readout } from "../../worker/session.ts";
+import type { TableSummary } from "../../worker/state-tables.ts";
+import { type Child, faultText, figure, fill, h, pressable, say, swatch } from "../dom.ts";
 import { Painter, rowsOf, spotAt } from "./paint.ts";
-import { labelOf, type Side } from "./player.ts";
+import { labelOf, type PlayedRun } from "./player.ts";
 
 const ENDS = { until: "finished", stop: "stopped by the model", fault: "failed" };
 
@@ -44,7 +44,7 @@ function summaryTable(
   );
 }
 
-function statusOf({ frame, time, terminated, faults, model }: Side): string {
+function statusOf({ frame, time, terminated, faults, model }: PlayedRun): string {
   const end = frame?.ended ? ENDS[frame.ended] : terminated ? "stopped" : undefined;
   if (!frame) return end ?? (faults.length > 0 ? "" : "setting up…");
   const events = frame.fired.reduce((sum, count) => sum + count, 0);
@@ -54,7 +54,7 @@ function statusOf({ frame, time, terminated, faults, model }: Side): string {
   return [`time ${figure(shown)}`, counted(events, "event"), ...(end ? [end] : [])].join(" · ");
 }
 
-function stepText({ stepped, model }: Side): string {
+function stepText({ stepped, model }: PlayedRun): string {
   if (!stepped || !model) return "";
   const fired = stepped.flatMap((count, rule) =>
     count > 0 ? model.rules[rule].name + (count > 1 ? `\u00a0×${figure(count)}` : "") : [],
@@ -62,7 +62,7 @@ function stepText({ stepped, model }: Side): string {
   return fired.length > 0 ? `Fired: ${fired.join(", ")}` : "Nothing fired.";
 }
 
-export class World {
+export class StateView {
   readonly element: HTMLElement;
   private readonly label = h("b");
   private readonly status = h("span", { className: "status" });
@@ -74,8 +74,8 @@ export class World {
   private readonly faults = h("div", { role: "alert" });
   private readonly painter = new Painter(this.canvas);
   private readonly resizing = new ResizeObserver(() => this.paint());
-  private side: Side | undefined;
-  private drawn: { sight?: Sight; part?: number; faults?: string; legend?: string; tallied?: Side } = {};
+  private run: PlayedRun | undefined;
+  private drawn: { readout?: Readout; part?: number; faults?: string; legend?: string; tallied?: PlayedRun } = {};
 
   constructor(
     key: string | undefined,
@@ -95,39 +95,39 @@ export class World {
     this.resizing.observe(this.frame);
     this.canvas.onclick = ({ offsetX, offsetY }) => {
       const { clientWidth, clientHeight } = this.canvas;
-      if (this.side?.shape)
-        this.chooseSpot(this.side.shape, spotAt(this.side.shape, offsetX / clientWidth, offsetY / clientHeight));
+      if (this.run?.shape)
+        this.chooseSpot(this.run.shape, spotAt(this.run.shape, offsetX / clientWidth, offsetY / clientHeight));
     };
     this.canvas.onkeydown = (event) => this.move(event);
   }
 
-  show(side: Side, part: number | undefined): void {
-    this.side = side;
-    const { sight, faults, model, source } = side;
-    if (model || faults.length > 0) say(this.label, labelOf(side));
-    say(this.status, statusOf(side));
-    say(this.note, stepText(side) || (sight?.picture.note ?? ""));
+  show(run: PlayedRun, part: number | undefined): void {
+    this.run = run;
+    const { readout, faults, model, source } = run;
+    if (model || faults.length > 0) say(this.label, labelOf(run));
+    say(this.status, statusOf(run));
+    say(this.note, stepText(run) || (readout?.picture.note ?? ""));
     const failure = JSON.stringify(faults);
     if (failure !== this.drawn.faults)
       fill(this.faults, ...faults.map((fault) => h("p", { className: "error" }, ...faultText(fault, source.name))));
-    const fresh = sight !== this.drawn.sight || part !== this.drawn.part;
-    Object.assign(this.drawn, { sight, part, faults: failure });
+    const fresh = readout !== this.drawn.readout || part !== this.drawn.part;
+    Object.assign(this.drawn, { readout, part, faults: failure });
     // The last picture stays while a new run sets up.
-    this.element.classList.toggle("stale", !sight);
-    if (!sight || !fresh) return;
+    this.element.classList.toggle("stale", !readout);
+    if (!readout || !fresh) return;
 
-    const { summaries, layers, vars, layout } = sight.picture;
+    const { summaries, layers, vars, layout } = readout.picture;
     this.element.dataset.layout = layout;
     const tiles: Child[] = vars.map(([name, value]) =>
       h("div", { className: "tile" }, h("b", {}, name), h("strong", {}, value)),
     );
     fill(this.tables, ...(summaries ?? []).map((one) => summaryTable(one, this.choose)), ...tiles);
     // Lines come and go, and the charts below should not jump with them.
-    const steady = summaries && side === this.drawn.tallied;
+    const steady = summaries && run === this.drawn.tallied;
     this.tables.style.minHeight = steady ? `${this.tables.offsetHeight}px` : "";
-    this.drawn.tallied = summaries && side;
+    this.drawn.tallied = summaries && run;
     const keyed = summaries ? [] : layers.filter(({ colours }) => colours.length > 0);
-    const thinned = side.shape?.kind === "network" ? networkNote(side.shape) : undefined;
+    const thinned = run.shape?.kind === "network" ? networkNote(run.shape) : undefined;
     const legends = JSON.stringify([thinned, keyed.map((layer) => ({ ...layer, classes: 0 }))]);
     if (legends !== this.drawn.legend) fill(this.legend, ...keyed.map(legend), thinned && h("span", {}, thinned));
     this.drawn.legend = legends;
@@ -135,17 +135,17 @@ export class World {
     this.paint();
   }
 
-  private chosenSpot(shape: Shape): number {
+  private chosenSpot(shape: PartGeometry): number {
     const row = this.drawn.part === undefined ? -1 : shape.parts.indexOf(this.drawn.part);
     return row < 0 ? -1 : rowsOf(shape).indexOf(row);
   }
 
-  private chooseSpot(shape: Shape, spot: number): void {
+  private chooseSpot(shape: PartGeometry, spot: number): void {
     if (rowsOf(shape)[spot] >= 0) this.choose(shape.parts[rowsOf(shape)[spot]]);
   }
 
   private move(event: KeyboardEvent): void {
-    const shape = this.side?.shape;
+    const shape = this.run?.shape;
     const line = shape?.kind === "lattice" ? shape.width : 1;
     const by = new Map([
       ["ArrowLeft", -1],
@@ -163,8 +163,8 @@ export class World {
 
   private paint(): void {
     const { canvas, frame } = this;
-    const { shape, sight } = this.side ?? {};
-    if (!sight) return;
+    const { shape, readout } = this.run ?? {};
+    if (!readout) return;
     canvas.hidden = !shape;
     if (!shape) return;
     const fit = Math.min(frame.clientWidth / shape.width, frame.clientHeight / shape.height) * devicePixelRatio;
@@ -174,11 +174,11 @@ export class World {
     const [width, height] = [shape.width, shape.height].map((length) => Math.max(1, Math.round(length * scale)));
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     canvas.style.width = `${(shape.width * shown) / devicePixelRatio}px`;
-    this.painter.paint(shape, sight.picture.layers, this.chosenSpot(shape));
+    this.painter.paint(shape, readout.picture.layers, this.chosenSpot(shape));
   }
 }
 
-function networkNote({ rows, lines, total }: Extract<Shape, { kind: "network" }>): string {
+function networkNote({ rows, lines, total }: Extract<PartGeometry, { kind: "network" }>): string {
   const share = (drawn: number, all: number, noun: string) =>
     (drawn < all ? `${figure(drawn)} of ` : "") + counted(all, noun);
   return `${share(rows.length, total.nodes, "node")}, ${share(lines.length / 2, total.lines, "joined pair")}`;

@@ -1,18 +1,19 @@
 // The chosen part: its fields, links and clocks, and why a rule does not match it.
-import { faultsOf, type Remote } from "../remote.ts";
-import type { Engine } from "../worker/engine.ts";
-import type { Inspection, PartName, RunningClock, Some } from "../worker/inspect.ts";
-import type { MatchStatus } from "../worker/match-status.ts";
-import { newEngine } from "./built.ts";
-import { byId, type Child, figure, fill, h, pressable } from "./dom.ts";
-import type { Side } from "./player.ts";
+import { faultsOf, type Remote } from "../../remote.ts";
+import type { Engine } from "../../worker/engine.ts";
+import type { FirstFew, PartDetails, PartName, RunningClock } from "../../worker/inspect.ts";
+import type { MatchStatus } from "../../worker/match-status.ts";
+import { newEngine } from "../built.ts";
+import { byId, type Child, figure, fill, h, pressable } from "../dom.ts";
+import type { PlayedRun } from "./player.ts";
 
 /** Milliseconds that the search for one rule's status may take. */
-const PATIENCE = 4000;
+const SEARCH_LIMIT = 4000;
 
 const note = (text: string) => h("p", { className: "note" }, text);
 const row = (name: string, ...value: Child[]) => h("tr", {}, h("th", {}, name), h("td", {}, ...value));
-const more = ({ first, count }: Some<unknown>) => count > first.length && `and ${figure(count - first.length)} more`;
+const more = ({ first, count }: FirstFew<unknown>) =>
+  count > first.length && `and ${figure(count - first.length)} more`;
 
 function statusLines({ obstacles, matches, rate }: MatchStatus): Child[] {
   const held = `In ${figure(matches)} ${matches === 1 ? "match" : "matches"}${rate === undefined ? "" : `, with a total rate of ${figure(rate)}`}.`;
@@ -23,13 +24,13 @@ function statusLines({ obstacles, matches, rate }: MatchStatus): Child[] {
   ];
 }
 
-export class Inspector {
-  chosen: { readonly side: number; readonly part: number } | undefined;
+export class PartTab {
+  chosen: { readonly run: number; readonly part: number } | undefined;
   private readonly panel = byId("part");
-  private judge: Remote<Engine> | undefined;
+  private searcher: Remote<Engine> | undefined;
   private turn = 0;
 
-  constructor(private readonly choose: (side: number, part: number) => void) {
+  constructor(private readonly choose: (run: number, part: number) => void) {
     this.clear();
   }
 
@@ -44,17 +45,17 @@ export class Inspector {
     );
   }
 
-  async show(sides: readonly Side[], atRest: boolean): Promise<void> {
-    const side = this.chosen && sides[this.chosen.side];
-    if (!this.chosen || !side?.alive || this.panel.hidden) return;
+  async show(runs: readonly PlayedRun[], atRest: boolean): Promise<void> {
+    const run = this.chosen && runs[this.chosen.run];
+    if (!this.chosen || !run?.alive || this.panel.hidden) return;
     const { part } = this.chosen;
     const turn = this.cancel();
     try {
-      const found = await side.engine.call("inspect", part);
+      const found = await run.engine.call("inspect", part);
       if (turn !== this.turn) return;
       if (!found) return fill(this.panel, note(`Part ${part} has been deleted.`));
-      const statuses = this.describe(side, found);
-      if (atRest) await this.judgeAll(side, part, statuses, turn);
+      const statuses = this.describe(run, found);
+      if (atRest) await this.searchAll(run, part, statuses, turn);
       else this.panel.append(note("Pause to see why a rule does not match."));
     } catch (error) {
       if (turn === this.turn) this.panel.append(note(faultsOf(error)[0].message));
@@ -62,13 +63,13 @@ export class Inspector {
   }
 
   private cancel(): number {
-    this.judge?.terminate();
-    this.judge = undefined;
+    this.searcher?.terminate();
+    this.searcher = undefined;
     return ++this.turn;
   }
 
   private link({ object, part }: PartName, where: string): HTMLElement {
-    return pressable(`${where} ${part}`, `${object} ${part}`, () => this.choose(this.chosen?.side ?? 0, part));
+    return pressable(`${where} ${part}`, `${object} ${part}`, () => this.choose(this.chosen?.run ?? 0, part));
   }
 
   private clock({ match, rate, started, due }: RunningClock, where: string): HTMLElement {
@@ -86,8 +87,8 @@ export class Inspector {
 
   /** Gives the place for each rule's status. */
   private describe(
-    { model, time }: Side,
-    { object, part, fields, incoming, clocks }: Inspection,
+    { model, time }: PlayedRun,
+    { object, part, fields, incoming, clocks }: PartDetails,
   ): Map<number, HTMLElement> {
     const statuses = new Map<number, HTMLElement>();
     const rules = clocks.flatMap((own, rule) => {
@@ -117,23 +118,23 @@ export class Inspector {
     return statuses;
   }
 
-  private async judgeAll(
-    side: Side,
+  private async searchAll(
+    run: PlayedRun,
     part: number,
     places: ReadonlyMap<number, HTMLElement>,
     turn: number,
   ): Promise<void> {
     if (places.size === 0) return;
     for (const place of places.values()) fill(place, note("Searching…"));
-    const state = await side.engine.call("state");
+    const state = await run.engine.call("state");
     for (const [rule, place] of places) {
       if (turn !== this.turn) return;
-      const fresh = !this.judge;
-      const judge = this.judge ?? newEngine();
-      this.judge = judge;
-      if (fresh) await judge.call("adopt", side.source, side.settings, state, side.time);
-      const late = new Promise<undefined>((resolve) => setTimeout(resolve, PATIENCE));
-      const matchStatus = await Promise.race([judge.call("matchStatus", rule, part), late]);
+      const fresh = !this.searcher;
+      const searcher = this.searcher ?? newEngine();
+      this.searcher = searcher;
+      if (fresh) await searcher.call("adopt", run.source, run.settings, state, run.time);
+      const late = new Promise<undefined>((resolve) => setTimeout(resolve, SEARCH_LIMIT));
+      const matchStatus = await Promise.race([searcher.call("matchStatus", rule, part), late]);
       fill(
         place,
         ...(matchStatus
@@ -141,8 +142,8 @@ export class Inspector {
           : [note("This world is too large to search for the reason. Try a smaller one.")]),
       );
       if (matchStatus || turn !== this.turn) continue;
-      judge.terminate();
-      this.judge = undefined;
+      searcher.terminate();
+      this.searcher = undefined;
     }
   }
 }

@@ -1,14 +1,14 @@
 // The run as it is seen: the transport, the states, the charts, the rules' activity and the chosen part.
-import { PALETTE } from "../../render/palette.ts";
-import type { Settings, Source } from "../site.ts";
-import type { Look } from "../worker/picture.ts";
+import { PALETTE } from "../../../render/palette.ts";
+import type { ModelFiles, PageSettings } from "../../site.ts";
+import type { ViewChoice } from "../../worker/picture.ts";
+import { byId, figure, say } from "../dom.ts";
+import { showViewChoice } from "../settings/controls.ts";
 import { Charts } from "./charts.ts";
-import { showLook } from "./controls.ts";
-import { byId, figure, say } from "./dom.ts";
-import { Inspector } from "./part.ts";
-import { Player, type Side } from "./player.ts";
-import { Rules } from "./rules.ts";
-import { World } from "./world.ts";
+import { PartTab } from "./part.ts";
+import { type PlayedRun, Player } from "./player.ts";
+import { RulesTab } from "./rules.ts";
+import { StateView } from "./state-view.ts";
 
 /** At the speed that it opens with, a run takes this many seconds, or has this many rows a second if it has no end. */
 const RUN_SECONDS = 20;
@@ -18,14 +18,14 @@ const CHART_PERIOD = 100;
 const PART_PERIOD = 500;
 const STUCK = 700;
 
-export class Stage {
-  readonly rules = new Rules();
+export class RunPanel {
+  readonly rules = new RulesTab();
   private readonly charts = new Charts(byId("charts"));
-  private readonly inspector = new Inspector((side, part) => this.choose(side, part));
+  private readonly inspector = new PartTab((run, part) => this.choose(run, part));
   private readonly slider = byId<HTMLInputElement>("speed");
   private player: Player | undefined;
-  private worlds: World[] = [];
-  private look: Look = {};
+  private worlds: StateView[] = [];
+  private view: ViewChoice = {};
   private nextChart = 0;
 
   constructor(
@@ -52,8 +52,8 @@ export class Stage {
     }, PART_PERIOD);
   }
 
-  get sides(): readonly Side[] {
-    return this.player?.sides ?? [];
+  get runs(): readonly PlayedRun[] {
+    return this.player?.runs ?? [];
   }
 
   get playing(): boolean {
@@ -64,7 +64,7 @@ export class Stage {
   clear(): void {
     this.player?.terminate();
     this.player = undefined;
-    this.look = {};
+    this.view = {};
     this.slider.value = "0";
     this.arrange(0);
     this.inspector.clear();
@@ -74,19 +74,19 @@ export class Stage {
 
   /** Forgets what was chosen by hand, so that the model's own `view` shows. */
   followView(): void {
-    this.look = {};
+    this.view = {};
     this.slider.value = "0";
   }
 
-  start(source: Source, settings: Settings, play: boolean): void {
+  start(source: ModelFiles, settings: PageSettings, play: boolean): void {
     this.player?.terminate();
     this.inspector.clear();
-    const player: Player = new Player(source, settings, this.look, {
+    const player: Player = new Player(source, settings, this.view, {
       speed: () => this.speed(),
       changed: (atRest) => player === this.player && this.render(atRest),
     });
     this.player = player;
-    if (this.worlds.length !== player.sides.length) this.arrange(player.sides.length);
+    if (this.worlds.length !== player.runs.length) this.arrange(player.runs.length);
     if (play) player.play();
     this.render(false);
   }
@@ -98,53 +98,53 @@ export class Stage {
   }
 
   inspect(): void {
-    void this.inspector.show(this.sides, !this.playing);
+    void this.inspector.show(this.runs, !this.playing);
   }
 
   private arrange(count: number): void {
     this.worlds = Array.from(
       { length: count },
-      (_, k) => new World(count > 1 ? PALETTE[k] : undefined, (part) => this.choose(k, part)),
+      (_, k) => new StateView(count > 1 ? PALETTE[k] : undefined, (part) => this.choose(k, part)),
     );
     byId("worlds").replaceChildren(...this.worlds.map(({ element }) => element));
   }
 
-  private choose(side: number, part: number): void {
-    this.inspector.chosen = { side, part };
+  private choose(run: number, part: number): void {
+    this.inspector.chosen = { run, part };
     this.events.chose();
     this.render(false);
   }
 
   private speed(): number {
-    const { view, schedule } = this.sides[0]?.model ?? {};
+    const { view, schedule } = this.runs[0]?.model ?? {};
     const own =
       view?.speed ?? (schedule?.until ? schedule.until / RUN_SECONDS : (schedule?.sample ?? 1) * ROWS_A_SECOND);
     return own * 2 ** this.slider.valueAsNumber;
   }
 
   private render(atRest: boolean): void {
-    const { sides, player, playing } = this;
+    const { runs, player, playing } = this;
     const { chosen } = this.inspector;
     say(byId("play"), playing ? "Pause" : !player || player.going ? "Play" : "Replay");
-    const stepped = sides.length > 0 && sides.every(({ model }) => model && model.schedule.update !== "events");
+    const stepped = runs.length > 0 && runs.every(({ model }) => model && model.schedule.update !== "events");
     say(byId("step"), stepped ? "One step" : "One event");
     byId("step").ariaDisabled = String(!player?.going);
     this.slider.ariaValueText = `${figure(Number(this.speed().toPrecision(2)))} a second`;
     say(byId("speed-text"), this.slider.ariaValueText.replace(" a second", " / s"));
-    for (const [k, world] of this.worlds.entries()) world.show(sides[k], chosen?.side === k ? chosen.part : undefined);
+    for (const [k, world] of this.worlds.entries()) world.show(runs[k], chosen?.run === k ? chosen.part : undefined);
     if (!player) return;
 
-    const picture = sides[0].sight?.picture;
+    const picture = runs[0].readout?.picture;
     if (picture) {
-      showLook(picture, (look) => {
-        this.look = look;
-        void this.player?.look(look);
+      showViewChoice(picture, (view) => {
+        this.view = view;
+        void this.player?.view(view);
       });
     }
     const start = performance.now();
     if (!playing || start >= this.nextChart) {
-      this.charts.show(sides);
-      this.rules.show(sides);
+      this.charts.show(runs);
+      this.rules.show(runs);
       this.nextChart = start + Math.max(CHART_PERIOD, 10 * (performance.now() - start));
     }
     if (!atRest) return;
