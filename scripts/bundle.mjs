@@ -7,7 +7,7 @@ import { licences } from "./licences.mjs";
 
 const ENTRIES = ["src/index.ts", "src/node.ts", "src/testing/index.ts", "src/cli/main.ts", "src/experiment/thread.ts"];
 /** Every run imports these, and Node takes longer to find and load them than a small model takes to run. */
-const INLINED = ["@rgrove/parse-xml", "crc-32", "fflate", "moo", "nearley"];
+const INLINED = ["@rgrove/parse-xml", "crc-32", "fflate", "moo", "nearley", "papaparse"];
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const outdir = process.argv[2] ? resolve(process.argv[2]) : join(root, "dist");

@@ -1,5 +1,5 @@
 // The data files of a model, as text, and how a fault in one is placed.
-import { InputError, type Place } from "../model/errors.ts";
+import { type Diagnostic, InputError, type Place } from "../model/errors.ts";
 import type { DataFile, Model } from "../model/model.ts";
 import { statementsIn } from "../model/statements.ts";
 
@@ -26,6 +26,8 @@ export function dataPaths(model: Model): DataPath[] {
 export class Source {
   readonly path: string;
   readonly text: string;
+  /** What a reader skipped or assumed, to be shown as warnings. */
+  readonly notes: Diagnostic[] = [];
 
   constructor(path: string, text: string) {
     this.path = path;
@@ -41,6 +43,10 @@ export class Source {
 
   fault(offset: number, message: string, mend?: string): InputError {
     return new InputError({ place: this.placeAt(offset), message, ...(mend && { mend }) });
+  }
+
+  note(offset: number, message: string, mend?: string): void {
+    this.notes.push({ place: this.placeAt(offset), message, ...(mend && { mend }) });
   }
 }
 

@@ -1,4 +1,6 @@
 // Reads a model's data files from disk, so that nothing after this needs one.
+import { basename } from "node:path";
+import { fileURLToPath } from "node:url";
 import { gunzipSync } from "node:zlib";
 import { type DataFiles, type DataPath, dataPaths } from "../formats/data.ts";
 import { InputError } from "../model/errors.ts";
@@ -10,18 +12,30 @@ import { systemReason } from "./system-errors.ts";
 const over = (limit: number) => `it has over ${limit / 2 ** 20} MB`;
 const NOT_TEXT = "it is not UTF-8 text";
 const SPREADSHEET = /\.(csv|tsv|txt|xlsx?|ods)(\.gz)?$/i;
+/** .NET declares UTF-16 in files that it saves as UTF-8. */
+const XML_ENCODING = /^<\?xml[^>]*\sencoding\s*=\s*["'](?!utf)([\w.:-]+)/i;
 const REASONS = new Map([
   ["Z_BUF_ERROR", "its gzip data is cut short"],
   ["Z_DATA_ERROR", "its gzip data is damaged"],
   ["ERR_BUFFER_TOO_LARGE", `${over(LIMITS.dataBytes)} once unpacked`],
   ["ERR_ENCODING_INVALID_ENCODED_DATA", NOT_TEXT],
+  ["ERR_ENCODING_NOT_SUPPORTED", "it declares an encoding that is not known"],
 ]);
 
-type Named = { readonly path: string; readonly place?: DataPath["place"] };
+type NamedFile = { readonly path: string; readonly place?: DataPath["place"] };
 
-function reading<T>({ path, place }: Named, limit: number, decode: (bytes: Buffer) => T): T {
+const EXAMPLE = "example:";
+
+/** `example:name` is a file of the package's own `rules/` folder. */
+function located(path: string): string {
+  if (!path.startsWith(EXAMPLE)) return path;
+  const name = encodeURIComponent(basename(path.slice(EXAMPLE.length)));
+  return fileURLToPath(new URL(`../../rules/${name}`, import.meta.url));
+}
+
+function reading<T>({ path, place }: NamedFile, limit: number, decode: (bytes: Buffer) => T): T {
   try {
-    const bytes = readUpTo(path, limit);
+    const bytes = readUpTo(located(path), limit);
     if (!bytes) throw new Error(over(limit));
     return decode(bytes);
   } catch (error) {
@@ -34,12 +48,13 @@ function reading<T>({ path, place }: Named, limit: number, decode: (bytes: Buffe
 
 export const readBytes = (path: string, limit: number): Uint8Array => reading({ path }, limit, (bytes) => bytes);
 
-export function readText(file: Named): string {
+export function readText(file: NamedFile): string {
   return reading(file, LIMITS.dataBytes, (bytes) => {
     const gzipped = bytes[0] === 0x1f && bytes[1] === 0x8b;
     const plain = gzipped ? gunzipSync(bytes, { maxOutputLength: LIMITS.dataBytes }) : bytes;
     if (plain.includes(0)) throw new Error(NOT_TEXT);
-    return new TextDecoder("utf-8", { fatal: true }).decode(plain);
+    const declared = XML_ENCODING.exec(plain.toString("latin1", 0, 200))?.[1];
+    return new TextDecoder(declared ?? "utf-8", { fatal: true }).decode(plain);
   });
 }
 

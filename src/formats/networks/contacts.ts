@@ -3,12 +3,12 @@ import type { Schema } from "../../algebra/csets/schema.ts";
 import { REAL } from "../../model/expressions.ts";
 import type { Contacts } from "../../model/model.ts";
 import { quoted, type Source } from "../data.ts";
-import { folded, type Table } from "../tables/columns.ts";
+import { type DataTable, folded } from "../tables/columns.ts";
 import { END_NAMES, readEdgeList } from "./edge-list.ts";
 
 export interface ContactList {
   /** One row for each node. */
-  readonly nodes: Table;
+  readonly nodes: DataTable;
   /** For each contact, the rows of its two ends in `nodes`, one after the other. */
   readonly ends: Float64Array;
   /** When each contact begins and ends, in the file's own time. */

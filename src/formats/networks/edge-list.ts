@@ -2,16 +2,16 @@
 import type { Schema } from "../../algebra/csets/schema.ts";
 import type { Graph } from "../../model/model.ts";
 import { quoted, type Source } from "../data.ts";
-import { folded, idField, Labels, matchFields, NumberList, type Table } from "../tables/columns.ts";
-import { type Expectation, findLayout, type Layout } from "../tables/layout.ts";
+import { type DataTable, folded, idField, matchFields, NumberList, TextIndex } from "../tables/columns.ts";
+import { type Expectation, type FileLayout, findLayout } from "../tables/layout.ts";
 import { readRows } from "../tables/table.ts";
 
 /** A network as its file lists it, repeats included. */
-export interface Network {
+export interface ListedNetwork {
   /** One row for each node. */
-  readonly nodes: Table;
+  readonly nodes: DataTable;
   /** The edges' other fields. */
-  readonly edges: Table;
+  readonly edges: DataTable;
   /** For each edge, the rows of its two ends in `nodes`, one after the other. */
   readonly ends: Float64Array;
   directed(edge: number): boolean;
@@ -23,7 +23,7 @@ export const END_NAMES = [
 ];
 
 /** Ids are text, so a column that was saved as reals would make a second node of each. */
-function refuseTwins(source: Source, ids: Labels, offsets: Float64Array): void {
+function refuseTwins(source: Source, ids: TextIndex, offsets: Float64Array): void {
   for (const [node, offset] of offsets.entries()) {
     const whole = /^(\d+)\.0+$/.exec(ids.texts[node])?.[1];
     if (whole === undefined || !ids.has(whole)) continue;
@@ -60,7 +60,7 @@ export function readEdgeList(
   graph: Graph,
   columns?: readonly string[],
   dialect = plain(source),
-): Network & Pick<Layout, "names"> {
+): ListedNetwork & Pick<FileLayout, "names"> {
   const { fields } = schema.objects[graph.edge];
   const others = fields
     .filter((_, field) => field !== graph.src && field !== graph.tgt)
@@ -95,7 +95,7 @@ export function readEdgeList(
     ({ index, field }) => !endColumns.includes(index) && field !== graph.src && field !== graph.tgt,
   );
 
-  const ids = new Labels(source);
+  const ids = new TextIndex(source);
   const firstSeen = new NumberList();
   const ends = new NumberList();
   const edges = readRows(source, layout, { schema, object: graph.edge, fills }, ({ cells, offsets, end }) => {
@@ -108,7 +108,7 @@ export function readEdgeList(
   });
   const offsets = firstSeen.view();
   refuseTwins(source, ids, offsets);
-  const nodes: Table = {
+  const nodes: DataTable = {
     source,
     object: graph.vertex,
     rows: offsets.length,
@@ -119,7 +119,7 @@ export function readEdgeList(
 }
 
 /** The `id` column of a table with one row for each of these ids. */
-export function idColumn(schema: Schema, { vertex }: Graph, { texts }: Labels): Table["columns"][number] {
+export function idColumn(schema: Schema, { vertex }: Graph, { texts }: TextIndex): DataTable["columns"][number] {
   const values = new Float64Array(texts.length).map((_, row) => row);
   return { field: idField(schema, vertex), type: { kind: "string" }, values, labels: texts };
 }

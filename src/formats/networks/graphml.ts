@@ -4,8 +4,8 @@ import type { Schema } from "../../algebra/csets/schema.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Graph } from "../../model/model.ts";
 import { quoted, type Source } from "../data.ts";
-import { CellReader, idField, Labels, matchFields, type Table } from "../tables/columns.ts";
-import { idColumn, type Network } from "./edge-list.ts";
+import { CellReader, type DataTable, idField, matchFields, TextIndex } from "../tables/columns.ts";
+import { idColumn, type ListedNetwork } from "./edge-list.ts";
 
 export const isXml = ({ text }: Source): boolean => /^\s*<(\?xml|!--|!doctype|html|(\w+:)?graphml)/i.test(text);
 
@@ -55,7 +55,7 @@ function readData(
   root: XmlElement,
   into: { schema: Schema; object: number; kind: "node" | "edge"; except: readonly number[] },
   elements: readonly XmlElement[],
-): Table {
+): DataTable {
   const { schema, object, kind, except } = into;
   const keys = childrenOf(root, "key").filter(({ attributes }) => [kind, "all"].includes(attributes.for ?? "all"));
   const nameOf = (key: XmlElement) => key.attributes["attr.name"] ?? attribute(source, key, "id");
@@ -85,12 +85,12 @@ function readData(
 const at = (offsets: Int32Array) => (row: number) => offsets[row];
 const flagged = (flags: readonly boolean[]) => (edge: number) => flags[edge];
 
-export function readGraphml(source: Source, schema: Schema, graph: Graph): Network {
+export function readGraphml(source: Source, schema: Schema, graph: Graph): ListedNetwork {
   const root = parseRoot(source);
   const tops = childrenOf(root, "graph");
   if (tops.length !== 1) throw source.fault((tops[1] ?? root).start, `the file has ${tops.length} graphs, not one`);
 
-  const ids = new Labels(source);
+  const ids = new TextIndex(source);
   const nodes: XmlElement[] = [];
   const edges: XmlElement[] = [];
   const directed: boolean[] = [];

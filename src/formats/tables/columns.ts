@@ -4,7 +4,7 @@ import { LIMITS } from "../../model/limits.ts";
 import { quoted, type Source } from "../data.ts";
 import { decimalMark, isDoubtful, parseNumber } from "./numbers.ts";
 
-export interface Column {
+export interface FieldColumn {
   readonly field: number;
   /** For a link, the type of its target's `id`. */
   readonly type: AttributeType;
@@ -13,11 +13,11 @@ export interface Column {
   readonly labels?: readonly Value[];
 }
 
-export interface Table {
+export interface DataTable {
   readonly source: Source;
   readonly object: number;
   readonly rows: number;
-  readonly columns: readonly Column[];
+  readonly columns: readonly FieldColumn[];
   /** Where a row, or its cell for a field, is in the source. */
   offsetOf(row: number, field?: number): number;
 }
@@ -44,7 +44,7 @@ export class NumberList {
 const SHORT_NUMBER = /^[1-9]\d{0,6}$/;
 
 /** Numbers distinct texts from 0, in order of first sight. */
-export class Labels {
+export class TextIndex {
   readonly texts: string[] = [];
   private readonly indices = new Map<string, number>();
   /** One more than the index of each short whole number. Most node ids are such, and this is far quicker. */
@@ -127,7 +127,7 @@ export class CellReader {
     const declared = this.schema.objects[object].fields[field];
     const type = this.cellType(declared, offset);
     const values = new NumberList();
-    const texts = new Labels(this.source);
+    const texts = new TextIndex(this.source);
     const labels = { string: texts.texts, bool: [false, true], int: undefined, real: undefined };
     const read = (cell: string, at: number) => {
       if (type.kind !== "string") return this.value(declared.name, type, cell.trim(), at);
@@ -135,7 +135,7 @@ export class CellReader {
     };
     return {
       add: (cell: string, at: number): void => values.push(read(cell, at)),
-      finish: (): Column => {
+      finish: (): FieldColumn => {
         this.settleDoubts();
         return { field, type, values: values.view(), labels: type.kind === "enum" ? type.values : labels[type.kind] };
       },

@@ -3,12 +3,12 @@
 import { quoted, type Source } from "../data.ts";
 import { folded } from "./columns.ts";
 import { isNumber } from "./numbers.ts";
-import { type Delimiter, extent, firstRows, type Row } from "./rows.ts";
+import { type Delimiter, extent, firstRows, type TextRow } from "./rows.ts";
 
-export interface Layout {
+export interface FileLayout {
   readonly delimiter: Delimiter;
   readonly names: readonly { readonly name: string; readonly offset: number }[];
-  readonly header?: Row;
+  readonly header?: TextRow;
   /** Where the data starts. */
   readonly start: number;
 }
@@ -20,7 +20,7 @@ export interface Expectation {
   /** How many of these cells are names that the reader knows; 0 if they are no header. */
   score(cells: readonly string[]): number;
   /** The names of `width` columns that nothing names, or a refusal. */
-  unnamed(first: Row, width: number): readonly string[];
+  unnamed(first: TextRow, width: number): readonly string[];
   /** Which of the columns hold the ends of edges. */
   ends(names: readonly string[]): readonly number[];
 }
@@ -29,15 +29,15 @@ const SAMPLE = 100;
 const DELIMITERS = ["\t", ";", ","] as const;
 const TITLE_MEND = 'if it is not data, put "#" before it; if it is, put a header above it';
 
-type Samples = ReadonlyMap<Delimiter, readonly Row[]>;
+type Samples = ReadonlyMap<Delimiter, readonly TextRow[]>;
 
 /** The row that names the most fields. Those above it are titles, so they must not look like rows of the table. */
-function findHeader(samples: Samples, { score, columns }: Expectation): Row | undefined {
+function findHeader(samples: Samples, { score, columns }: Expectation): TextRow | undefined {
   const delimited = new Set(
     DELIMITERS.flatMap((d) => samples.get(d)?.flatMap((row) => (row.delimiter === d ? row.end : [])) ?? []),
   );
   const given = new Set(columns?.map(folded));
-  let best: { row: Row; rank: number } | undefined;
+  let best: { row: TextRow; rank: number } | undefined;
   for (const [delimiter, rows] of samples) {
     for (const [index, row] of rows.entries()) {
       if (row.delimiter !== delimiter || (delimiter === " " && delimited.has(row.end))) continue;
@@ -45,7 +45,7 @@ function findHeader(samples: Samples, { score, columns }: Expectation): Row | un
       const known = Math.max(score(row.cells), row.cells.filter((cell) => cell && given.has(folded(cell))).length);
       const sure = known >= Math.min(2, width);
       if (known === 0 || (columns && !sure)) continue;
-      const alike = (others: readonly Row[]) => others.filter((other) => extent(other) === width).length;
+      const alike = (others: readonly TextRow[]) => others.filter((other) => extent(other) === width).length;
       if (width > 1 && alike(rows.slice(0, index)) >= (sure ? 3 : 1)) continue;
       const below = rows.slice(index + 1);
       if (delimiter === " " && known < width && below.length > 0 && alike(below) === 0) continue;
@@ -58,7 +58,8 @@ function findHeader(samples: Samples, { score, columns }: Expectation): Row | un
 
 /** The delimiter of most rows, where no header shows it. In `1 2 0,5` the comma is a decimal mark. */
 function commonDelimiter(samples: Samples): Delimiter {
-  const decimal = ({ cells }: Row) => cells.length > 2 && cells.every((cell) => !cell.includes(",") || isNumber(cell));
+  const decimal = ({ cells }: TextRow) =>
+    cells.length > 2 && cells.every((cell) => !cell.includes(",") || isNumber(cell));
   const common = DELIMITERS.find((delimiter) => {
     const rows = samples.get(delimiter) ?? [];
     return 2 * rows.filter((row) => row.delimiter === delimiter).length >= rows.length;
@@ -66,7 +67,7 @@ function commonDelimiter(samples: Samples): Delimiter {
   return common === undefined || (common === "," && samples.get(" ")?.every(decimal)) ? " " : common;
 }
 
-function commonWidth(rows: readonly Row[]): number {
+function commonWidth(rows: readonly TextRow[]): number {
   const counts = new Map<number, number>();
   for (const row of rows) counts.set(extent(row), (counts.get(extent(row)) ?? 0) + 1);
   return [...counts].reduce((most, next) => (next[1] >= most[1] ? next : most))[0];
@@ -87,12 +88,12 @@ function readAsHeadings(ends: readonly string[], below: readonly string[]): bool
 }
 
 /** With no header that is known by its names, only words above numbers can be told from data. */
-function bareLayout(source: Source, samples: Samples, expectation: Expectation): Layout {
+function bareLayout(source: Source, samples: Samples, expectation: Expectation): FileLayout {
   const { columns } = expectation;
   const delimiter = columns?.length === 1 ? "" : commonDelimiter(samples);
   const rows = firstRows(source, delimiter, SAMPLE);
   const width = commonWidth(rows);
-  const numeric = (column: number, below: readonly Row[]) =>
+  const numeric = (column: number, below: readonly TextRow[]) =>
     below.length > 0 && below.every(({ cells }) => isNumber(cells[column] ?? ""));
 
   const top = rows.findIndex((row) => row.delimiter === delimiter && extent(row) === width);
@@ -111,7 +112,7 @@ function bareLayout(source: Source, samples: Samples, expectation: Expectation):
     return { ...layout, header: first, start: first.end };
   }
   const recurs = first.cells.some((cell, column) => cell && below.some(({ cells }) => cells[column] === cell));
-  const endsOf = ({ cells }: Row) => ends.map((end) => cells[end] ?? "");
+  const endsOf = ({ cells }: TextRow) => ends.map((end) => cells[end] ?? "");
   const aboveNumbers = first.cells.some((cell, column) => cell !== "" && numeric(column, below));
   const headings = ends.length > 0 && below.length > 0 && readAsHeadings(endsOf(first), below.flatMap(endsOf));
   if (first.delimiter !== delimiter || (words && !recurs && (aboveNumbers || headings))) {
@@ -121,7 +122,7 @@ function bareLayout(source: Source, samples: Samples, expectation: Expectation):
   return { ...layout, start };
 }
 
-export function findLayout(source: Source, expectation: Expectation): Layout {
+export function findLayout(source: Source, expectation: Expectation): FileLayout {
   const samples: Samples = new Map([...DELIMITERS, " " as const].map((d) => [d, firstRows(source, d, SAMPLE)]));
   if ([...samples.values()].some((rows) => rows.length === 0)) throw source.fault(0, "the file has no rows");
   const header = findHeader(samples, expectation);

@@ -1,87 +1,115 @@
-// Splits delimited text into rows and cells. Beyond CSV it knows comment lines and runs of spaces, and it keeps
-// each cell's offset.
+// Finds the rows of delimited text. Papa Parse splits them; this adds each cell's offset, comments and runs of spaces.
+/// <reference path="./papaparse.d.ts" />
+import Papa from "papaparse";
 import { LIMITS } from "../../model/limits.ts";
 import type { Source } from "../data.ts";
+import { unescapeFormula } from "./csv.ts";
 
 /** A space stands for any run of spaces and tabs, and "" for a file of one column. */
 export type Delimiter = "\t" | ";" | "," | " " | "";
 
-export interface Row {
+export interface TextRow {
   /** Trimmed, unless quoted. */
   readonly cells: readonly string[];
   readonly offsets: readonly number[];
-  /** What parts this row: a space if it lacks the file's delimiter. */
+  /** What separates this row's cells: a space if it lacks the file's delimiter. */
   readonly delimiter: Delimiter;
+  readonly start: number;
   /** Where the next row is looked for. */
   readonly end: number;
-  /** The offset of a quote that opens a cell and does not close it. */
+  /** The offset of a quote that opens a cell and does not close at the cell's end. */
   readonly unclosed?: number;
 }
 
-const [TAB, LF, CR, SPACE, QUOTE, HASH, PERCENT, BOM] = [...'\t\n\r "#%\ufeff'].map((c) => c.charCodeAt(0));
-const isBlank = (code: number) => code === SPACE || code === TAB || code === BOM;
-const endsLine = (code: number) => code === LF || code === CR || Number.isNaN(code);
-
+// A data file holds no NUL, so that stands for no delimiter.
+const PARSERS = new Map(
+  ["\t", ";", ",", " ", ""].map((delimiter) => [delimiter, new Papa.Parser({ delimiter: delimiter || "\0" })]),
+);
+const LINE_BREAK = /[\r\n]/g;
+const NOT_BLANK = /[^ \t\ufeff]/g;
+/** An odd run of quotes, which is where a quoted cell can end. */
+const LONE_QUOTE = /(?<!")"(?:"")*(?!")/g;
 /** A formula that failed in the first column is a bad cell, and no comment. */
-const isSpreadsheetError = (text: string, at: number) =>
-  /^\s*#(N\/A\b|DIV\/0!|(VALUE|REF|NUM|NULL)!|NAME\?)/.test(text.slice(at, at + 24));
+export const SPREADSHEET_ERROR = /^#(N\/A\b|DIV\/0!|(VALUE|REF|NUM|NULL)!|NAME\?)/;
 
-function closingQuote(text: string, opening: number): number {
-  let at = text.indexOf('"', opening + 1);
-  while (at >= 0 && text.charCodeAt(at + 1) === QUOTE) at = text.indexOf('"', at + 2);
-  return at;
+/** The offset of the last character of the first match at or after `from`, or else of the text's end. */
+function seek(pattern: RegExp, text: string, from: number): number {
+  pattern.lastIndex = from;
+  return pattern.test(text) ? pattern.lastIndex - 1 : text.length;
 }
 
-function skipBlanks(text: string, from: number, except: number): number {
-  let at = from;
-  while (isBlank(text.charCodeAt(at)) && text.charCodeAt(at) !== except) at++;
-  return at;
-}
+export const isQuoted = ({ text }: Source, offset: number): boolean => text[offset] === '"';
 
-function split(source: Source, start: number, delimiter: Delimiter): Row {
+function split(source: Source, start: number, delimiter: Delimiter): TextRow {
   const { text } = source;
-  const spaced = delimiter === " ";
-  const mark = spaced || delimiter === "" ? -1 : delimiter.charCodeAt(0);
+  const parser = PARSERS.get(delimiter) as Papa.Parser;
   const cells: string[] = [];
   const offsets: number[] = [];
-  let unclosed: number | undefined;
-  for (let at = skipBlanks(text, start, mark); ; at = skipBlanks(text, at + 1, mark)) {
-    const first = at;
-    if (spaced && endsLine(text.charCodeAt(at))) return { cells, offsets, delimiter, end: at, unclosed };
-    let cell: string | undefined;
-    if (text.charCodeAt(at) === QUOTE) {
-      const close = closingQuote(text, at);
-      const inside = close < 0 ? "" : text.slice(at + 1, close);
-      const after = spaced ? close + 1 : skipBlanks(text, close + 1, mark);
-      const next = text.charCodeAt(after);
-      if (close >= 0 && (endsLine(next) || next === mark || (spaced && isBlank(next)))) {
-        cell = inside.replaceAll('""', '"');
-        at = after;
-      } else if (close < 0 || /[\r\n]/.test(inside)) unclosed ??= first;
+  const lineEnd = seek(LINE_BREAK, text, start);
+  // Each pass reads from `at` to `end`. Another follows for a quote after blanks, or a quoted line break.
+  passes: for (let at = start, end = lineEnd; ; ) {
+    const line = text.slice(at, end);
+    const spaced = delimiter === " " && line.includes("\t") && !line.includes('"') ? line.replaceAll("\t", " ") : line;
+    const { data, errors } = parser.parse(spaced);
+    const broken = errors.length > 0 ? at + errors[0].index - 1 : -1;
+    for (const cell of data[0] ?? []) {
+      if (at === broken) {
+        const close = errors[0].code === "MissingQuotes" ? seek(LONE_QUOTE, text, end) : text.length;
+        if (close < text.length) {
+          end = seek(LINE_BREAK, text, close);
+          continue passes;
+        }
+        const rest = text.slice(at, lineEnd);
+        return { cells: [...cells, rest], offsets: [...offsets, at], delimiter, start, end: lineEnd, unclosed: at };
+      }
+      const inQuotes = text[at] === '"';
+      const value = inQuotes ? cell : cell.trim();
+      const first = value.length === cell.length ? at : at + cell.length - cell.trimStart().length;
+      if (first > at && value[0] === '"') {
+        at = first;
+        continue passes;
+      }
+      if (delimiter !== " " || inQuotes || value !== "") {
+        cells.push(unescapeFormula(value));
+        offsets.push(first);
+      }
+      if (cells.length > LIMITS.dataColumns) throw source.fault(start, `a row has over ${LIMITS.dataColumns} cells`);
+      at += cell.length;
+      // Past the quotes, of which each inner one is doubled, and any blanks after them.
+      if (inQuotes) for (at += cell.split('"').length + 1; at < end && text[at] !== delimiter; ) at++;
+      at++;
     }
-    if (cell === undefined) {
-      let code = text.charCodeAt(at);
-      while (code !== mark && !endsLine(code) && !(spaced && isBlank(code))) code = text.charCodeAt(++at);
-      cell = text.slice(first, at).trim();
-    }
-    cells.push(cell);
-    offsets.push(first);
-    if (cells.length > LIMITS.dataColumns) throw source.fault(start, `a row has over ${LIMITS.dataColumns} cells`);
-    if (endsLine(text.charCodeAt(at))) return { cells, offsets, delimiter, end: at, unclosed };
+    return { cells, offsets, delimiter, start, end };
   }
 }
 
-/** The first row at or after the line that starts at `from`, past comments and rows with nothing in them. */
-export function nextRow(source: Source, from: number, delimiter: Delimiter): Row | undefined {
+/** The row that begins at `start`, be it empty or a comment. */
+export function rowAt(source: Source, start: number, delimiter: Delimiter): TextRow {
+  const row = split(source, start, delimiter);
+  return row.cells.length === 1 && delimiter !== "" && delimiter !== " " ? split(source, start, " ") : row;
+}
+
+/**
+ * The first row at or after the line that starts at `from`, past rows with nothing in them. A line that starts with
+ * `#` or `%` is a comment, unless `isData` says otherwise of its offset.
+ */
+export function nextRow(
+  source: Source,
+  from: number,
+  delimiter: Delimiter,
+  isData?: (start: number) => boolean,
+): TextRow | undefined {
   const { text } = source;
   for (let at = from; at < text.length; at++) {
-    const first = text.charCodeAt(skipBlanks(text, at, -1));
-    if ((first === HASH && !isSpreadsheetError(text, at)) || first === PERCENT || endsLine(first)) {
-      while (!endsLine(text.charCodeAt(at))) at++;
+    if (text[at] === "\n" || text[at] === "\r") continue;
+    const first = seek(NOT_BLANK, text, at);
+    const marked =
+      text[first] === "%" || (text[first] === "#" && !SPREADSHEET_ERROR.test(text.slice(first, first + 8)));
+    if (marked && !isData?.(at)) {
+      at = seek(LINE_BREAK, text, at);
       continue;
     }
-    let row = split(source, at, delimiter);
-    if (row.cells.length === 1 && delimiter !== "" && delimiter !== " ") row = split(source, at, " ");
+    const row = rowAt(source, at, delimiter);
     if (extent(row) > 0) return row;
     at = row.end;
   }
@@ -89,15 +117,15 @@ export function nextRow(source: Source, from: number, delimiter: Delimiter): Row
 }
 
 /** How many cells a row has, up to its last that is not empty. */
-export function extent({ cells }: Row): number {
+export function extent({ cells }: TextRow): number {
   let count = cells.length;
   while (count > 0 && cells[count - 1] === "") count--;
   return count;
 }
 
-export function firstRows(source: Source, delimiter: Delimiter, count: number): Row[] {
-  const rows: Row[] = [];
-  for (let row = nextRow(source, 0, delimiter); row; row = nextRow(source, row.end, delimiter)) {
+export function firstRows(source: Source, delimiter: Delimiter, count: number, from = 0): TextRow[] {
+  const rows: TextRow[] = [];
+  for (let row = nextRow(source, from, delimiter); row; row = nextRow(source, row.end, delimiter)) {
     if (rows.push(row) === count) break;
   }
   return rows;

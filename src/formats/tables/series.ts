@@ -4,14 +4,14 @@ import type { Series } from "../../model/model.ts";
 import { didYouMean } from "../../model/nearest.ts";
 import { quoted, type Source } from "../data.ts";
 import { folded, indexOfName } from "./columns.ts";
-import { findLayout, type Layout } from "./layout.ts";
+import { type FileLayout, findLayout } from "./layout.ts";
 import { readRows } from "./table.ts";
 
 /** The names of a time column, the surer ones first. */
 const TIME_NAMES = [/^(t|time)$/, /^(time_.*|(second|minute|hour|day|week|month|year|step)s?)$/];
 
 /** The places of the time and of the value among the columns. */
-function chooseColumns(source: Source, { names }: Layout, column: string | undefined): [number, number] {
+function chooseColumns(source: Source, { names }: FileLayout, column: string | undefined): [number, number] {
   const texts = names.map(({ name }) => name);
   const named = [...texts.keys()].filter((index) => texts[index] !== "");
   const listed = `the columns are ${quoted(named.map((index) => texts[index]).join(", "))}`;

@@ -2,13 +2,13 @@
 import type { Schema } from "../../algebra/csets/schema.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { quoted, type Source } from "../data.ts";
-import { CellReader, indexOfName, matchFields, NumberList, type Table } from "./columns.ts";
-import { findLayout, type Layout } from "./layout.ts";
-import { extent, nextRow, type Row } from "./rows.ts";
+import { CellReader, type DataTable, indexOfName, matchFields, NumberList } from "./columns.ts";
+import { type FileLayout, findLayout } from "./layout.ts";
+import { extent, nextRow, type TextRow } from "./rows.ts";
 import { withoutTotals } from "./totals.ts";
 
 /** A row may lack cells at its end only where a delimiter shows which ones it has. */
-function checkWidth(source: Source, row: Row, { names, delimiter, header }: Layout): void {
+function checkWidth(source: Source, row: TextRow, { names, delimiter, header }: FileLayout): void {
   if (row.unclosed !== undefined) throw source.fault(row.unclosed, "this quote is never closed");
   const count = row.cells.length;
   if (count === names.length) return;
@@ -28,17 +28,17 @@ function checkWidth(source: Source, row: Row, { names, delimiter, header }: Layo
 /** Reads the rows into the columns that `fills` picks, and shows each row to `visit`. */
 export function readRows(
   source: Source,
-  layout: Layout,
+  layout: FileLayout,
   into: { schema: Schema; object: number; fills: readonly { index: number; field: number }[] },
-  visit?: (row: Row) => void,
-): Table {
+  visit?: (row: TextRow) => void,
+): DataTable {
   const { delimiter, header, names } = layout;
   const { schema, object, fills } = into;
   const reader = new CellReader(source, schema);
   const columns = fills.map(({ index, field }) => reader.column(object, field, names[index].offset));
   const starts = new NumberList();
   // Files that were joined end to end repeat their header.
-  const isHeader = ({ cells }: Row) => header?.cells.every((cell, index) => cell === cells[index]);
+  const isHeader = ({ cells }: TextRow) => header?.cells.every((cell, index) => cell === cells[index]);
   let from = layout.start;
   for (let row = nextRow(source, from, delimiter); row; from = row.end, row = nextRow(source, from, delimiter)) {
     if (isHeader(row)) continue;
@@ -62,8 +62,8 @@ export function readRows(
 const FOOTNOTE = /^((data )?sources?|(foot)?notes?|quelle|anmerkung(en)?|fuente|fonte)\s*:|^©/i;
 
 /** For a table whose rows are things of one kind, and which may end with their totals or a footnote. */
-export function readRecords(source: Source, layout: Layout, into: Parameters<typeof readRows>[2]): Table {
-  let last: Row | undefined;
+export function readRecords(source: Source, layout: FileLayout, into: Parameters<typeof readRows>[2]): DataTable {
+  let last: TextRow | undefined;
   const table = readRows(source, layout, into, (row) => {
     last = row;
     if (extent(row) > 1 || layout.names.length === 1 || !FOOTNOTE.test(row.cells[0])) return;
@@ -75,17 +75,17 @@ export function readRecords(source: Source, layout: Layout, into: Parameters<typ
 
 function cellFinder(
   source: Source,
-  { delimiter }: Layout,
+  { delimiter }: FileLayout,
   starts: Float64Array,
   fills: readonly { index: number; field: number }[],
-): Table["offsetOf"] {
+): DataTable["offsetOf"] {
   return (index, field) => {
-    const row = nextRow(source, starts[index], delimiter) as Row;
+    const row = nextRow(source, starts[index], delimiter) as TextRow;
     return row.offsets[fills.find((fill) => fill.field === field)?.index ?? 0] ?? row.end;
   };
 }
 
-export function readTable(source: Source, schema: Schema, object: number, columns?: readonly string[]): Table {
+export function readTable(source: Source, schema: Schema, object: number, columns?: readonly string[]): DataTable {
   const { name, fields } = schema.objects[object];
   const fieldNames = fields.map((field) => field.name);
   const layout = findLayout(source, {

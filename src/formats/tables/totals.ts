@@ -1,15 +1,15 @@
 // A spreadsheet's last row may hold the totals of the others, and is then no row of data.
 
 import { quoted } from "../data.ts";
-import type { Table } from "./columns.ts";
-import type { Row } from "./rows.ts";
+import type { DataTable } from "./columns.ts";
+import type { TextRow } from "./rows.ts";
 
 const WORD = /^((grand )?totals?|sum|summe|gesamt|ergebnis|somme|suma|totale|totaal):?$/i;
 /** A spreadsheet saves its numbers as it shows them, rounded. */
 const ROUNDING = 0.01;
 
 /** `last` is the table's last row. It stays if its numbers are no sums: a lockdown may be "total". */
-export function withoutTotals(table: Table, last: Row | undefined): Table {
+export function withoutTotals(table: DataTable, last: TextRow | undefined): DataTable {
   const rows = table.rows - 1;
   const at = last?.cells.findIndex((cell) => WORD.test(cell)) ?? -1;
   if (!last || rows < 1 || at < 0) return table;

@@ -1,12 +1,12 @@
 // Puts a network that was read from a file into the world.
 import type { Schema } from "../../algebra/csets/schema.ts";
-import type { Network } from "../../formats/networks/edge-list.ts";
+import type { ListedNetwork } from "../../formats/networks/edge-list.ts";
 import type { Graph } from "../../model/model.ts";
 import type { World } from "../world.ts";
 import { arcsBySource, blankValues, edgeCreator } from "./parts.ts";
 import { cellText, checkCells, checkColumns, fieldValues, fillTable } from "./table.ts";
 
-function checkRepeat(schema: Schema, { nodes, edges, ends }: Network, first: number, again: number): void {
+function checkRepeat(schema: Schema, { nodes, edges, ends }: ListedNetwork, first: number, again: number): void {
   for (const column of edges.columns) {
     const { values, field } = column;
     if (values[first] === values[again] || Object.is(values[first], values[again])) continue;
@@ -23,7 +23,7 @@ function checkRepeat(schema: Schema, { nodes, edges, ends }: Network, first: num
 }
 
 /** The arcs of the network with no repeats, by source. */
-function distinctArcs(schema: Schema, network: Network): Int32Array {
+function distinctArcs(schema: Schema, network: ListedNetwork): Int32Array {
   const { nodes, ends, directed } = network;
   const arcs = arcsBySource(ends, nodes.rows, (arc) => arc % 2 === 0 || !directed(arc >> 1));
   const latestTo = new Int32Array(nodes.rows).fill(-1);
@@ -36,7 +36,7 @@ function distinctArcs(schema: Schema, network: Network): Int32Array {
   return arcs.subarray(0, kept);
 }
 
-export function prepareNetwork(schema: Schema, graph: Graph, network: Network): (world: World) => void {
+export function prepareNetwork(schema: Schema, graph: Graph, network: ListedNetwork): (world: World) => void {
   const { nodes, edges, ends } = network;
   const arcs = distinctArcs(schema, network);
   return (world) => {
