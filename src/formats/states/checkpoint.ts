@@ -1,5 +1,6 @@
 // The checkpoint file, laid out in docs/checkpoints.md. Every later release must read the portable section as it is
-// written here: a change to `Portable` or `StoredObject` needs a new format number, and a reader for the old one.
+// written here: any change to `Portable` or `StoredObject` but a new optional field needs a new format number, and a
+// reader for the old one.
 import crc32 from "crc-32";
 import type { Instance } from "../../algebra/csets/instance.ts";
 import type { Field, Type, Value } from "../../algebra/csets/schema.ts";
@@ -44,6 +45,8 @@ export interface Portable {
   readonly born: number;
   readonly vars: Named<Value>;
   readonly params: Named<Value>;
+  /** Each entry as its flag would spell it. Releases before 0.3.0 did not write it. */
+  readonly schedule?: Readonly<Record<string, string | readonly string[]>>;
   readonly origin: Origin;
   readonly time: number;
   /** The time that the state belongs to: under a stepped regime, the end of the last step. */

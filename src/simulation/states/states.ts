@@ -1,5 +1,6 @@
 // Between the engine's store and the immutable states that are handed out and taken in.
 import type { Value } from "../../algebra/csets/schema.ts";
+import type { CodedTables } from "../../formats/states/coded-state.ts";
 import type { Model } from "../../model/model.ts";
 import type { State } from "../../model/state.ts";
 import { Codes, Store } from "../../runtime/store.ts";
@@ -36,22 +37,28 @@ export function stateOf({ schema, vars }: Model, store: Store): State {
   };
 }
 
+/** What a run may start from. The parts of coded tables are born table by table. */
+export type InitialState = State | (CodedTables & Pick<State, "vars">);
+
 /** The state must be one of this model's schema. */
-export function storeOf(model: Model, strings: readonly string[], { instance, births, born, vars }: State): Store {
-  const store = newStore(model, strings, vars);
-  store.born = born;
+export function storeOf(model: Model, strings: readonly string[], state: InitialState): Store {
+  const store = newStore(model, strings, state.vars);
+  const isCoded = "tables" in state;
   model.schema.objects.forEach(({ fields }, object) => {
-    const { size, columns } = instance.tables[object];
+    const { size, columns } = (isCoded ? state : state.instance).tables[object];
     const table = store.tables[object];
     table.reserve(size);
     table.size = table.top = size;
-    table.births.set(births[object], 1);
+    for (let row = 0; row < size; row++) table.births[row + 1] = isCoded ? ++store.born : state.births[object][row];
     fields.forEach(({ type }, field) => {
       const shift = type.kind === "part" ? 1 : 0;
-      columns[field].forEach((value, row) => {
-        table.columns[field][row + 1] = store.codes.encode(type, value) + shift;
-      });
+      const texts = isCoded && type.kind === "string" ? state.strings : undefined;
+      for (let row = 0; row < size; row++) {
+        const cell = columns[field][row];
+        table.columns[field][row + 1] = store.codes.encode(type, texts ? texts[cell as number] : cell) + shift;
+      }
     });
   });
+  if (!isCoded) store.born = state.born;
   return store;
 }
