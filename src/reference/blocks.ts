@@ -4,22 +4,22 @@ import type { Model, Statement } from "../model/model.ts";
 import type { State } from "../model/state.ts";
 import type { Random } from "../random/random.ts";
 import {
+  allocate,
   assignedWrites,
   breaksUnique,
   commit,
-  conceive,
   dangling,
-  type Effect,
+  type FiringEffect,
   howMany,
   initialWrites,
   NOTHING,
   refuseClashes,
 } from "./effect.ts";
-import { bind, evaluate, matches, numeric, randomOf, type Scope } from "./evaluate.ts";
+import { bind, type EvalScope, evaluate, matches, numeric, randomOf } from "./evaluate.ts";
 import { emptyState, holds } from "./parts.ts";
 import { shuffled } from "./round.ts";
 
-export interface Progress extends Scope {
+export interface Progress extends EvalScope {
   /** Whether a `stop` has run. */
   readonly stopped?: boolean;
 }
@@ -35,7 +35,7 @@ export function initialise(model: Model, random: Random): Progress {
   return model.blocks.reduce((scope, { kind, body }) => (kind === "init" ? execute(model, body, scope) : scope), start);
 }
 
-function changed(model: Model, state: State, effect: Effect): State {
+function changed(model: Model, state: State, effect: FiringEffect): State {
   refuseClashes(effect);
   if (breaksUnique(state, effect)) throw new Fault("this would leave two parts on one unique target");
   return commit(model, state, effect);
@@ -46,7 +46,7 @@ function perform(model: Model, statement: Statement, scope: Progress): Progress 
   switch (statement.kind) {
     case "create": {
       // The single atoms are made together, as in a rule. Then each part of an `N of` sees those before it.
-      const [parts, named] = conceive(statement.creations, scope);
+      const [parts, named] = allocate(statement.creations, scope);
       const counted = new Set(statement.creations.filter(({ count }) => count).map(({ atom }) => atom));
       const singles = parts.filter(({ atom }) => !counted.has(atom));
       const batches = [singles, ...parts.filter(({ atom }) => counted.has(atom)).map((part) => [part])];

@@ -1,4 +1,6 @@
 // What expressions and patterns mean. Each needs the other: a pattern has conditions, and `count` has a pattern.
+
+import { memoize } from "../algebra/csets/cset.ts";
 import type { Value } from "../algebra/csets/schema.ts";
 import { type Curves, seriesKey } from "../model/curve.ts";
 import { Fault } from "../model/errors.ts";
@@ -8,10 +10,10 @@ import { exactInt, Missing, operate } from "../model/operators.ts";
 import type { State } from "../model/state.ts";
 import { argumentFault, FORMS } from "../random/distributions.ts";
 import type { Random } from "../random/random.ts";
-import { componentSize, read, remembered, rowOf } from "./parts.ts";
+import { componentSize, read, rowOf } from "./parts.ts";
 
 /** All that an expression can read. */
-export interface Scope {
+export interface EvalScope {
   readonly state: State;
   readonly time: number;
   /** For the random forms. */
@@ -20,29 +22,31 @@ export interface Scope {
   /** For `series`. */
   readonly curves?: Curves;
   /** The row before, for `delta`. */
-  readonly before?: Scope;
+  readonly before?: EvalScope;
   /** The values of atoms and lets, by id. */
   readonly bound?: ReadonlyMap<number, Value>;
 }
 
+export type Scope = EvalScope;
+
 /** A part for each atom, in the pattern's order. */
-export type Match = readonly number[];
+export type MatchedParts = readonly number[];
 
 /** Gives the first of `variables` these values. */
-export function bind(scope: Scope, variables: readonly Variable[], values: readonly Value[]): Scope {
+export function bind(scope: EvalScope, variables: readonly Variable[], values: readonly Value[]): EvalScope {
   const bound = new Map(scope.bound);
   for (const [i, value] of values.entries()) bound.set(variables[i].id, value);
   return { ...scope, bound };
 }
 
-export function randomOf({ random }: Scope): Random {
+export function randomOf({ random }: EvalScope): Random {
   if (!random) throw new TypeError("a random choice needs a scope with a stream");
   return random;
 }
 
-export const numeric = (expr: Expr, scope: Scope): number => evaluate(expr, scope) as number;
+export const numeric = (expr: Expr, scope: EvalScope): number => evaluate(expr, scope) as number;
 
-export function evaluate(expr: Expr, scope: Scope): Value {
+export function evaluate(expr: Expr, scope: EvalScope): Value {
   const { state } = scope;
   switch (expr.kind) {
     case "constant":
@@ -86,27 +90,27 @@ export function evaluate(expr: Expr, scope: Scope): Value {
   }
 }
 
-export function draw({ form, args }: Distribution, scope: Scope): number {
+export function draw({ form, args }: Distribution, scope: EvalScope): number {
   const [a, b] = args.map((arg) => numeric(arg, scope));
   const fault = argumentFault(FORMS[form], a, b);
   if (fault) throw new Fault(fault);
   return FORMS[form].draw(randomOf(scope), a, b);
 }
 
-function aggregate({ op, pattern, term, type }: Extract<Expr, { kind: "aggregate" }>, scope: Scope): Value {
+function aggregate({ op, pattern, term, type }: Extract<Expr, { kind: "aggregate" }>, scope: EvalScope): Value {
   const found = matches(pattern, scope);
   const terms = term ? found.map((match) => numeric(term, bind(scope, pattern.atoms, match))) : [];
   const sum = terms.reduce((a, b) => a + b, 0);
   if (op === "count") return found.length;
   if (op === "exists") return found.length > 0;
-  if (op === "sum") return type.kind === "int" ? exactInt(sum) : sum;
+  if (op === "sum") return type.kind === "int" ? exactInt(Number(terms.reduce((a, b) => a + BigInt(b), 0n))) : sum;
   if (found.length === 0) throw new (op === "pick" ? Fault : Missing)(`${op} of no matches has no value`);
   if (op === "pick") return found[randomOf(scope).below(found.length)][0];
   return op === "mean" ? sum / found.length : terms.reduce((a, b) => Math[op](a, b));
 }
 
 /** For each atom, the stated fields that can be tested once it and the atoms before it have parts. */
-const testable = remembered(({ atoms }: Pattern) => {
+const testable = memoize(({ atoms }: Pattern) => {
   const stated = atoms.flatMap(({ object, fields }, atom) =>
     fields.map(({ field, value }) => {
       const lastRead = atoms.findLastIndex(({ id }) => freeVariables(value).has(id));
@@ -117,13 +121,13 @@ const testable = remembered(({ atoms }: Pattern) => {
 });
 
 /** Every match that starts with the parts `given`, oldest parts first: each part is tried for each atom in turn. */
-export function matches(pattern: Pattern, outer: Scope, given: Match = []): Match[] {
+export function matches(pattern: Pattern, outer: EvalScope, given: MatchedParts = []): MatchedParts[] {
   const { atoms, conditions, overlap } = pattern;
   const { state } = outer;
   const tests = testable(pattern);
   const bound = new Map(outer.bound);
   const scope = { ...outer, bound };
-  const found: Match[] = [];
+  const found: MatchedParts[] = [];
   const match: number[] = [];
 
   function extend(i: number): void {

@@ -2,10 +2,10 @@
 import type { Value } from "../algebra/csets/schema.ts";
 import type { Model } from "../model/model.ts";
 import { Missing } from "../model/operators.ts";
-import { evaluate, type Scope } from "./evaluate.ts";
+import { type EvalScope, evaluate } from "./evaluate.ts";
 
 /** One output row. A missing value is undefined. */
-export function observe({ observables }: Model, scope: Scope): (Value | undefined)[] {
+export function observe({ observables }: Model, scope: EvalScope): (Value | undefined)[] {
   return observables.map(({ value }) => {
     try {
       return evaluate(value, scope);
@@ -16,6 +16,6 @@ export function observe({ observables }: Model, scope: Scope): (Value | undefine
   });
 }
 
-export function brokenInvariants({ invariants }: Model, scope: Scope): Model["invariants"] {
+export function brokenInvariants({ invariants }: Model, scope: EvalScope): Model["invariants"] {
   return invariants.filter(({ condition }) => !evaluate(condition, scope));
 }

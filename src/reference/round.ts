@@ -7,41 +7,41 @@ import {
   breaksUnique,
   clash,
   commit,
-  type Effect,
   effectOf,
+  type FiringEffect,
   numbered,
   pointersMade,
   refuseClashes,
   uniqueTargets,
 } from "./effect.ts";
-import { type Match, randomOf, type Scope } from "./evaluate.ts";
+import { type EvalScope, type MatchedParts, randomOf } from "./evaluate.ts";
 import type { Pointer } from "./parts.ts";
-import { type Completion, chanceOf, completions, priorityOf } from "./rules.ts";
+import { chanceOf, completions, priorityOf, type WeightedMatch } from "./rules.ts";
 
 /** A rule's index, with a match of its basis or of all L. */
 export interface Ring {
   readonly rule: number;
-  readonly matched: Match;
+  readonly matched: MatchedParts;
 }
 
 /** A firing that is worked out and not yet committed. */
-export interface Attempt extends Ring {
-  readonly effect: Effect;
+export interface PendingFiring extends Ring {
+  readonly effect: FiringEffect;
   /** The links that it points at parts that are already there. */
   readonly pointed: readonly Pointer[];
 }
 
-export interface Rejection extends Ring {
+export interface RejectedRing extends Ring {
   readonly reason: "no_completion" | "chance" | "unique" | "conflict";
 }
 
-export interface Outcome {
+export interface RoundResult {
   readonly state: State;
   /** In the order in which they create their parts. */
   readonly firings: readonly Firing[];
 }
 
-export function attempt(model: Model, { rule, matched }: Ring, scope: Scope): Attempt {
+export function attempt(model: Model, { rule, matched }: Ring, scope: EvalScope): PendingFiring {
   const effect = effectOf(model.rules[rule], matched, scope);
   refuseClashes(effect);
   const pointed = pointersMade(model.schema, effect).filter(({ to }) => to <= scope.state.born);
@@ -53,10 +53,10 @@ export function firstToLast(a: Ring, b: Ring): number {
   return a.rule - b.rule || (a.matched.map((part, i) => part - b.matched[i]).find((gap) => gap !== 0) ?? 0);
 }
 
-export function conflict(model: Model, state: State, a: Attempt, b: Attempt): boolean {
+export function conflict(model: Model, state: State, a: PendingFiring, b: PendingFiring): boolean {
   // Each firing numbers its new parts alike, but they are its own.
   const old = (part = 0) => part <= state.born;
-  const strands = (deleter: Attempt, other: Attempt) =>
+  const strands = (deleter: PendingFiring, other: PendingFiring) =>
     model.rules[deleter.rule].dangling === "block" &&
     other.pointed.some(({ to }) => deleter.effect.deleted.includes(to));
   return (
@@ -69,14 +69,15 @@ export function conflict(model: Model, state: State, a: Attempt, b: Attempt): bo
 }
 
 /** The attempts that the model's conflict policy accepts. What it leaves to chance follows the order given. */
-export function accept(model: Model, attempts: readonly Attempt[], scope: Scope): Attempt[] {
-  const clear = (a: Attempt, of: readonly Attempt[]) => !of.some((b) => b !== a && conflict(model, scope.state, a, b));
-  const inTurn = (queue: readonly Attempt[]) => {
-    const accepted: Attempt[] = [];
+export function accept(model: Model, attempts: readonly PendingFiring[], scope: EvalScope): PendingFiring[] {
+  const clear = (a: PendingFiring, of: readonly PendingFiring[]) =>
+    !of.some((b) => b !== a && conflict(model, scope.state, a, b));
+  const inTurn = (queue: readonly PendingFiring[]) => {
+    const accepted: PendingFiring[] = [];
     for (const a of queue) if (clear(a, accepted)) accepted.push(a);
     return accepted;
   };
-  const priority = ({ rule, matched }: Attempt) => priorityOf(model.rules[rule], matched, scope);
+  const priority = ({ rule, matched }: PendingFiring) => priorityOf(model.rules[rule], matched, scope);
   switch (model.schedule.conflict) {
     case "reject":
       return attempts.filter((a) => clear(a, attempts));
@@ -90,8 +91,8 @@ export function accept(model: Model, attempts: readonly Attempt[], scope: Scope)
 }
 
 /** Commits attempts that do not conflict, all at once. */
-export function fire(model: Model, state: State, accepted: readonly Attempt[]): Outcome {
-  const effects: Effect[] = [];
+export function fire(model: Model, state: State, accepted: readonly PendingFiring[]): RoundResult {
+  const effects: FiringEffect[] = [];
   const firings: Firing[] = [];
   let { born } = state;
   for (const { rule, matched, effect } of accepted.toSorted(firstToLast)) {
@@ -115,16 +116,20 @@ export function shuffled<T>(items: readonly T[], random: Random): T[] {
 }
 
 /** The winner of a race of exponentials is drawn in proportion to its rate. */
-function choose(options: readonly Completion[], random: Random): Match | undefined {
+function choose(options: readonly WeightedMatch[], random: Random): MatchedParts | undefined {
   const race = options.map(({ match, weight }) => ({ match, time: random.exponential() / weight }));
   return race.sort((a, b) => a.time - b.time).at(0)?.match;
 }
 
 /** Rings these clocks, making each random choice from the scope's stream. */
-export function round(model: Model, rings: readonly Ring[], scope: Scope): Outcome & { rejected: Rejection[] } {
+export function round(
+  model: Model,
+  rings: readonly Ring[],
+  scope: EvalScope,
+): RoundResult & { rejected: RejectedRing[] } {
   const random = randomOf(scope);
-  const rejected: Rejection[] = [];
-  const attempts: Attempt[] = [];
+  const rejected: RejectedRing[] = [];
+  const attempts: PendingFiring[] = [];
   for (const ring of rings) {
     const rule = model.rules[ring.rule];
     const matched = choose(completions(rule, ring.matched, scope), random);

@@ -1,14 +1,15 @@
 // Which matches of a rule carry a clock, what their timers read, and how a basis is completed.
+
+import { memoize } from "../algebra/csets/cset.ts";
 import type { Type } from "../algebra/csets/schema.ts";
 import { Fault } from "../model/errors.ts";
 import { atomRef, freeVariables, unequal } from "../model/expressions.ts";
 import type { Atom, Expr, Pattern, Rule } from "../model/model.ts";
 import { dangling, effectOf } from "./effect.ts";
-import { bind, draw, type Match, matches, numeric, type Scope } from "./evaluate.ts";
-import { remembered } from "./parts.ts";
+import { bind, draw, type EvalScope, type MatchedParts, matches, numeric } from "./evaluate.ts";
 
 /** L, in which a deleted atom overlaps no other. */
-export const leftSide = remembered(({ pattern, deleted }: Rule): Pattern => {
+export const leftSide = memoize(({ pattern, deleted }: Rule): Pattern => {
   if (!pattern.overlap) return pattern;
   const apart = pattern.atoms.flatMap((a) =>
     pattern.atoms
@@ -28,10 +29,10 @@ export function restrict(pattern: Pattern, atoms: readonly Atom[]): Pattern {
   };
 }
 
-const basisOf = remembered((rule: Rule) => restrict(leftSide(rule), rule.pattern.atoms.slice(0, rule.basis)));
+const basisOf = memoize((rule: Rule) => restrict(leftSide(rule), rule.pattern.atoms.slice(0, rule.basis)));
 
 /** The rule cut down to what decides its dangling condition, none of which is random, and the ids that this reads. */
-const linkChanges = remembered((rule: Rule): { rule: Rule; reads: ReadonlySet<number> } => {
+const linkChanges = memoize((rule: Rule): { rule: Rule; reads: ReadonlySet<number> } => {
   const doomed = rule.pattern.atoms.filter(({ id }) => rule.deleted.includes(id));
   const matters = (type: Type) => type.kind === "part" && doomed.some(({ object }) => object === type.object);
   const assignments = rule.assignments.filter(({ target }) => matters(target.type));
@@ -53,12 +54,12 @@ const linkChanges = remembered((rule: Rule): { rule: Rule; reads: ReadonlySet<nu
 });
 
 /** The links that `dangling block` holds against this match. */
-export function blockers(rule: Rule, match: Match, scope: Scope): ReturnType<typeof dangling> {
+export function blockers(rule: Rule, match: MatchedParts, scope: EvalScope): ReturnType<typeof dangling> {
   return rule.dangling === "block" ? dangling(scope.state, effectOf(linkChanges(rule).rule, match, scope)) : [];
 }
 
 /** The enabled matches of L or, with `per`, of the basis. Each has one clock. Oldest parts first. */
-export function enabled(rule: Rule, scope: Scope): Match[] {
+export function enabled(rule: Rule, scope: EvalScope): MatchedParts[] {
   const basis = basisOf(rule);
   const rest = rule.pattern.atoms.slice(basis.atoms.length);
   const basisDecides = rest.every(({ id }) => !linkChanges(rule).reads.has(id));
@@ -67,7 +68,7 @@ export function enabled(rule: Rule, scope: Scope): Match[] {
     .filter((match) => rule.timer.kind !== "immediate" || completions(rule, match, scope).length > 0);
 }
 
-const valueAt = (expr: Expr, rule: Rule, match: Match, scope: Scope): number =>
+const valueAt = (expr: Expr, rule: Rule, match: MatchedParts, scope: EvalScope): number =>
   numeric(expr, bind(scope, rule.pattern.atoms, match));
 
 function nonNegative(what: string, value: number): number {
@@ -75,14 +76,14 @@ function nonNegative(what: string, value: number): number {
   throw new Fault(`a ${what} cannot be ${value}`);
 }
 
-export interface Completion {
-  readonly match: Match;
+export interface WeightedMatch {
+  readonly match: MatchedParts;
   /** Above 0. The completion is chosen in proportion to it. */
   readonly weight: number;
 }
 
 /** The matches of L that the clock of `basis` may fire when it rings. */
-export function completions(rule: Rule, basis: Match, scope: Scope): Completion[] {
+export function completions(rule: Rule, basis: MatchedParts, scope: EvalScope): WeightedMatch[] {
   const { choice } = rule;
   const valued = matches(leftSide(rule), scope, basis)
     .filter((match) => blockers(rule, match, scope).length === 0)
@@ -93,7 +94,7 @@ export function completions(rule: Rule, basis: Match, scope: Scope): Completion[
 }
 
 /** The present rate of a rate clock, or the delay of any other if it starts now. */
-export function timerValue(rule: Rule, match: Match, scope: Scope): number {
+export function timerValue(rule: Rule, match: MatchedParts, scope: EvalScope): number {
   const { timer } = rule;
   switch (timer.kind) {
     case "rate":
@@ -110,10 +111,10 @@ export function timerValue(rule: Rule, match: Match, scope: Scope): number {
   }
 }
 
-export const priorityOf = (rule: Rule, match: Match, scope: Scope): number =>
+export const priorityOf = (rule: Rule, match: MatchedParts, scope: EvalScope): number =>
   rule.priority ? valueAt(rule.priority, rule, match, scope) : 0;
 
-export function chanceOf(rule: Rule, match: Match, scope: Scope): number {
+export function chanceOf(rule: Rule, match: MatchedParts, scope: EvalScope): number {
   const chance = rule.chance ? valueAt(rule.chance, rule, match, scope) : 1;
   if (chance >= 0 && chance <= 1) return chance;
   throw new Fault(`a chance cannot be ${chance}`);

@@ -38,38 +38,38 @@ export class DistributionsDiffer extends Error {
   override readonly name = "DistributionsDiffer";
 }
 
-type Cell = Value | undefined;
+type Observation = Value | undefined;
 
 /** Both models' values of one observable at one time. */
-interface Comparison {
+interface PooledSample {
   readonly name: string;
   readonly time: number;
-  readonly values: readonly Cell[];
+  readonly values: readonly Observation[];
   /** The runs in order of value, and for each whether the next has a larger one. */
   readonly order: Int32Array;
   readonly rises: Uint8Array;
 }
 
 /** Sums that differ only in their order of addition must tie. */
-const rounded = (cell: Cell): Cell =>
+const rounded = (cell: Observation): Observation =>
   typeof cell === "string" || cell === undefined || Number.isInteger(cell)
     ? cell
     : Number(Number(cell).toPrecision(12));
 
-function compare(a: Cell, b: Cell): number {
+function compare(a: Observation, b: Observation): number {
   if (a === undefined || b === undefined) return Number(b === undefined) - Number(a === undefined);
   if (typeof a !== typeof b) return typeof a < typeof b ? -1 : 1;
   return Number(a > b) - Number(a < b);
 }
 
-function comparison(name: string, time: number, values: readonly Cell[]): Comparison {
+function comparison(name: string, time: number, values: readonly Observation[]): PooledSample {
   const order = Int32Array.from(values.keys()).sort((a, b) => compare(values[a], values[b]));
   const rises = Uint8Array.from(order, (run, i) => Number(compare(values[run], values[order[i + 1]]) < 0));
   return { name, time, values, order, rises };
 }
 
 /** In runs, with the last run below the gap. `sides` holds 1 or -1 for each run. */
-function gapOf({ order, rises }: Comparison, sides: Int32Array): { gap: number; at: number } {
+function gapOf({ order, rises }: PooledSample, sides: Int32Array): { gap: number; at: number } {
   let [lead, gap, at] = [0, 0, 0];
   for (let i = 0; i < order.length; i++) {
     lead += sides[order[i]];
@@ -101,10 +101,10 @@ function timesOf({ schedule: { until } }: Model, given?: readonly number[]): rea
   });
 }
 
-function complaint(worst: Comparison, at: number, runs: number, { p, comparisons }: Agreement): string {
+function complaint(worst: PooledSample, at: number, runs: number, { p, comparisons }: Agreement): string {
   const { name, time, values } = worst;
   const limit = values[at];
-  const below = (side: readonly Cell[]) => side.filter((value) => compare(value, limit) <= 0).length;
+  const below = (side: readonly Observation[]) => side.filter((value) => compare(value, limit) <= 0).length;
   const what =
     limit === undefined ? "missing" : typeof limit === "string" ? `"${limit}" or before` : `at most ${limit}`;
   return (

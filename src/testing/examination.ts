@@ -5,12 +5,12 @@ import type { Model } from "../model/model.ts";
 import { didYouMean } from "../model/nearest.ts";
 import { Random } from "../random/random.ts";
 import type { Prepared } from "../simulation/prepare.ts";
-import type { Invariant, Judge } from "./claims.ts";
-import { type Subject, subjectsOf } from "./moves.ts";
-import { Search, type Trial } from "./search.ts";
+import type { InvariantClaim, StepCheck } from "./claims.ts";
+import { subjectsOf, type TestSubject } from "./moves.ts";
+import { type MoveTrial, WitnessSearch } from "./search.ts";
 import { story } from "./story.ts";
 
-export interface SearchOptions {
+export interface WitnessOptions {
   /** Rules, and blocks such as "every:12" (by line), that are not to be tested. */
   readonly skip?: readonly string[];
   /** The text of each data file, for the real runs. */
@@ -21,14 +21,14 @@ export interface SearchOptions {
 
 /** One test: a trial for each rule and block. It prints as the story of its failure. */
 export interface Case {
-  readonly trials: readonly Trial[];
+  readonly trials: readonly MoveTrial[];
 }
 
 class Cases extends fc.Arbitrary<Case> {
-  private readonly search: Search;
+  private readonly search: WitnessSearch;
   private readonly tell: (of: Case) => string;
 
-  constructor(search: Search, tell: (of: Case) => string) {
+  constructor(search: WitnessSearch, tell: (of: Case) => string) {
     super();
     this.search = search;
     this.tell = tell;
@@ -47,20 +47,20 @@ class Cases extends fc.Arbitrary<Case> {
     return fc.stream(smaller).map((trial) => this.value([trial]));
   }
 
-  private value(trials: readonly Trial[]): fc.Value<Case> {
+  private value(trials: readonly MoveTrial[]): fc.Value<Case> {
     const made = { trials, [fc.toStringMethod]: () => `\n${this.tell({ trials })}\n` };
     return new fc.Value(made, undefined);
   }
 }
 
 export class Examination {
-  readonly search: Search;
+  readonly search: WitnessSearch;
   readonly property: fc.IPropertyWithHooks<[Case]>;
   /** For each rule and block, the different states from which it has been found sound. */
-  readonly tested: Map<Subject, Set<string>>;
-  private readonly judge: Judge;
+  readonly tested: Map<TestSubject, Set<string>>;
+  private readonly checkStep: StepCheck;
 
-  constructor(model: Model, assumed: readonly Invariant[], judge: Judge, options: SearchOptions) {
+  constructor(model: Model, assumed: readonly InvariantClaim[], checkStep: StepCheck, options: WitnessOptions) {
     const { skip = [], data = new Map(), seed = 1 } = options;
     const all = subjectsOf(model);
     const names = all.map(({ name }) => name);
@@ -70,8 +70,8 @@ export class Examination {
       throw new InputError({ message: `the model has no rule or block "${unknown}" to skip`, mend });
     }
     const subjects = all.filter(({ name }) => !skip.includes(name));
-    this.judge = judge;
-    this.search = new Search(model, subjects, assumed, data, seed);
+    this.checkStep = checkStep;
+    this.search = new WitnessSearch(model, subjects, assumed, data, seed);
     this.tested = new Map(subjects.map((subject) => [subject, new Set()]));
     const cases = new Cases(this.search, (of) => this.failure(of)?.message ?? "no step of this case fails");
     this.property = fc.property(cases, (of) => {
@@ -88,7 +88,7 @@ export class Examination {
     const { search } = this;
     for (const trial of trials) {
       for (const outcome of search.outcomes(trial)) {
-        const breach = this.judge(search.scope(trial), search.scope({ ...trial, state: outcome.state }));
+        const breach = this.checkStep(search.scope(trial), search.scope({ ...trial, state: outcome.state }));
         if (breach) return { place: breach.place, message: story(search.model, trial, outcome, breach) };
       }
     }

@@ -6,30 +6,30 @@ import { apply, BOOL, constant, INT, REAL, readsClock } from "../model/expressio
 import type { Creation, Model, Statement } from "../model/model.ts";
 import type { Firing, State } from "../model/state.ts";
 import { statementsIn } from "../model/statements.ts";
-import { fixedDelay } from "../model/timers.ts";
+import { fixedDelay, withinStep } from "../model/timers.ts";
 import { execute } from "../reference/blocks.ts";
-import { evaluate, randomOf, type Scope } from "../reference/evaluate.ts";
+import { type EvalScope, evaluate, randomOf } from "../reference/evaluate.ts";
 import { type Ring, round, shuffled } from "../reference/round.ts";
 import { enabled, priorityOf, timerValue } from "../reference/rules.ts";
 
 const MOST = { clocks: 8, created: 64, consequences: 200 };
 
-export type Move = { readonly rule: number } | { readonly round: readonly number[] } | { readonly block: number };
+export type TestMove = { readonly rule: number } | { readonly round: readonly number[] } | { readonly block: number };
 
 /** A rule or a block that is to be exercised. */
-export interface Subject {
+export interface TestSubject {
   readonly name: string;
   readonly rule?: number;
   readonly block?: number;
   /** Those that start with it. */
-  readonly moves: readonly Move[];
+  readonly moves: readonly TestMove[];
 }
 
-export type Happening = { readonly firings: readonly Firing[] } | { readonly block: number };
+export type MoveEvent = { readonly firings: readonly Firing[] } | { readonly block: number };
 
-export interface Outcome {
+export interface MoveResult {
   /** The move itself, and then what it set off. */
-  readonly happenings: readonly Happening[];
+  readonly events: readonly MoveEvent[];
   readonly state: State;
 }
 
@@ -67,7 +67,7 @@ export function forTesting(model: Model): Model {
   return { ...model, rules, blocks };
 }
 
-function movesOf({ rules, schedule }: Model, rule: number): Move[] {
+function movesOf({ rules, schedule }: Model, rule: number): TestMove[] {
   const delay = fixedDelay(rules[rule].timer);
   const { timer } = rules[rule];
   if (schedule.update === "events") {
@@ -79,7 +79,7 @@ function movesOf({ rules, schedule }: Model, rule: number): Move[] {
   if (!phase || (phase.update ?? schedule.update) !== "synchronous") return [{ rule }];
   const round = schedule.mode === "by_rule" ? [rule] : phase.rules;
   // One that rings at every step never fires alone.
-  return (delay ?? Infinity) <= schedule.step ? [{ round }] : [{ rule }, { round }];
+  return withinStep(delay ?? Infinity, schedule.step) ? [{ round }] : [{ rule }, { round }];
 }
 
 /** Builders have no meaning in the reference. */
@@ -89,7 +89,7 @@ const isTestable = ({ kind, body }: Model["blocks"][number]) =>
 export const blockName = ({ blocks }: Model, block: number): string =>
   `${blocks[block].kind}:${blocks[block].place.line}`;
 
-export function subjectsOf(model: Model): Subject[] {
+export function subjectsOf(model: Model): TestSubject[] {
   return [
     ...model.rules.map(({ name }, rule) => ({ name, rule, moves: movesOf(model, rule) })),
     ...model.blocks.flatMap((each, block) =>
@@ -106,11 +106,11 @@ export function leftToRuns(model: Model): string[] {
   return [...model.flows.map(({ name }) => name), ...blocks];
 }
 
-export const involves = ({ happenings }: Outcome, { rule, block }: Subject): boolean =>
-  happenings.some((each) => ("block" in each ? each.block === block : each.firings.some((f) => f.rule === rule)));
+export const involves = ({ events }: MoveResult, { rule, block }: TestSubject): boolean =>
+  events.some((each) => ("block" in each ? each.block === block : each.firings.some((f) => f.rule === rule)));
 
 /** The clocks of a rule that can ring. */
-function clocksOf({ rules }: Model, rule: number, scope: Scope): Ring[] {
+function clocksOf({ rules }: Model, rule: number, scope: EvalScope): Ring[] {
   const { timer } = rules[rule];
   const isSteady = timer.kind === "rate" && !readsClock(timer.rate);
   return enabled(rules[rule], scope)
@@ -119,7 +119,7 @@ function clocksOf({ rules }: Model, rule: number, scope: Scope): Ring[] {
 }
 
 /** The `Immediate` matches of highest priority, in random order. */
-function urgent(model: Model, scope: Scope): Ring[] {
+function urgent(model: Model, scope: EvalScope): Ring[] {
   const ready = model.rules.flatMap(({ timer }, rule) =>
     timer.kind === "immediate" ? clocksOf(model, rule, scope) : [],
   );
@@ -130,39 +130,39 @@ function urgent(model: Model, scope: Scope): Ring[] {
 }
 
 /** All the rules' clocks, but only one rate clock for each agent. */
-function together(model: Model, rules: readonly number[], scope: Scope): Ring[] {
+function together(model: Model, rules: readonly number[], scope: EvalScope): Ring[] {
   const all = rules.flatMap((rule) => clocksOf(model, rule, scope));
   const rated = all.filter(({ rule }) => model.rules[rule].timer.kind === "rate");
   const winners = new Map(shuffled(rated, randomOf(scope)).map((ring) => [ring.matched[0], ring]));
   return all.filter((ring) => !rated.includes(ring) || winners.get(ring.matched[0]) === ring);
 }
 
-const turnedOn = ({ blocks }: Model, scope: Scope) =>
+const turnedOn = ({ blocks }: Model, scope: EvalScope) =>
   blocks.map((block) => block.kind === "when" && isTestable(block) && evaluate(block.condition, scope) === true);
 
-function settled(model: Model, before: Scope, first: Happening, state: State): Outcome {
-  const happenings = [first];
+function settled(model: Model, before: EvalScope, first: MoveEvent, state: State): MoveResult {
+  const events = [first];
   const held = turnedOn(model, before);
-  for (let scope = { ...before, state }; happenings.length <= MOST.consequences; ) {
+  for (let scope = { ...before, state }; events.length <= MOST.consequences; ) {
     const [ring] = urgent(model, scope);
     if (ring) {
       const { firings, state } = round(model, [ring], scope);
-      happenings.push({ firings });
+      events.push({ firings });
       scope = { ...scope, state };
       continue;
     }
     const now = turnedOn(model, scope);
     const block = now.findIndex((holds, i) => holds && !held[i]);
-    if (block < 0) return { happenings, state: scope.state };
+    if (block < 0) return { events, state: scope.state };
     for (const i of now.keys()) held[i] = now[i] && (held[i] || i === block);
-    happenings.push({ block });
+    events.push({ block });
     scope = { ...scope, state: execute(model, model.blocks[block].body, scope).state };
   }
   throw new Fault(`its Immediate rules and "when" blocks have not ended after ${MOST.consequences} steps`);
 }
 
 /** Some of the ways in which the move can go. While an `Immediate` rule is enabled, nothing else moves. */
-export function outcomes(model: Model, move: Move, scope: Scope): Outcome[] {
+export function outcomes(model: Model, move: TestMove, scope: EvalScope): MoveResult[] {
   const ring = (rings: readonly Ring[]) => {
     const { firings, state } = round(model, rings, scope);
     return firings.length > 0 ? [settled(model, scope, { firings }, state)] : [];

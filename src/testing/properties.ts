@@ -5,10 +5,18 @@ import { InputError } from "../model/errors.ts";
 import type { Model } from "../model/model.ts";
 import type { TypedModel } from "../model/typed.ts";
 import { checkKeys } from "../simulation/settings.ts";
-import { conserving, type Invariant, invariantOf, type Judge, keeping, type Measure, stated } from "./claims.ts";
-import { type Case, Examination, type SearchOptions } from "./examination.ts";
+import {
+  conserving,
+  type InvariantClaim,
+  invariantOf,
+  keeping,
+  type Measure,
+  type StepCheck,
+  stated,
+} from "./claims.ts";
+import { type Case, Examination, type WitnessOptions } from "./examination.ts";
 
-export interface PropertyOptions<S extends Spec = Spec> extends SearchOptions {
+export interface PropertyOptions<S extends Spec = Spec> extends WitnessOptions {
   /** What else may be taken to hold before a step, beside the model's own invariants. It is not tested. */
   readonly assuming?: Measure<S, boolean>;
 }
@@ -22,9 +30,14 @@ const OPTIONS = ["assuming", "skip", "data", "seed"];
 
 const ownInvariants = (model: Model) => model.invariants.map((invariant) => stated(model, invariant));
 
-function property<S extends Spec>(model: Model, more: Invariant[], judge: Judge, options: PropertyOptions<S>) {
+function property<S extends Spec>(
+  model: Model,
+  more: InvariantClaim[],
+  checkStep: StepCheck,
+  options: PropertyOptions<S>,
+) {
   const given = options.assuming === undefined ? [] : [invariantOf(model, options.assuming)];
-  const examination = new Examination(model, [...ownInvariants(model), ...given, ...more], judge, options);
+  const examination = new Examination(model, [...ownInvariants(model), ...given, ...more], checkStep, options);
   const doubt = examination.doubt();
   if (!doubt) return examination.property;
   throw new InputError({
@@ -53,6 +66,6 @@ export function conserves<S extends Spec = Spec>(
   options: ConservationOptions<NoInfer<S>> = {},
 ): fc.IPropertyWithHooks<[Case]> {
   checkKeys(options, [...OPTIONS, "tolerance"], "option");
-  const { defined, judge } = conserving(model, quantity, options.tolerance ?? 1e-9);
-  return property(model, [defined], judge, options);
+  const { defined, checkStep } = conserving(model, quantity, options.tolerance ?? 1e-9);
+  return property(model, [defined], checkStep, options);
 }

@@ -17,13 +17,13 @@ const MOST = { events: 200_000, slices: 20_000, rows: 200 };
 /** Small states cut from each large one. */
 const CUTS = 12;
 
-export interface Moment {
+export interface TimedState {
   readonly state: State;
   readonly time: number;
 }
 
 export interface RealRuns {
-  readonly moments: readonly Moment[];
+  readonly moments: readonly TimedState[];
   /** How many rows had their invariants tested. */
   readonly samples: number;
   /** The first run that failed, for a broken invariant or any other reason. */
@@ -43,7 +43,7 @@ function cutter({ instance: { schema, tables }, vars }: State, random: Random): 
       parts.push([object, row]);
     };
     let closed = 0;
-    const keepWhole = (object: number, row: number) => {
+    const keepWithTargets = (object: number, row: number) => {
       if (parts.length < size) keep(object, row);
       for (; closed < parts.length && parts.length <= MOST_PARTS; closed++) {
         const [from, at] = parts[closed];
@@ -61,7 +61,7 @@ function cutter({ instance: { schema, tables }, vars }: State, random: Random): 
     for (let next = 0, seeds = 0; parts.length < size && seeds < size; next++) {
       if (next >= parts.length) {
         const object = pick(occupied, random);
-        keepWhole(object, random.below(tables[object].size));
+        keepWithTargets(object, random.below(tables[object].size));
         seeds++;
         next = Math.min(next, parts.length - 1);
       }
@@ -69,7 +69,7 @@ function cutter({ instance: { schema, tables }, vars }: State, random: Random): 
       for (const { object, field } of inward.filter(({ target }) => target === to)) {
         const column = tables[object].columns[field];
         for (let row = column.indexOf(at); row >= 0 && parts.length < size; row = column.indexOf(at, row + 1))
-          keepWhole(object, row);
+          keepWithTargets(object, row);
       }
     }
     const rows = kept.map((each) => (closed < parts.length ? [] : [...each.keys()]));
@@ -85,7 +85,7 @@ export function realRuns(model: Model, data: Prepared["data"], seed: number): Re
   const prepared = prepare(model, data);
   const { sample, until = MOST.rows * sample } = model.schedule;
   const random = new Random(seed);
-  const moments: Moment[] = [];
+  const moments: TimedState[] = [];
   let samples = 0;
   const take = (state: State, time: number) => {
     const cut = cutter(state, random);

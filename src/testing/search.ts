@@ -5,41 +5,41 @@ import { Fault } from "../model/errors.ts";
 import type { Model } from "../model/model.ts";
 import type { State } from "../model/state.ts";
 import { Random } from "../random/random.ts";
-import type { Scope } from "../reference/evaluate.ts";
+import type { EvalScope } from "../reference/evaluate.ts";
 import type { Prepared } from "../simulation/prepare.ts";
 import { curvesOf } from "../simulation/timed-data.ts";
-import { distance, type Invariant, orFault } from "./claims.ts";
-import { forTesting, involves, type Move, type Outcome, outcomes, type Subject } from "./moves.ts";
-import { type Moment, type RealRuns, realRuns } from "./real-runs.ts";
+import { distance, type InvariantClaim, orFault } from "./claims.ts";
+import { forTesting, involves, type MoveResult, outcomes, type TestMove, type TestSubject } from "./moves.ts";
+import { type RealRuns, realRuns, type TimedState } from "./real-runs.ts";
 import { MOST_PARTS, pick, SmallStates, sizeOf } from "./small-states.ts";
 
 /** For each subject: the attempts made to find its first witnesses, how many are wanted, and the attempts for a trial. */
 const EFFORT = { exploring: 400, witnesses: 8, trial: 6 };
 
 /** A move from a state. The seed fixes all that the move leaves to chance. */
-export interface Trial extends Moment {
-  readonly move: Move;
+export interface MoveTrial extends TimedState {
+  readonly move: TestMove;
   readonly seed: number;
 }
 
-export class Search {
+export class WitnessSearch {
   readonly model: Model;
   readonly runs: RealRuns;
   /** Whether any state has met the assumptions. */
   admitted = false;
   /** For each subject, the last run error that kept it from being tested. */
-  readonly faults = new Map<Subject, string>();
+  readonly faults = new Map<TestSubject, string>();
   /** For each subject, trials in which it fires. They are found once, so that a trial depends on its stream alone. */
-  private readonly witnesses: Map<Subject, Trial[]>;
-  private readonly assumptions: readonly Invariant[];
+  private readonly witnesses: Map<TestSubject, MoveTrial[]>;
+  private readonly assumptions: readonly InvariantClaim[];
   private readonly states: SmallStates;
   private readonly curves: Curves;
-  private readonly known = new WeakMap<Trial, readonly Outcome[] | Fault>();
+  private readonly known = new WeakMap<MoveTrial, readonly MoveResult[] | Fault>();
 
   constructor(
     model: Model,
-    subjects: readonly Subject[],
-    assumed: readonly Invariant[],
+    subjects: readonly TestSubject[],
+    assumed: readonly InvariantClaim[],
     data: Prepared["data"],
     seed: number,
   ) {
@@ -63,22 +63,22 @@ export class Search {
   }
 
   /** The subjects that fired in no state. */
-  get idle(): Subject[] {
+  get idle(): TestSubject[] {
     return [...this.witnesses].flatMap(([subject, found]) => (found.length === 0 ? [subject] : []));
   }
 
-  scope({ state, time }: Moment): Scope {
+  scope({ state, time }: TimedState): EvalScope {
     return { state, time, curves: this.curves };
   }
 
   /** None if the state does not meet the assumptions, or the move ends in a run error. */
-  outcomes(trial: Trial): readonly Outcome[] {
+  outcomes(trial: MoveTrial): readonly MoveResult[] {
     const result = this.result(trial);
     return result instanceof Fault ? [] : result;
   }
 
   /** One trial for each subject that can fire, in which it does. */
-  trials(random: Random): Trial[] {
+  trials(random: Random): MoveTrial[] {
     return [...this.witnesses].flatMap(([subject, found]) => {
       if (found.length === 0) return [];
       for (let attempt = 0; attempt < EFFORT.trial; attempt++) {
@@ -89,15 +89,15 @@ export class Search {
     });
   }
 
-  /** Taking a part away often breaks an assumption, such as a total, so the rest may be bent to make up for it. */
-  *smaller(trial: Trial): Generator<Trial> {
+  /** Taking a part away often breaks an assumption, such as a total, so the rest may be repaired to make up for it. */
+  *smaller(trial: MoveTrial): Generator<MoveTrial> {
     const random = new Random(trial.seed);
     const cost = (state: State) => this.cost({ ...trial, state });
     if ("round" in trial.move && trial.move.round.length > 1 && this.model.schedule.update === "events")
       for (const rule of trial.move.round) yield { ...trial, move: { round: [rule] } };
     for (const fewer of this.states.fewerParts(trial.state)) {
       for (let attempt = 0; attempt < 3; attempt++) {
-        const state = this.states.bend(fewer, cost, random, false);
+        const state = this.states.repair(fewer, cost, random, false);
         if (state) yield { ...trial, state, seed: trial.seed + attempt };
       }
     }
@@ -105,11 +105,11 @@ export class Search {
     if (trial.time > 0 && !("block" in trial.move)) yield { ...trial, time: 0 };
   }
 
-  private cost(moment: Moment): number {
+  private cost(moment: TimedState): number {
     return this.assumptions.reduce((sum, { distance }) => sum + distance(this.scope(moment)), 0);
   }
 
-  private result(trial: Trial): readonly Outcome[] | Fault {
+  private result(trial: MoveTrial): readonly MoveResult[] | Fault {
     const work = () => {
       if (!violations(trial.state.instance).next().done || this.cost(trial) > 0) return [];
       this.admitted = true;
@@ -120,12 +120,12 @@ export class Search {
     return result;
   }
 
-  exercises(trial: Trial, subject: Subject): boolean {
+  exercises(trial: MoveTrial, subject: TestSubject): boolean {
     return this.outcomes(trial).some((outcome) => involves(outcome, subject));
   }
 
   /** A random state, one from a real run, or one from before or after a firing that is known to work. */
-  private start(subject: Subject, random: Random): Moment & { move?: Move } {
+  private start(subject: TestSubject, random: Random): TimedState & { move?: TestMove } {
     const { states, runs } = this;
     const own = this.witnesses.get(subject) ?? [];
     const source = random.below(5);
@@ -142,7 +142,7 @@ export class Search {
     return { state: states.random(random), time: Math.abs(states.number(false, random)) };
   }
 
-  private propose(subject: Subject, random: Random): Trial | undefined {
+  private propose(subject: TestSubject, random: Random): MoveTrial | undefined {
     const { model, states } = this;
     const { move = pick(subject.moves, random), ...moment } = this.start(subject, random);
     const block = "block" in move ? model.blocks[move.block] : undefined;
@@ -160,7 +160,7 @@ export class Search {
     const goals = isBound ? pattern.conditions : [];
     const cost = (state: State) =>
       goals.reduce((sum, goal) => sum + distance(goal, { ...planted, state, time }), this.cost({ state, time }));
-    const state = states.bend(planted?.state ?? plain.state, cost, random);
+    const state = states.repair(planted?.state ?? plain.state, cost, random);
     return state && { ...plain, state };
   }
 }

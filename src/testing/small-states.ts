@@ -1,4 +1,4 @@
-// Small states of a model: made at random, bent until they meet a goal, and made smaller still.
+// Small states of a model: generated at random, repaired by local search until they meet a goal, and shrunk.
 import { violations } from "../algebra/csets/constraints.ts";
 import type { Type, Value } from "../algebra/csets/schema.ts";
 import { Fault } from "../model/errors.ts";
@@ -6,12 +6,12 @@ import { conjuncts } from "../model/expressions.ts";
 import type { Atom, Expr, Model, Pattern } from "../model/model.ts";
 import type { State } from "../model/state.ts";
 import type { Random } from "../random/random.ts";
-import { commit, NOTHING, type Write } from "../reference/effect.ts";
-import { bind, evaluate, type Scope } from "../reference/evaluate.ts";
+import { type CellWrite, commit, NOTHING } from "../reference/effect.ts";
+import { bind, type EvalScope, evaluate } from "../reference/evaluate.ts";
 import { read } from "../reference/parts.ts";
 import { firstState } from "../simulation/states/conform.ts";
 import { fill } from "./arbitraries/fill.ts";
-import { type Invariant, orFault } from "./claims.ts";
+import { type InvariantClaim, orFault } from "./claims.ts";
 
 export const MOST_PARTS = 48;
 /** Changes that are tried to meet a goal. */
@@ -23,7 +23,7 @@ export const sizeOf = ({ births }: State): number => births.reduce((sum, parts) 
 const anyPart = (object: number): Atom => ({ id: -1, name: "", object, fields: [] });
 
 /** A field of a part, or a var. */
-interface Cell extends Pick<Write, "of" | "index"> {
+interface StateCell extends Pick<CellWrite, "of" | "index"> {
   readonly type: Type;
   readonly value: Value;
 }
@@ -43,7 +43,7 @@ export class SmallStates {
   private readonly numbers: readonly number[];
   private readonly strings: readonly string[];
 
-  constructor(model: Model, claims: readonly Invariant[]) {
+  constructor(model: Model, claims: readonly InvariantClaim[]) {
     const { rules, defaults, blocks, vars } = model;
     const constants = [...constantsIn([rules, claims, defaults, blocks]), ...vars.map(({ initial }) => initial)];
     this.model = model;
@@ -52,25 +52,25 @@ export class SmallStates {
   }
 
   /** Mostly small, or at or beside one of the model's constants. */
-  number(whole: boolean, random: Random): number {
+  number(isInt: boolean, random: Random): number {
     if (random.below(3) === 0) return random.below(4);
     const near = pick(this.numbers, random) + pick([0, 0, 0, 1, -1, 0.5, -0.5], random);
-    const value = whole ? Math.round(near) + 0 : near;
-    return Math.abs(value) <= Number.MAX_SAFE_INTEGER || !whole ? value : 0;
+    const value = isInt ? Math.round(near) + 0 : near;
+    return Math.abs(value) <= Number.MAX_SAFE_INTEGER || !isInt ? value : 0;
   }
 
   random(random: Random): State {
     const { schema, vars } = this.model;
     const cell = ({ type }: { type: Type }) => (type.kind === "part" ? random.below(60) : this.attribute(type, random));
-    const wishes = schema.objects.map(({ fields }) =>
+    const requested = schema.objects.map(({ fields }) =>
       Array.from({ length: random.below(schema.objects.length > 8 ? 3 : 5) }, () => ({ cells: fields.map(cell) })),
     );
     const values = vars.map((each) => (random.below(2) === 0 ? each.initial : cell(each)));
-    return firstState(fill(schema, wishes).instance as State["instance"], values);
+    return firstState(fill(schema, requested).instance as State["instance"], values);
   }
 
   /** Adds a part for each atom, with the fields that the pattern states, and does the same for what it requires. */
-  plant({ atoms, conditions }: Pattern, outer: Scope, random: Random): Scope {
+  plant({ atoms, conditions }: Pattern, outer: EvalScope, random: Random): EvalScope {
     const parts = atoms.map((_, i) => outer.state.born + 1 + i);
     const state = this.withNew(outer.state, atoms, random);
     if (!state) return outer;
@@ -110,8 +110,8 @@ export class SmallStates {
     return this.written(state, cell, choice < 4 && fits ? moved : this.attribute(type, random));
   }
 
-  /** Climbs down `cost` towards 0. What it gives honours `unique` and the equations. */
-  bend(start: State, cost: (state: State) => number, random: Random, addParts = true): State | undefined {
+  /** Hill-climbs until `cost` is 0. What it gives honours `unique` and the equations. */
+  repair(start: State, cost: (state: State) => number, random: Random, addParts = true): State | undefined {
     const measure = (state: State) => {
       const gap = orFault(() => cost(state) + [...violations(state.instance)].length);
       return gap instanceof Fault || Number.isNaN(gap) ? Infinity : gap;
@@ -130,7 +130,7 @@ export class SmallStates {
     for (const part of state.births.flat()) yield this.without(state, part);
   }
 
-  /** With one value plainer: a number nearer 0 or whole, a link to an older part, an earlier value of an enum. */
+  /** With one value plainer: a number nearer 0 or an integer, a link to an older part, an earlier value of an enum. */
   *plainerValues(state: State): Generator<State> {
     for (const cell of this.cells(state)) {
       const { type, value } = cell;
@@ -154,7 +154,7 @@ export class SmallStates {
     return type.kind === "bool" ? random.below(2) === 0 : this.number(type.kind === "int", random);
   }
 
-  private cells(state: State): Cell[] {
+  private cells(state: State): StateCell[] {
     const fields = this.model.schema.objects.flatMap(({ fields }, object) =>
       state.births[object].flatMap((part) =>
         fields.map(({ type }, index) => ({
@@ -168,7 +168,7 @@ export class SmallStates {
     return [...fields, ...this.model.vars.map(({ type }, index) => ({ index, type, value: state.vars[index] }))];
   }
 
-  private written(state: State, { of, index }: Pick<Cell, "of" | "index">, value: Value): State {
+  private written(state: State, { of, index }: Pick<StateCell, "of" | "index">, value: Value): State {
     return commit(this.model, state, { ...NOTHING, writes: [{ of, index, op: "=", value }] });
   }
 
@@ -182,14 +182,14 @@ export class SmallStates {
     const part = state.born + 1;
     const writes = this.cells(state)
       .filter(({ of }) => of?.part === original)
-      .map(({ index, value }): Write => ({ of: { object, part }, index, op: "=", value }));
+      .map(({ index, value }): CellWrite => ({ of: { object, part }, index, op: "=", value }));
     return commit(this.model, state, { ...NOTHING, created: [{ atom: anyPart(object), part }], writes });
   }
 
   /** With random fields. Nothing if a link would have no target. */
   private withNew(state: State, atoms: readonly Atom[], random: Random): State | undefined {
     const created = atoms.map((atom, i) => ({ atom, part: state.born + 1 + i }));
-    const writes: Write[] = [];
+    const writes: CellWrite[] = [];
     for (const { atom, part } of created) {
       for (const [index, { type }] of this.model.schema.objects[atom.object].fields.entries()) {
         const fresh = created.filter((each) => type.kind === "part" && each.atom.object === type.object);

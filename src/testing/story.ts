@@ -3,18 +3,23 @@ import type { Model } from "../model/model.ts";
 import { showValue } from "../model/show.ts";
 import type { Firing, State } from "../model/state.ts";
 import { read } from "../reference/parts.ts";
-import type { Breach } from "./claims.ts";
-import { blockName, type Happening, type Outcome } from "./moves.ts";
-import type { Moment } from "./real-runs.ts";
+import type { Violation } from "./claims.ts";
+import { blockName, type MoveEvent, type MoveResult } from "./moves.ts";
+import type { TimedState } from "./real-runs.ts";
 
 const listed = (title: string, lines: readonly string[]) => [
   `  ${title}`,
   ...(lines.length > 0 ? lines : ["nothing"]).map((line) => `    ${line}`),
 ];
 
-export function story(model: Model, { state: before, time }: Moment, outcome: Outcome, { verdict }: Breach): string {
+export function story(
+  model: Model,
+  { state: before, time }: TimedState,
+  outcome: MoveResult,
+  { verdict }: Violation,
+): string {
   const { objects } = model.schema;
-  const { state: after, happenings } = outcome;
+  const { state: after, events } = outcome;
   // Parts are numbered from 1 within each object, as they are first met.
   const numbers = before.births.map((parts) => new Map(parts.map((part, row) => [part, row + 1])));
   const label = (object: number, part: number) => {
@@ -38,10 +43,10 @@ export function story(model: Model, { state: before, time }: Moment, outcome: Ou
     const parts = pattern.atoms.map((atom, i) => `${atom.name && `${atom.name} = `}${label(atom.object, matched[i])}`);
     return `rule ${name} fires${parts.length > 0 ? ` for ${parts.join(", ")}` : ""}`;
   };
-  const told = (happening: Happening) =>
-    "block" in happening ? [`block ${blockName(model, happening.block)} runs`] : happening.firings.map(firing);
+  const told = (event: MoveEvent) =>
+    "block" in event ? [`block ${blockName(model, event.block)} runs`] : event.firings.map(firing);
 
-  const [first, ...rest] = happenings;
+  const [first, ...rest] = events;
   const rules = "block" in first ? [] : first.firings.map(({ rule }) => model.rules[rule].name);
   const culprit =
     "block" in first

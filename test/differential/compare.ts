@@ -13,6 +13,16 @@ export function insist(holds: unknown, complaint: () => string): asserts holds {
   if (!holds) throw new Disagreement(complaint());
 }
 
+/** The result of `work`, or the error if it is of this sort. */
+export function caught<T, E>(sort: new (...args: never[]) => E, work: () => T): T | E {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof sort) return error;
+    throw error;
+  }
+}
+
 export const json = (value: unknown) =>
   JSON.stringify(value, (_, v) => (typeof v === "number" && !Number.isFinite(v) ? String(v) : v));
 

@@ -1,10 +1,10 @@
 // What the referee needs of a run.
 import type { Value } from "../../src/algebra/csets/schema.ts";
 import type { Firing, State } from "../../src/model/state.ts";
-import type { Rejection } from "../../src/reference/round.ts";
+import type { RejectedRing } from "../../src/reference/round.ts";
 import type { Turn } from "../../src/simulation/host.ts";
 
-export type Rung = { time: number; kind: "round" | "immediate"; firings: readonly Firing[]; rejected: Rejection[] };
+export type Rung = { time: number; kind: "round" | "immediate"; firings: readonly Firing[]; rejected: RejectedRing[] };
 export type Step = { time: number; kind: "block"; block: number } | Rung | Turn;
 
 export interface EngineClock {

@@ -1,11 +1,12 @@
 // The world as the reference has it: a state, a time, and the clocks that the states so far have left running.
+
+import { memoize } from "../../src/algebra/csets/cset.ts";
 import { contains, readsClock } from "../../src/model/expressions.ts";
 import type { Model, Rule } from "../../src/model/model.ts";
 import type { State } from "../../src/model/state.ts";
 import type { Random } from "../../src/random/random.ts";
 import { initialise } from "../../src/reference/blocks.ts";
-import type { Scope } from "../../src/reference/evaluate.ts";
-import { remembered } from "../../src/reference/parts.ts";
+import type { EvalScope } from "../../src/reference/evaluate.ts";
 import type { Ring } from "../../src/reference/round.ts";
 import { enabled, priorityOf, timerValue } from "../../src/reference/rules.ts";
 
@@ -20,7 +21,7 @@ export interface Clock extends Ring {
 }
 
 export const isDelay = ({ timer }: Rule) => timer.kind === "delay" || timer.kind === "drawn";
-export const isSteady = remembered(({ timer }: Rule) => timer.kind === "rate" && !readsClock(timer.rate));
+export const isSteady = memoize(({ timer }: Rule) => timer.kind === "rate" && !readsClock(timer.rate));
 export const readsElapsed = ({ timer }: Rule) =>
   timer.kind === "rate" && contains(timer.rate, ({ kind }) => kind === "elapsed");
 
@@ -49,7 +50,7 @@ export class Ledger {
     this.clocks = this.clocksAfter(this.state, []);
   }
 
-  get scope(): Scope {
+  get scope(): EvalScope {
     return { state: this.state, time: this.time, random: this.random };
   }
 

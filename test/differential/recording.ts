@@ -2,8 +2,9 @@
 import { RunError } from "../../src/model/errors.ts";
 import type { Prepared } from "../../src/simulation/prepare.ts";
 import { Run } from "../../src/simulation/run.ts";
+import { caught } from "./compare.ts";
 import type { Engine, Step } from "./engine.ts";
-import { caught, Ended, MOST } from "./referee.ts";
+import { Ended, MOST } from "./referee.ts";
 
 export class Recording implements Engine {
   private readonly run: Run;

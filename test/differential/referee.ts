@@ -4,13 +4,24 @@ import type { Model } from "../../src/model/model.ts";
 import type { State } from "../../src/model/state.ts";
 import { Random } from "../../src/random/random.ts";
 import { execute } from "../../src/reference/blocks.ts";
-import type { Scope } from "../../src/reference/evaluate.ts";
+import type { EvalScope } from "../../src/reference/evaluate.ts";
 import { observe } from "../../src/reference/observe.ts";
 import { holds, pointers, read } from "../../src/reference/parts.ts";
 import { attempt, type Ring, round } from "../../src/reference/round.ts";
 import { completions } from "../../src/reference/rules.ts";
+import { compareWithAlgebra } from "./algebra.ts";
 import type { Demand } from "./blocks.ts";
-import { compareClocks, compareState, Disagreement, insist, insistSame, json, near, stateLines } from "./compare.ts";
+import {
+  caught,
+  compareClocks,
+  compareState,
+  Disagreement,
+  insist,
+  insistSame,
+  json,
+  near,
+  stateLines,
+} from "./compare.ts";
 import type { Engine, Rung, Step } from "./engine.ts";
 import { type Clock, isDelay, Ledger } from "./ledger.ts";
 import { replay, ringText } from "./replay.ts";
@@ -24,18 +35,10 @@ const TRIES = 200;
 
 export type Ending = "steps" | "time" | "size" | "stop" | "a run error" | "a fault that the engine has not met";
 
+export { caught };
+
 export class Ended {
   constructor(readonly ending: Ending) {}
-}
-
-/** The result of `work`, or the error if it is of this sort. */
-export function caught<T, E>(sort: new (...args: never[]) => E, work: () => T): T | E {
-  try {
-    return work();
-  } catch (error) {
-    if (error instanceof sort) return error;
-    throw error;
-  }
 }
 
 /** The parts with a link that points elsewhere than it did. */
@@ -55,7 +58,7 @@ export abstract class Referee {
   protected ledger!: Ledger;
   private engine!: Engine;
   private before: string[] | undefined;
-  private row?: Scope;
+  private row?: EvalScope;
   protected limit = 0;
   private work = 0;
   private steps = 0;
@@ -66,6 +69,8 @@ export abstract class Referee {
     protected readonly model: Model,
     protected readonly tally: Tally,
     protected readonly random = new Random(0),
+    /** Whether each firing is also held to the algebra. */
+    private readonly withAlgebra = false,
   ) {}
 
   follow(start: () => Engine): Ending {
@@ -148,7 +153,13 @@ export abstract class Referee {
     if ([...step.firings, ...step.rejected].some(isFaulty)) throw new Ended("a fault that the engine has not met");
     for (const { rule } of step.firings) this.fired.add(rule);
     this.tally.add("firings", step.firings.length);
-    this.commit(() => replay(this.ledger, step, this.tally), [...step.firings, ...step.rejected]);
+    const replayed = () => {
+      const { model, ledger, tally } = this;
+      const outcome = replay(ledger, step, tally);
+      if (this.withAlgebra) for (const firing of step.firings) compareWithAlgebra(model, firing, ledger.scope, tally);
+      return outcome;
+    };
+    this.commit(replayed, [...step.firings, ...step.rejected]);
   }
 
   private commit(work: () => Parameters<Ledger["advance"]>[0], rang: Ring[]): void {

@@ -2,13 +2,13 @@
 import type { Firing } from "../../src/model/state.ts";
 import { breaksUnique } from "../../src/reference/effect.ts";
 import {
-  type Attempt,
   accept,
   attempt,
   fire,
   firstToLast,
-  type Outcome,
+  type PendingFiring,
   type Ring,
+  type RoundResult,
 } from "../../src/reference/round.ts";
 import { chanceOf, completions } from "../../src/reference/rules.ts";
 import { insist, insistSame } from "./compare.ts";
@@ -19,7 +19,7 @@ import type { Tally } from "./tally.ts";
 export const ringText = ({ model }: Ledger, { rule, matched }: Ring) => `${model.rules[rule].name}(${matched.join()})`;
 
 /** Tests one ring for a completion, then `chance`, then `unique`. Gives its attempt if it passed. */
-function screen(ledger: Ledger, ring: Ring, fate: string, tally: Tally): Attempt | undefined {
+function screen(ledger: Ledger, ring: Ring, fate: string, tally: Tally): PendingFiring | undefined {
   const { model, scope } = ledger;
   const rule = model.rules[ring.rule];
   const complaint = (but: string) => () => `${ringText(ledger, ring)} ended as "${fate}", but ${but}`;
@@ -45,7 +45,7 @@ function screen(ledger: Ledger, ring: Ring, fate: string, tally: Tally): Attempt
   return breaks ? undefined : tried;
 }
 
-export function replay(ledger: Ledger, { kind, firings, rejected }: Rung, tally: Tally): Outcome {
+export function replay(ledger: Ledger, { kind, firings, rejected }: Rung, tally: Tally): RoundResult {
   const { model, scope } = ledger;
   insist(kind === "round" || rejected.length === 0, () => "an Immediate firing was rejected");
   const passed = [

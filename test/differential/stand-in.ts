@@ -4,7 +4,7 @@ import { Fault, RunError } from "../../src/model/errors.ts";
 import type { Model } from "../../src/model/model.ts";
 import { Random } from "../../src/random/random.ts";
 import { execute } from "../../src/reference/blocks.ts";
-import type { Scope } from "../../src/reference/evaluate.ts";
+import type { EvalScope } from "../../src/reference/evaluate.ts";
 import { observe } from "../../src/reference/observe.ts";
 import { round } from "../../src/reference/round.ts";
 import type { Engine, Step } from "./engine.ts";
@@ -24,7 +24,7 @@ export class StandIn implements Engine {
   readonly ledger: Ledger;
   private readonly agenda: Generator<Due, void>;
   private waiting?: Due;
-  private row?: Scope;
+  private row?: EvalScope;
 
   constructor(model: Model, seed: number) {
     this.ledger = asRunError(() => new Ledger(model, new Random(seed, 1)));

@@ -5,11 +5,11 @@ import { holds } from "../../src/reference/parts.ts";
 import type { Ring } from "../../src/reference/round.ts";
 import { completions, timerValue } from "../../src/reference/rules.ts";
 import { Blocks, type Demand } from "./blocks.ts";
-import { insist, insistSame, json, near } from "./compare.ts";
+import { caught, insist, insistSame, json, near } from "./compare.ts";
 import type { Rung, Step } from "./engine.ts";
 import { type Clock, fraction, isSteady } from "./ledger.ts";
 import { Orders } from "./orders.ts";
-import { caught, Ended, MOST, Referee } from "./referee.ts";
+import { Ended, MOST, Referee } from "./referee.ts";
 import { ringText } from "./replay.ts";
 
 /** The agent of a rule with an empty L, older than every part. */

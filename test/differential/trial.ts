@@ -10,6 +10,7 @@ import type { Engine } from "./engine.ts";
 import { EventReferee } from "./events.ts";
 import { type Piece, randomModel, textOf } from "./generate/models.ts";
 import type { Family } from "./generate/schedule.ts";
+import { ALGEBRA_EVERY } from "./seeds.ts";
 import { StepReferee } from "./steps.ts";
 import { Tally } from "./tally.ts";
 
@@ -21,6 +22,7 @@ const OUTCOMES = [
   ...["no_completion", "chance", "unique"].map((reason) => `rejected: ${reason}`),
   ...["priority", "random", "first", "reject"].map((policy) => `rejected: conflict ${policy}`),
   "a choice of completions",
+  "algebra: a firing is its rewrite",
   "a round of several firings",
   "a delay runs on",
   "a delay is dropped",
@@ -33,7 +35,12 @@ const OUTCOMES = [
 /** Runs one model, and says what went wrong if anything did. A form counts only if its rule fired or its block ran. */
 function trial(pieces: readonly Piece[], seed: number, start: Start, tally: Tally): string | undefined {
   const model = check(parse(textOf(pieces), "random.rules"));
-  const referee = new (model.schedule.update === "events" ? EventReferee : StepReferee)(model, tally, new Random(seed));
+  const referee = new (model.schedule.update === "events" ? EventReferee : StepReferee)(
+    model,
+    tally,
+    new Random(seed),
+    seed % ALGEBRA_EVERY === 0,
+  );
   try {
     tally.add(`ended by ${referee.follow(() => start(model, seed, (what) => tally.add(what)))}`);
   } catch (error) {

@@ -9,15 +9,15 @@ import type { Schema, Value } from "./schema.ts";
 import type { Term } from "./terms.ts";
 import type { CSet, Data, NewRow, ObjectName, Open, Row, Spec, TypedSchema } from "./types.ts";
 
-type Tables = Draft<Table<Term | undefined>[]>;
+type DraftTables = Draft<Table<Term | undefined>[]>;
 
-function edit<S extends Spec, V extends Term>(X: CSet<S, V>, change: (tables: Tables, schema: Schema) => void) {
+function edit<S extends Spec, V extends Term>(X: CSet<S, V>, change: (tables: DraftTables, schema: Schema) => void) {
   const { schema, tables } = openTables<S>(X);
   const next = Object.freeze({ schema, tables: produce(tables, (draft) => void change(draft, schema)) });
   checkTypes(next);
   if (isPartial(X)) return checked(toPartial(next)) as CSet<S> as CSet<S, V>;
-  const whole = next.tables.every(({ columns }) => columns.every((column) => !column.includes(undefined)));
-  return checked(whole ? (next as CSet<S>) : toTotal<S>(next)) as CSet<S, V>;
+  const isTotal = next.tables.every(({ columns }) => columns.every((column) => !column.includes(undefined)));
+  return checked(isTotal ? (next as CSet<S>) : toTotal<S>(next)) as CSet<S, V>;
 }
 
 function write(columns: (Term | undefined)[][], schema: Schema, object: number, row: number, fields: object): void {

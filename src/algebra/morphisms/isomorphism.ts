@@ -6,10 +6,10 @@ import type { CSet, Spec } from "../csets/types.ts";
 import { arrow, type Homomorphism } from "./homomorphism.ts";
 
 /** The parts and variables of two instances, each with its fields in both directions. */
-type Graph = readonly (readonly { readonly label: number; readonly to: number }[])[];
+type LabelledGraph = readonly (readonly { readonly label: number; readonly to: number }[])[];
 /** The vertices that are still in play. */
 type Colours = ReadonlyMap<number, string>;
-type Pairs = (readonly [number, number])[];
+type VertexPairs = (readonly [number, number])[];
 
 function encode(X: CSet, Y: CSet) {
   const graph: { label: number; to: number }[][] = [];
@@ -39,7 +39,7 @@ function encode(X: CSet, Y: CSet) {
 }
 
 /** Splits colours until vertices of one colour see the same colours around them. */
-function refine(graph: Graph, vertices: readonly number[], start: Colours): Colours {
+function refine(graph: LabelledGraph, vertices: readonly number[], start: Colours): Colours {
   let colours: Colours = new Map(vertices.map((vertex) => [vertex, start.get(vertex) as string]));
   for (let count = 0; ; ) {
     const names = new Map<string, string>();
@@ -61,7 +61,7 @@ function byColour(vertices: readonly number[], colours: Colours): Map<string | u
   return cells;
 }
 
-function connected(graph: Graph, vertices: readonly number[]): number[][] {
+function connected(graph: LabelledGraph, vertices: readonly number[]): number[][] {
   const unseen = new Set(vertices);
   const components: number[][] = [];
   for (const first of unseen) {
@@ -78,14 +78,19 @@ function pinned(colours: Colours, a: number, b: number): Colours {
 }
 
 /** A bijection A → B that keeps colours and edges. */
-function pair(graph: Graph, A: readonly number[], B: readonly number[], start: Colours): Pairs | undefined {
+function pair(
+  graph: LabelledGraph,
+  A: readonly number[],
+  B: readonly number[],
+  start: Colours,
+): VertexPairs | undefined {
   if (A.length !== B.length) return undefined;
   const colours = refine(graph, [...A, ...B], start);
   const theirs = byColour(B, colours);
   const cells = [...byColour(A, colours)].map(([colour, ours]) => [ours, theirs.get(colour) ?? []]);
   if (cells.some(([a, b]) => a.length !== b.length)) return undefined;
 
-  const pairs: Pairs = cells.filter(([a]) => a.length === 1).map(([[a], [b]]) => [a, b]);
+  const pairs: VertexPairs = cells.filter(([a]) => a.length === 1).map(([[a], [b]]) => [a, b]);
   const loose = cells.filter(([a]) => a.length > 1).sort(([a], [b]) => a.length - b.length);
   const [pieces, partners] = [0, 1].map((side) =>
     connected(
@@ -111,7 +116,7 @@ function pair(graph: Graph, A: readonly number[], B: readonly number[], start: C
   return pairs;
 }
 
-function firstOf<T>(options: Iterable<T>, attempt: (option: T) => Pairs | undefined): Pairs | undefined {
+function firstOf<T>(options: Iterable<T>, attempt: (option: T) => VertexPairs | undefined): VertexPairs | undefined {
   for (const option of options) {
     const found = attempt(option);
     if (found) return found;

@@ -24,10 +24,10 @@ import {
 } from "./complements.ts";
 import { satisfies } from "./conditions.ts";
 import { gluingObstacles, overwritten, requireTotalResult, unlinked } from "./fields.ts";
-import { instantiate, type Rule, type Values } from "./rule.ts";
+import { instantiate, type Rule, type VariableValues } from "./rule.ts";
 
 /** For a partial rule the maps run between partial forms, whose objects and rows are numbered as the total ones. */
-interface Step<S extends Spec> {
+interface Derivation<S extends Spec> {
   /** K → G: what was kept, and where it was. */
   readonly kept: Homomorphism<S>;
   /** K → H: where it is now. */
@@ -38,7 +38,7 @@ interface Step<S extends Spec> {
   readonly surviving: Homomorphism<S>;
 }
 
-export interface Rewrite<S extends Spec = Spec, V = Term> extends Step<S> {
+export interface Rewrite<S extends Spec = Spec, V = Term> extends Derivation<S> {
   /** H, total if the state was. The old parts keep their order, and the new ones follow. */
   readonly result: CSet<S, V>;
 }
@@ -78,7 +78,7 @@ export function* matches<S extends Spec>(
 }
 
 /** The step with these parts of H deleted, and all that point at them. */
-function discard<S extends Spec>(step: Step<S>, gone: readonly Part[]): Step<S> {
+function discard<S extends Spec>(step: Derivation<S>, gone: readonly Part[]): Derivation<S> {
   if (gone.length === 0) return step;
   const rest = without(step.placed.codom, gone);
   const [ofK, placed] = preimage(step.placed, rest);
@@ -86,10 +86,10 @@ function discard<S extends Spec>(step: Step<S>, gone: readonly Part[]): Step<S> 
   return { kept: compose(ofK, step.kept), placed, comatch, surviving: compose(ofR, step.surviving) };
 }
 
-function derive<S extends Spec>(rule: Rule<S>, match: Homomorphism<S>, values?: Values): Step<S> {
+function derive<S extends Spec>(rule: Rule<S>, match: Homomorphism<S>, values?: VariableValues): Derivation<S> {
   const [l, r] = instantiate(rule, match, values);
   const m = arrow(l.codom, match.codom, match.components);
-  const square = ([context, kept]: Complement<S>, deleted: readonly Part[] = []): Step<S> => {
+  const square = ([context, kept]: Complement<S>, deleted: readonly Part[] = []): Derivation<S> => {
     const [placed, { codom, components }] = glue(context, r);
     const comatch = arrow(rule.right.codom, codom, components);
     const gone = [...deleted.map((part) => imageOf(placed, part)), ...overwritten(r, comatch)];
@@ -110,7 +110,7 @@ export function rewrite<S extends Spec, V extends Term>(
   rule: Rule<NoInfer<S>>,
   state: CSet<S, V>,
   match: Homomorphism<NoInfer<S>>,
-  values?: Values,
+  values?: VariableValues,
 ): Rewrite<S, V> {
   requireEqual(natural(match).codom, host<S>(rule, state), "the match must end at the state");
   const why = refusal(rule, match);

@@ -22,7 +22,7 @@ export const SEMANTICS = ["DPO", "SPO", "SqPO"] as const;
 export type Semantics = (typeof SEMANTICS)[number];
 
 /** Values for variables, by name. */
-export type Values = { readonly [variable: string]: Value };
+export type VariableValues = { readonly [variable: string]: Value };
 
 export interface Rule<S extends Spec = Spec> {
   /** I → L. What it does not reach is deleted, and what it reaches twice is cloned. */
@@ -76,7 +76,7 @@ export function rule<S extends Spec>(
 export function instantiate<S extends Spec>(
   { left, right }: Rule<S>,
   match: Homomorphism<S>,
-  values: Values = {},
+  values: VariableValues = {},
 ): [Homomorphism<S>, Homomorphism<S>] {
   const found = bindings(match);
   const free = variables(right.codom).filter((name) => !found.has(name));

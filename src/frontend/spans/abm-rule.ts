@@ -19,7 +19,7 @@ import type { Timer } from "../builder/expressions/timers.ts";
 import type { TimedRule } from "../builder/model.ts";
 import { caller } from "../builder/place.ts";
 import { conditionOf } from "./conditions.ts";
-import { areApart, type Cell, Shape, samePart } from "./shape.ts";
+import { areApart, NamedInstance, type StatedField, samePart } from "./named-instance.ts";
 
 function refuse(place: Place, message: string, mend: string): never {
   throw new InputError({ place, message, mend });
@@ -27,9 +27,9 @@ function refuse(place: Place, message: string, mend: string): never {
 
 /** What rides beside a span reads the match through this. */
 export class SpanMatch<S extends Spec> extends Query<S> {
-  readonly #L: Shape;
+  readonly #L: NamedInstance;
 
-  constructor(context: Context, L: Shape) {
+  constructor(context: Context, L: NamedInstance) {
     super(context);
     this.#L = L;
   }
@@ -48,7 +48,7 @@ export class SpanMatch<S extends Spec> extends Query<S> {
   }
 }
 
-function rowOf(L: Shape, part: Part, { schema }: Context, place: Place): Part {
+function rowOf(L: NamedInstance, part: Part, { schema }: Context, place: Place): Part {
   const found = L.parts.find((other) => samePart(other, part));
   return found ?? refuse(place, `L has no ${showPart(schema, part)}`, "rows count from 0");
 }
@@ -74,7 +74,12 @@ function origin(leg: Homomorphism): (part: Part) => number | undefined {
   return ({ object, row }) => preimages[object][row][0];
 }
 
-function matching({ left, distinct, semantics }: Rule, L: Shape, per: Rows<Spec>, context: Context): Syntax.Clause[] {
+function matching(
+  { left, distinct, semantics }: Rule,
+  L: NamedInstance,
+  per: Rows<Spec>,
+  context: Context,
+): Syntax.Clause[] {
   const { place } = L;
   const { schema } = context;
   const kept = origin(left);
@@ -110,14 +115,14 @@ function matching({ left, distinct, semantics }: Rule, L: Shape, per: Rows<Spec>
   return [...clauses, { kind: "overlap", place }, ...tests.map((value) => ({ kind: "when" as const, value, place }))];
 }
 
-function changing({ left, right }: Rule, L: Shape, values: object, context: Context): Syntax.Clause[] {
+function changing({ left, right }: Rule, L: NamedInstance, values: object, context: Context): Syntax.Clause[] {
   const { place } = L;
   const { schema } = context;
   const [inLeft, inRight] = [origin(left), origin(right)];
   const across = (leg: Homomorphism, object: number, row: number | undefined) =>
     row === undefined ? undefined : { object, row: leg.components[object][row] };
   const before = (part: Part) => across(left, part.object, inRight(part));
-  const R = new Shape(right.codom, context, place, (part) => {
+  const R = new NamedInstance(right.codom, context, place, (part) => {
     const old = before(part);
     return old && L.name(old);
   });
@@ -130,7 +135,7 @@ function changing({ left, right }: Rule, L: Shape, values: object, context: Cont
 
   const unused = new Map(Object.entries(values));
   const lets = new Map<string, Extract<Syntax.Clause, { kind: "let" }>>();
-  const stored = (cell: Cell): Syntax.Expr => {
+  const stored = (cell: StatedField): Syntax.Expr => {
     if (!isVariable(cell.term)) return R.value(cell);
     const { variable } = cell.term;
     const matched = L.binder(variable);
@@ -150,8 +155,8 @@ function changing({ left, right }: Rule, L: Shape, values: object, context: Cont
     unused.delete(variable);
     return { kind: "name", text: bound.name.text, place };
   };
-  const I = new Shape(left.dom, context, place, () => "");
-  const isKept = (cell: Cell) => I.cell({ object: cell.object, row: inRight(cell) ?? -1 }, cell.field);
+  const I = new NamedInstance(left.dom, context, place, () => "");
+  const isKept = (cell: StatedField) => I.cell({ object: cell.object, row: inRight(cell) ?? -1 }, cell.field);
   const stated = R.cells.filter((cell) => !isKept(cell)).map((cell) => ({ cell, value: stored(cell) }));
   for (const variable of unused.keys()) {
     refuse(place, `${variable} is given a value, but is no variable that R has and L lacks`, "remove it");
@@ -185,7 +190,7 @@ export function abmRule<S extends Spec, Name extends string>(
     if (!sameSchema(schema, context.schema)) {
       refuse(place, "the span is on another schema than the model", "make both from one schema");
     }
-    const L = new Shape(span.left.codom, context, place);
+    const L = new NamedInstance(span.left.codom, context, place);
     const match = new SpanMatch<S>(context, L);
     const read = <T>(given: OfMatch<S, T>): T =>
       typeof given === "function" ? (given as (match: SpanMatch<S>) => T)(match) : given;

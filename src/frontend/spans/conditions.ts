@@ -8,32 +8,32 @@ import type * as Syntax from "../../model/syntax.ts";
 import type { Context } from "../builder/context.ts";
 import { chain, written } from "../builder/expressions/node.ts";
 import { over } from "../builder/expressions/query.ts";
-import { areApart, type Cell, type Pair, Shape, samePart, targetOf } from "./shape.ts";
+import { areApart, NamedInstance, type Pair, type StatedField, samePart, targetOf } from "./named-instance.ts";
 
-type Count = Extract<Condition, { kind: "count" }>;
+type CountCondition = Extract<Condition, { kind: "count" }>;
 
 /** Something that an extension must meet, and the parts that it reads. */
 interface Constraint {
   readonly reads: readonly Part[];
   readonly test: Syntax.Expr;
   /** If it says that a cell holds a value. */
-  readonly stated?: { readonly cell: Cell; readonly value: Syntax.Expr };
+  readonly stated?: { readonly cell: StatedField; readonly value: Syntax.Expr };
 }
 
 const not = (of: Syntax.Expr): Syntax.Expr => ({ kind: "unary", op: "not", of, place: of.place });
 
-function joined(op: "and" | "or", operands: readonly Syntax.Expr[], { place }: Shape): Syntax.Expr {
+function joined(op: "and" | "or", operands: readonly Syntax.Expr[], { place }: NamedInstance): Syntax.Expr {
   return operands.length > 0 ? chain(op, operands) : written(op === "and", place);
 }
 
 /** What N's fields ask beyond what L's already do. */
-function statements(N: Shape, L: Shape, origins: (part: Part) => Part[]): Constraint[] {
-  const before = (cell: Cell) => origins(cell).flatMap((part) => L.cell(part, cell.field) ?? []);
+function statements(N: NamedInstance, L: NamedInstance, origins: (part: Part) => Part[]): Constraint[] {
+  const before = (cell: StatedField) => origins(cell).flatMap((part) => L.cell(part, cell.field) ?? []);
   const oldFirst = N.cells.toSorted((a, b) => origins(b).length - origins(a).length);
   return N.cells.flatMap((cell): Constraint[] => {
     const { term } = cell;
     const source = isVariable(term) ? N.binder(term.variable, oldFirst) : undefined;
-    const known = (earlier: Cell) =>
+    const known = (earlier: StatedField) =>
       source ? before(source).some((bound) => sameTerm(bound.term, earlier.term)) : !isVariable(earlier.term);
     if (source === cell || before(cell).some(known)) return [];
     const value = source ? N.read(source) : N.value(cell);
@@ -43,7 +43,7 @@ function statements(N: Shape, L: Shape, origins: (part: Part) => Part[]): Constr
 }
 
 /** Without the pairs that the others keep apart anyway. */
-function essential(N: Shape, pairs: readonly Pair[]): Pair[] {
+function essential(N: NamedInstance, pairs: readonly Pair[]): Pair[] {
   let left = [...pairs];
   for (const pair of pairs) {
     const others = left.filter((other) => other !== pair);
@@ -56,13 +56,13 @@ function essential(N: Shape, pairs: readonly Pair[]): Pair[] {
  * A new part differs from an old one. Where a new part links to the old one, the test goes through that link: it
  * then reads nothing of the outer match, so the engine can keep the count as a counter.
  */
-function apartFromOld(N: Shape, [fresh, old]: Pair, isNew: (part: Part) => boolean): Constraint {
+function apartFromOld(N: NamedInstance, [fresh, old]: Pair, isNew: (part: Part) => boolean): Constraint {
   const link = N.cells.find((cell) => isNew(cell) && samePart(targetOf(cell) ?? cell, old));
   return { reads: [fresh, link ?? old], test: chain("!=", [N.ref(fresh), link ? N.read(link) : N.ref(old)]) };
 }
 
 /** The atoms of one pattern differ, so new parts that may coincide go in patterns nested one inside the other. */
-function nesting(fresh: readonly Part[], { distinct }: Count): Part[][] {
+function nesting(fresh: readonly Part[], { distinct }: CountCondition): Part[][] {
   const levels: Part[][] = [];
   for (const part of fresh) {
     const fits = (level: Part[]) =>
@@ -74,13 +74,15 @@ function nesting(fresh: readonly Part[], { distinct }: Count): Part[][] {
   return levels;
 }
 
-function counted(condition: Count, L: Shape, context: Context): Syntax.Expr {
+function counted(condition: CountCondition, L: NamedInstance, context: Context): Syntax.Expr {
   const { morphism, min, max, distinct, where } = condition;
   const { place } = L;
   const preimages = fibres(morphism);
   const origins = ({ object, row }: Part) => preimages[object][row].map((row) => ({ object, row }));
   const isNew = (part: Part) => origins(part).length === 0;
-  const N = new Shape(morphism.codom, context, place, (part) => (isNew(part) ? undefined : L.name(origins(part)[0])));
+  const N = new NamedInstance(morphism.codom, context, place, (part) =>
+    isNew(part) ? undefined : L.name(origins(part)[0]),
+  );
 
   const identified = N.parts.flatMap((part) =>
     origins(part)
@@ -119,7 +121,7 @@ function counted(condition: Count, L: Shape, context: Context): Syntax.Expr {
   return joined("and", [...(min > 0 ? [compared(">=", min)] : []), ...(max ? [compared("<=", max)] : [])], L);
 }
 
-export function conditionOf(condition: Condition, L: Shape, context: Context): Syntax.Expr {
+export function conditionOf(condition: Condition, L: NamedInstance, context: Context): Syntax.Expr {
   switch (condition.kind) {
     case "count":
       return counted(condition, L, context);

@@ -7,17 +7,17 @@ import type { CSet } from "../../algebra/csets/types.ts";
 import { atomRef, equal, fieldOf, objectOf } from "../../model/expressions.ts";
 import type { Atom, Expr, Pattern } from "../../model/model.ts";
 
-export type Cells = (Term | undefined)[];
+export type OutlineRow = (Term | undefined)[];
 
 /** The partial instance with these rows for each object. */
-export const instanceOf = (schema: Schema, rows: readonly (readonly Cells[])[]): CSet =>
+export const instanceOf = (schema: Schema, rows: readonly (readonly OutlineRow[])[]): CSet =>
   toPartial(tabulate(schema, rows, (cells, _, field) => cells[field]));
 
 export class Outline {
   constructor(
     readonly schema: Schema,
     /** For each object, row and field. */
-    public rows: Cells[][] = schema.objects.map(() => []),
+    public rows: OutlineRow[][] = schema.objects.map(() => []),
     /** The parts that atoms and lets stand for, by id. */
     readonly named = new Map<number, Part>(),
     /** Whether a link may be followed to a new row of this object. */
@@ -44,7 +44,7 @@ export class Outline {
     return part;
   }
 
-  cells({ object, row }: Part): Cells {
+  cells({ object, row }: Part): OutlineRow {
     return this.rows[object][row];
   }
 

@@ -13,8 +13,8 @@ import type { Assignment, Creation, Expr, Rule } from "../../model/model.ts";
 import { didYouMean } from "../../model/nearest.ts";
 import type { TypedModel } from "../../model/typed.ts";
 import { applicationCondition, rowsByName } from "./extensions.ts";
-import { type Cells, instanceOf, Outline } from "./outline.ts";
-import { samePart } from "./shape.ts";
+import { samePart } from "./named-instance.ts";
+import { instanceOf, Outline, type OutlineRow } from "./outline.ts";
 
 /** A span, and all of the rule that rides beside it. Expressions read the rule's atoms and lets. */
 export interface RuleSpan<S extends Spec = Spec>
@@ -33,7 +33,7 @@ export interface RuleSpan<S extends Spec = Spec>
   readonly creations: readonly Creation[];
 }
 
-interface Write {
+interface SpanWrite {
   readonly owner: Part;
   readonly field: number;
   readonly term: Term;
@@ -46,7 +46,7 @@ function effects(rule: Rule, L: Outline, gone: readonly Part[], mayCoincide: (a:
   const values = new Map<string, Expr>();
   const created = new Map<number, Part>();
   for (const { count, atom } of rule.creations) {
-    // Until L is whole, new parts are numbered from -1 down.
+    // Until L is complete, new parts are numbered from -1 down.
     if (!count) created.set(atom.id, { object: atom.object, row: -1 - created.size });
   }
   const termOf = (value: Expr, object: number, field: number): Term | undefined => {
@@ -59,7 +59,7 @@ function effects(rule: Rule, L: Outline, gone: readonly Part[], mayCoincide: (a:
     values.set(made.variable, value);
     return made;
   };
-  const writes: Write[] = [];
+  const writes: SpanWrite[] = [];
   const write = (owner: Part, field: number, value: Expr) => {
     const term = termOf(value, owner.object, field);
     return term !== undefined && writes.push({ owner, field, term }) > 0;
@@ -95,7 +95,7 @@ function effects(rule: Rule, L: Outline, gone: readonly Part[], mayCoincide: (a:
  * I cannot keep a link to a deleted part. One that the rule leaves standing is taken out of L and asked for by a
  * condition, so that it dangles as any other would.
  */
-function danglingLinks(L: Outline, gone: readonly Part[], writes: readonly Write[]): Condition[] {
+function danglingLinks(L: Outline, gone: readonly Part[], writes: readonly SpanWrite[]): Condition[] {
   const stated = L.instance();
   const dangling = links(L.schema).flatMap(({ object, field, target }) =>
     L.rows[object].flatMap((cells, row) => {
@@ -108,16 +108,16 @@ function danglingLinks(L: Outline, gone: readonly Part[], writes: readonly Write
   return dangling.length > 0 ? [exists(inclusion(L.instance(), stated))] : [];
 }
 
-function legs(L: Outline, gone: readonly Part[], created: readonly Part[], writes: readonly Write[]) {
+function legs(L: Outline, gone: readonly Part[], created: readonly Part[], writes: readonly SpanWrite[]) {
   const { schema } = L;
   const kept = L.rows.map((rows, object) => [...rows.keys()].filter((row) => !among(gone, { object, row })));
   const after = kept.map((rows, object) => [...rows, ...created.flatMap((p) => (p.object === object ? p.row : []))]);
-  const renumbered = (object: number, cells: Cells): Cells =>
+  const renumbered = (object: number, cells: OutlineRow): OutlineRow =>
     schema.objects[object].fields.map(({ type }, field) => {
       const term = cells[field];
       return type.kind === "part" && term !== undefined ? after[type.object].indexOf(term as number) : term;
     });
-  const side = (rows: readonly number[][], value: (write: Write) => Term | undefined) =>
+  const side = (rows: readonly number[][], value: (write: SpanWrite) => Term | undefined) =>
     rows.map((listed, object) =>
       listed.map((row) => {
         const cells = [...(L.rows[object][row] ?? [])];

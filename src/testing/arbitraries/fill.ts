@@ -5,8 +5,8 @@ import { links, type Schema } from "../../algebra/csets/schema.ts";
 import { sameTerm, type Term } from "../../algebra/csets/terms.ts";
 import type { CSet, Spec, TypedSchema } from "../../algebra/csets/types.ts";
 
-/** A part that is wished for. */
-export interface Wish {
+/** A part to make, if the constraints allow. */
+export interface RequestedPart {
   /** For an attribute its value, and for a link which of its possible targets to try first. */
   readonly cells: readonly Term[];
   /** Whether the links are rows, to be taken as they are. Such parts come first, and are a valid instance. */
@@ -18,12 +18,12 @@ export interface Wish {
 }
 
 /** By object, row and field. */
-type Cells = (Term | undefined)[][][];
+type OpenCells = (Term | undefined)[][][];
 
 /** The value at the end of a path, and the cell that holds it, as far as the links are known. */
 function trace(
   schema: Schema,
-  cells: Cells,
+  cells: OpenCells,
   object: number,
   row: number,
   path: readonly number[],
@@ -38,7 +38,7 @@ function trace(
 }
 
 /** Fills in what the equations force, and says whether all is still well. */
-function settle(schema: Schema, cells: Cells): boolean {
+function settle(schema: Schema, cells: OpenCells): boolean {
   for (let changed = true; changed; ) {
     changed = false;
     for (const { object, left, right } of schema.equations) {
@@ -62,10 +62,10 @@ function settle(schema: Schema, cells: Cells): boolean {
 /** Each link takes the first target that can do, and a part that has none is dropped. */
 export function fill<S extends Spec>(
   schema: TypedSchema<S>,
-  wishes: readonly (readonly Wish[])[],
-): { instance: CSet<S>; granted: readonly (readonly Wish[])[] } {
-  let cells: Cells = wishes.map((rows) =>
-    rows.map((wish) => wish.cells.map((term) => (wish.fixed ? term : undefined))),
+  requested: readonly (readonly RequestedPart[])[],
+): { instance: CSet<S>; granted: readonly (readonly RequestedPart[])[] } {
+  let cells: OpenCells = requested.map((rows) =>
+    rows.map((request) => request.cells.map((term) => (request.fixed ? term : undefined))),
   );
   const grant = (object: number, row: number, field: number, value: Term) => {
     const tried = cells.map((rows) => rows.map((fields) => [...fields]));
@@ -74,23 +74,27 @@ export function fill<S extends Spec>(
     cells = tried;
     return true;
   };
-  const options = (wish: Wish, field: number, target: number) => {
-    const rows = range(wishes[target].length).filter((row) => wishes[target][row].over === wish.targetsOver?.[field]);
-    return rows.map((_, step) => rows[((wish.cells[field] as number) + step) % rows.length]);
+  const options = (request: RequestedPart, field: number, target: number) => {
+    const rows = range(requested[target].length).filter(
+      (row) => requested[target][row].over === request.targetsOver?.[field],
+    );
+    return rows.map((_, step) => rows[((request.cells[field] as number) + step) % rows.length]);
   };
 
   // Links go first, since they decide which attributes the equations tie together. They go part by part, so that
   // the later parts are still free to be what the earlier ones need.
   const places = schema.objects
     .flatMap(({ fields }, object) =>
-      wishes[object].flatMap((wish, row) => fields.map(({ type }, field) => ({ object, row, field, type, wish }))),
+      requested[object].flatMap((request, row) =>
+        fields.map(({ type }, field) => ({ object, row, field, type, request })),
+      ),
     )
     .sort((a, b) => Number(b.type.kind === "part") - Number(a.type.kind === "part"));
-  for (const { object, row, field, type, wish } of places) {
+  for (const { object, row, field, type, request } of places) {
     if (cells[object][row][field] !== undefined) continue;
-    const values = type.kind === "part" ? options(wish, field, type.object) : [wish.cells[field]];
+    const values = type.kind === "part" ? options(request, field, type.object) : [request.cells[field]];
     if (values.some((value) => grant(object, row, field, value))) continue;
-    return fill(schema, wishes.with(object, wishes[object].toSpliced(row, 1)));
+    return fill(schema, requested.with(object, requested[object].toSpliced(row, 1)));
   }
-  return { instance: tabulate(schema, cells, (row, _, field) => row[field] as Term), granted: wishes };
+  return { instance: tabulate(schema, cells, (row, _, field) => row[field] as Term), granted: requested };
 }

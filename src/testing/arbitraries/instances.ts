@@ -5,7 +5,7 @@ import { links, type Type, type Value } from "../../algebra/csets/schema.ts";
 import type { CSet, ObjectName, Spec, TypedSchema, ValueOf } from "../../algebra/csets/types.ts";
 import { arrow, type Homomorphism } from "../../algebra/morphisms/homomorphism.ts";
 import { inclusion } from "../../algebra/morphisms/maps.ts";
-import { fill, type Wish } from "./fill.ts";
+import { fill, type RequestedPart } from "./fill.ts";
 
 export interface InstanceConstraints<S extends Spec> {
   /** For each object. Default: 4. */
@@ -51,10 +51,10 @@ export function rowChoices<S extends Spec>(
   });
 }
 
-export function wishes<S extends Spec>(
+export function requested<S extends Spec>(
   schema: TypedSchema<S>,
   constraints: InstanceConstraints<S>,
-): fc.Arbitrary<Wish[][]> {
+): fc.Arbitrary<RequestedPart[][]> {
   const size = { maxLength: constraints.maxParts ?? 4, size: "max" } as const;
   return fc.tuple(
     ...rowChoices(schema, constraints).map((row) =>
@@ -76,8 +76,8 @@ function rowCells(X: CSet, object: number, row: number) {
   return X.tables[object].columns.map((column) => column[row]);
 }
 
-/** The inclusion of X into X with those of the wished parts that can be had. */
-export function grow<S extends Spec>(X: CSet<S>, more: readonly (readonly Wish[])[]): Homomorphism<S> {
+/** The inclusion of X into X with those of the requested parts that the constraints allow. */
+export function grow<S extends Spec>(X: CSet<S>, more: readonly (readonly RequestedPart[])[]): Homomorphism<S> {
   const all = X.tables.map(({ size }, object) => [
     ...range(size).map((row) => ({ cells: rowCells(X, object, row), fixed: true })),
     ...more[object],
@@ -93,7 +93,7 @@ export function picks(schema: TypedSchema, maxLength = 4): fc.Arbitrary<Picks> {
 
 /** A map into Y, from copies of the picked parts and of all that they lead to. */
 export function cover<S extends Spec>(Y: CSet<S>, picked: Picks, monic: boolean): Homomorphism<S> {
-  const copies = Y.tables.map((): Wish[] => []);
+  const copies = Y.tables.map((): RequestedPart[] => []);
   const has = ({ object, row }: Part) => copies[object].some(({ over }) => over === row);
   function copy({ object, row }: Part, link: number): void {
     const targetsOver = rowCells(Y, object, row);
@@ -125,7 +125,7 @@ export function arbitraryInstance<S extends Spec>(
   schema: TypedSchema<S>,
   constraints: InstanceConstraints<NoInfer<S>> = {},
 ): fc.Arbitrary<CSet<S, Value>> {
-  return wishes(schema, constraints).map((wished) => printable(fill(schema, wished).instance));
+  return requested(schema, constraints).map((wished) => printable(fill(schema, wished).instance));
 }
 
 /** Homomorphisms between such instances. `maxParts` bounds the codomain. */

@@ -8,8 +8,15 @@ import type { Homomorphism } from "../../algebra/morphisms/homomorphism.ts";
 import { fromComponents, inclusion } from "../../algebra/morphisms/maps.ts";
 import { type Bounds, type Condition, count } from "../../algebra/rewriting/conditions.ts";
 import { type Rule, rule, type Semantics } from "../../algebra/rewriting/rule.ts";
-import type { Wish } from "./fill.ts";
-import { arbitraryHomomorphism, grow, type InstanceConstraints, printable, rowChoices, wishes } from "./instances.ts";
+import type { RequestedPart } from "./fill.ts";
+import {
+  arbitraryHomomorphism,
+  grow,
+  type InstanceConstraints,
+  printable,
+  requested,
+  rowChoices,
+} from "./instances.ts";
 
 export interface RuleConstraints<S extends Spec> extends InstanceConstraints<S> {
   /** Default: SqPO for a rule that may clone, and otherwise DPO. */
@@ -65,7 +72,7 @@ function opened<S extends Spec>(
 /** A rule, and a total instance that has the rows of its L. */
 function drawRule<S extends Spec>(schema: TypedSchema<S>, constraints: RuleConstraints<S>) {
   const { may, semantics = may === "clone" ? "SqPO" : "DPO", maxConditions = 1, maxParts = 2, values } = constraints;
-  const few = wishes(schema, { values, maxParts: 1 });
+  const few = requested(schema, { values, maxParts: 1 });
   const edits = rowChoices(schema, constraints).map((cells, object) => {
     const fates = fc.tuple(...schema.objects[object].fields.map(() => fc.constantFrom(...FATES)));
     return fc.array(fc.record({ fates, cells }), { maxLength: may === "set" ? maxParts : 0 });
@@ -74,7 +81,7 @@ function drawRule<S extends Spec>(schema: TypedSchema<S>, constraints: RuleConst
   return fc
     .record({
       leg: arbitraryHomomorphism(schema, { values, maxParts, monic: may !== "merge" && may !== "clone" }),
-      added: wishes(schema, { values, maxParts }),
+      added: requested(schema, { values, maxParts }),
       edits: fc.tuple(...edits),
       conditions: fc.array(fc.record({ context: few, bounds }), { maxLength: maxConditions }),
     })
@@ -83,7 +90,7 @@ function drawRule<S extends Spec>(schema: TypedSchema<S>, constraints: RuleConst
       const [l, r] = may === "merge" ? [other, leg] : [leg, other];
       const [left, right] = may === "set" ? opened(l, r, edits) : [l, r];
       const lift = (X: CSet<S>): CSet<S> => (may === "set" ? toPartial(X) : X);
-      const condition = ({ context, bounds }: { context: Wish[][]; bounds: Bounds }): Condition<S> =>
+      const condition = ({ context, bounds }: { context: RequestedPart[][]; bounds: Bounds }): Condition<S> =>
         count(inclusion(left.codom, lift(grow(l.codom, context).codom)), bounds);
       return { rule: rule(left, right, { semantics, ac: conditions.map(condition) }), L: l.codom, lift };
     });
@@ -102,7 +109,7 @@ export function arbitraryRuleAtMatch<S extends Spec>(
   schema: TypedSchema<S>,
   constraints: RuleConstraints<NoInfer<S>> = {},
 ): fc.Arbitrary<RuleAtMatch<S>> {
-  const context = wishes(schema, { maxParts: 2, ...constraints });
+  const context = requested(schema, { maxParts: 2, ...constraints });
   return fc.tuple(drawRule(schema, constraints), context).map(([{ rule, L, lift }, more]) => {
     const state = printable(grow(L, more).codom);
     return { rule, state, match: inclusion(rule.left.codom, lift(state)) };

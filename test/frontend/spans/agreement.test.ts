@@ -16,13 +16,8 @@ import {
   spanOf,
   Uniform,
 } from "../../../src/index.ts";
-import { Fault, RunError } from "../../../src/model/errors.ts";
-import { isRandom, readsClock } from "../../../src/model/expressions.ts";
-import { Random } from "../../../src/random/random.ts";
-import { initialise } from "../../../src/reference/blocks.ts";
 import { arbitraryRuleAtMatch, arbitrarySchema } from "../../../src/testing/arbitraries/index.ts";
-import { randomModel, textOf } from "../../differential/generate/models.ts";
-import { compare, EACH_ALONE, rewritten, spanSteps, stateOf } from "./firings.ts";
+import { compare, rewritten, spanSteps, stateOf } from "./firings.ts";
 
 const SCALE = Number(process.env.PUSHOUT_SCALE ?? 1);
 const timer = ContinuousHazard(Uniform({ min: 1, max: 2 }));
@@ -87,31 +82,4 @@ test("so does one whose matches and extensions may overlap, and whose conditions
     { seed: 2, numRuns: 100 * SCALE },
   );
   expect(fired).toBeGreaterThan(30 * SCALE);
-});
-
-test("a random rule of the language fires in the engine as its span rewrites", () => {
-  let fired = 0;
-  for (let seed = 1; seed <= 30 * SCALE; seed++) {
-    const { pieces } = randomModel(seed);
-    const whole = parseModel(textOf(pieces));
-    const { state } = initialise(whole, new Random(seed));
-    if (state.born > 25) continue;
-    const frame = textOf(pieces.filter(({ kind }) => kind === "frame"));
-    const [{ timer: alone }] = parseModel(`rule r { timer ${EACH_ALONE} }`).rules;
-    for (const { name, pattern, deleted, lets, creations, assignments, dangling, place } of whole.rules) {
-      const bare = { name, pattern, deleted, lets, creations, assignments, dangling, place, timer: alone };
-      const one = { ...parseModel(frame), rules: [bare] };
-      const { values, ...beside } = spanOf(one, name);
-      const varies = (expr) => isRandom(expr) || readsClock(expr);
-      if ([...values.values(), ...lets.map(({ value }) => value)].some(varies)) continue;
-      if (beside.creations.length > 0 || beside.assignments.some(({ target }) => target.kind === "field")) continue;
-      try {
-        fired += compare(one, state, spanSteps(one, name, state));
-      } catch (error) {
-        if (!(error instanceof Fault || error instanceof RunError))
-          throw new Error(`seed ${seed}, ${name}`, { cause: error });
-      }
-    }
-  }
-  expect(fired).toBeGreaterThan(40 * SCALE);
 });

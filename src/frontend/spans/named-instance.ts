@@ -11,7 +11,7 @@ import type { Context } from "../builder/context.ts";
 import { named, written } from "../builder/expressions/node.ts";
 
 /** A field that an instance states. */
-export interface Cell extends Part {
+export interface StatedField extends Part {
   readonly field: number;
   readonly type: Type;
   readonly term: Term;
@@ -21,12 +21,12 @@ export type Pair = readonly [Part, Part];
 
 export const samePart = (a: Part, b: Part): boolean => a.object === b.object && a.row === b.row;
 
-export const targetOf = ({ type, term }: Cell): Part | undefined =>
+export const targetOf = ({ type, term }: StatedField): Part | undefined =>
   type.kind === "part" ? { object: type.object, row: term as number } : undefined;
 
-export class Shape {
+export class NamedInstance {
   readonly parts: readonly Part[];
-  readonly cells: readonly Cell[];
+  readonly cells: readonly StatedField[];
   private readonly names: string[][];
 
   /** `inherited` names the parts that already have a name. */
@@ -59,26 +59,26 @@ export class Shape {
     return { kind: "name", text: this.name(part), place: this.place };
   }
 
-  read(cell: Cell): Syntax.Expr {
+  read(cell: StatedField): Syntax.Expr {
     return { kind: "field", of: this.ref(cell), field: this.fieldName(cell), place: this.place };
   }
 
-  cell(part: Part, field: number): Cell | undefined {
+  cell(part: Part, field: number): StatedField | undefined {
     return this.cells.find((cell) => samePart(cell, part) && cell.field === field);
   }
 
   /** The first cell that holds a variable, which is where its value is read. */
-  binder(variable: string, among = this.cells): Cell | undefined {
+  binder(variable: string, among = this.cells): StatedField | undefined {
     return among.find(({ term }) => isVariable(term) && term.variable === variable);
   }
 
   /** The value of a cell that holds no variable. */
-  value(cell: Cell): Syntax.Expr {
+  value(cell: StatedField): Syntax.Expr {
     const target = targetOf(cell);
     return target ? this.ref(target) : written(cell.term, this.place, cell.type);
   }
 
-  atom(part: Part, stated: readonly { readonly cell: Cell; readonly value: Syntax.Expr }[]): Syntax.Atom {
+  atom(part: Part, stated: readonly { readonly cell: StatedField; readonly value: Syntax.Expr }[]): Syntax.Atom {
     return {
       name: named(this.name(part), this.place),
       object: named(this.context.schema.objects[part.object].name, this.place),
@@ -106,7 +106,7 @@ export class Shape {
     });
   }
 
-  private fieldName({ object, field }: Cell): Syntax.Name {
+  private fieldName({ object, field }: StatedField): Syntax.Name {
     return named(this.context.schema.objects[object].fields[field].name, this.place);
   }
 }
