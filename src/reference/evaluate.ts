@@ -10,7 +10,7 @@ import { exactInt, Missing, operate } from "../model/operators.ts";
 import type { State } from "../model/state.ts";
 import { argumentFault, FORMS } from "../random/distributions.ts";
 import type { Random } from "../random/random.ts";
-import { componentSize, read, rowOf } from "./parts.ts";
+import { componentSize, preimage, read, rowOf } from "./parts.ts";
 
 /** All that an expression can read. */
 export interface EvalScope {
@@ -103,7 +103,9 @@ function aggregate({ op, pattern, term, type }: Extract<Expr, { kind: "aggregate
   const sum = terms.reduce((a, b) => a + b, 0);
   if (op === "count") return found.length;
   if (op === "exists") return found.length > 0;
-  if (op === "sum") return type.kind === "int" ? exactInt(Number(terms.reduce((a, b) => a + BigInt(b), 0n))) : sum;
+  // The bound on magnitudes makes an int sum exact in any order.
+  if (op === "sum" && type.kind === "int") exactInt(terms.reduce((a, b) => a + Math.abs(b), 0));
+  if (op === "sum") return sum;
   if (found.length === 0) throw new (op === "pick" ? Fault : Missing)(`${op} of no matches has no value`);
   if (op === "pick") return found[randomOf(scope).below(found.length)][0];
   return op === "mean" ? sum / found.length : terms.reduce((a, b) => Math[op](a, b));
@@ -120,7 +122,7 @@ const testable = memoize(({ atoms }: Pattern) => {
   return atoms.map((_, i) => stated.filter(({ after }) => after === i));
 });
 
-/** Every match that starts with the parts `given`, oldest parts first: each part is tried for each atom in turn. */
+/** Every match that starts with the parts `given`, oldest parts first, by backtracking over the atoms in order. */
 export function matches(pattern: Pattern, outer: EvalScope, given: MatchedParts = []): MatchedParts[] {
   const { atoms, conditions, overlap } = pattern;
   const { state } = outer;
@@ -130,12 +132,23 @@ export function matches(pattern: Pattern, outer: EvalScope, given: MatchedParts 
   const found: MatchedParts[] = [];
   const match: number[] = [];
 
+  /** A stated link narrows the parts to try, from either of its ends. */
+  function candidates(i: number): readonly number[] {
+    const all = state.births[atoms[i].object];
+    for (const { atom, object, field, value } of all.length > 0 ? tests[i] : []) {
+      if (value.type.kind !== "part") continue;
+      if (atom < i && value.kind === "variable") return [read(state, object, field, match[atom]) as number];
+      if (!freeVariables(value).has(atoms[i].id)) return preimage(state, object, field, numeric(value, scope));
+    }
+    return all;
+  }
+
   function extend(i: number): void {
     if (i === atoms.length) {
       if (conditions.every((condition) => evaluate(condition, scope))) found.push([...match]);
       return;
     }
-    for (const part of i < given.length ? [given[i]] : state.births[atoms[i].object]) {
+    for (const part of i < given.length ? [given[i]] : candidates(i)) {
       if (!overlap && match.includes(part)) continue;
       match.push(part);
       bound.set(atoms[i].id, part);

@@ -1,8 +1,7 @@
 // Reading a state. Throughout the reference a part is its birth number, which outlasts any move of rows.
 
 import { empty, memoize } from "../algebra/csets/cset.ts";
-import { type Link, links, type Value } from "../algebra/csets/schema.ts";
-import { Partition } from "../algebra/morphisms/partition.ts";
+import { type Link, links, type PartType, type Value } from "../algebra/csets/schema.ts";
 import { Fault } from "../model/errors.ts";
 import { groupBy } from "../model/group-by.ts";
 import type { Model } from "../model/model.ts";
@@ -47,9 +46,21 @@ export const pointers = memoize((state: State): Pointer[] =>
   ),
 );
 
+const rowsByValue = memoize((column: readonly Value[]) => groupBy(column.keys(), (row) => column[row]));
+
+/** The parts whose link points at `target`, oldest first. */
+export function preimage({ instance, births }: State, object: number, field: number, target: number): number[] {
+  const type = instance.schema.objects[object].fields[field].type as PartType;
+  const row = rowsOf(births[type.object]).get(target) ?? -1;
+  return (rowsByValue(instance.tables[object].columns[field]).get(row) ?? []).map((from) => births[object][from]);
+}
+
 export function componentSize(state: State, part: number, through: readonly number[]): number {
-  const ends = pointers(state).filter(({ link }) => through.includes(link.object));
-  const joined = new Partition();
-  for (const own of groupBy(ends, ({ from }) => from).values()) for (const { to } of own) joined.join(own[0].to, to);
-  return state.births.flat().filter((other) => joined.find(other) === joined.find(part)).length;
+  const ends = links(state.instance.schema).filter(({ object }) => through.includes(object));
+  const reached = new Set([part]);
+  for (const member of reached)
+    for (const { object, field } of ends)
+      for (const bond of preimage(state, object, field, member))
+        for (const end of ends) if (end.object === object) reached.add(read(state, object, end.field, bond) as number);
+  return reached.size;
 }

@@ -1,7 +1,7 @@
 // What makes tables an instance: typed cells, links that land, `unique`, and the equations.
 
 import { AlgebraError, ConstraintError } from "../errors.ts";
-import { admits, describeType, follow, linkColumn, pathNames, range, sameType } from "./cset.ts";
+import { admits, describeType, follow, linkColumn, pathNames, sameType } from "./cset.ts";
 import { type AttributeType, links } from "./schema.ts";
 import { isVariable, sameTerm, showTerm, type Term } from "./terms.ts";
 import type { CSet, Spec } from "./types.ts";
@@ -41,10 +41,10 @@ export function* violations(X: CSet, first = 0): Generator<string> {
   const { objects, equations } = X.schema;
   const part = (object: number, row: number) => `${objects[object].name} ${row + first}`;
   for (const { object, field, target } of links(X.schema).filter((link) => link.unique)) {
-    const holders = new Map<number, number>();
+    const holders = new Int32Array(X.tables[target].size).fill(-1);
     for (const [row, to] of linkColumn(X, object, field).entries()) {
-      const holder = holders.get(to);
-      if (holder === undefined) holders.set(to, row);
+      const holder = holders[to];
+      if (holder < 0) holders[to] = row;
       else {
         const link = `${objects[object].name}.${objects[object].fields[field].name}`;
         yield `${link} is unique, but ${part(object, holder)} and ${part(object, row)} both point at ${part(target, to)}`;
@@ -53,7 +53,7 @@ export function* violations(X: CSet, first = 0): Generator<string> {
   }
   for (const { object, left, right } of equations) {
     const side = (path: readonly number[]) => [objects[object].name, ...pathNames(X.schema, object, path)].join(".");
-    for (const row of range(X.tables[object].size)) {
+    for (let row = 0; row < X.tables[object].size; row++) {
       if (sameTerm(follow(X, { object, row }, left), follow(X, { object, row }, right))) continue;
       yield `${part(object, row)} breaks the equation ${side(left)} == ${side(right)}`;
     }
