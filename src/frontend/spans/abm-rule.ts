@@ -66,6 +66,8 @@ export interface AbmOptions<S extends Spec> {
   readonly weight?: OfMatch<S, Operand<number>>;
   readonly chance?: OfMatch<S, Operand<number>>;
   readonly priority?: OfMatch<S, Operand<number>>;
+  /** Whether clocks that ring at one instant fire as one round, or one at a time. Default: together. */
+  readonly ties?: "together" | "in_turn";
 }
 
 /** The row of I that a leg sends to each part. */
@@ -180,7 +182,7 @@ export function abmRule<S extends Spec, Name extends string>(
   options: AbmOptions<NoInfer<S>> = {},
 ): TimedRule<S, Name> {
   const place = caller();
-  requireOptions(`rule ${name}`, options, ["when", "values", "per", "prefer", "weight", "chance", "priority"]);
+  requireOptions(`rule ${name}`, options, ["when", "values", "per", "prefer", "weight", "chance", "priority", "ties"]);
   if (!isMonic(span.left) || !isMonic(span.right)) {
     const does = isMonic(span.left) ? "merges parts, since I → R" : "clones parts, since I → L";
     refuse(place, `rule ${name} ${does} is not monic`, 'a timed model cannot do that: apply the rule with "rewrite"');
@@ -203,6 +205,7 @@ export function abmRule<S extends Spec, Name extends string>(
       ...span.ac.map((condition) => ({ kind: "when" as const, value: conditionOf(condition, L, context), place })),
       ...changing(span, L, read(options.values ?? {}), context),
       ...beside,
+      ...(options.ties ? [{ kind: "ties" as const, policy: named(options.ties, place), place }] : []),
     ];
   };
   return { name, place, schema, clauses };

@@ -18,7 +18,7 @@ import { instanceOf, Outline, type OutlineRow } from "./outline.ts";
 
 /** A span, and all of the rule that rides beside it. Expressions read the rule's atoms and lets. */
 export interface RuleSpan<S extends Spec = Spec>
-  extends Pick<Rule, "name" | "lets" | "timer" | "choice" | "chance" | "priority"> {
+  extends Pick<Rule, "name" | "lets" | "timer" | "choice" | "chance" | "priority" | "ties"> {
   readonly span: Span<Open<S>>;
   /** The row of L for each atom of the rule. L's other rows are parts that it reaches through links. */
   readonly atoms: readonly (Part & Pick<Rule["pattern"]["atoms"][number], "id" | "name">)[];
@@ -138,7 +138,7 @@ export function spanOf<S extends Spec>(model: TypedModel<S>, name: string): Rule
     const mend = didYouMean(name, names, `its rules are ${names.join(", ")}`);
     throw new InputError({ message: `the model has no rule "${name}"`, mend });
   }
-  const { pattern, deleted, lets, timer, choice, chance, priority } = rule;
+  const { pattern, deleted, lets, timer, choice, chance, priority, ties } = rule;
   const semantics = rule.dangling === "cascade" ? "SPO" : "DPO";
   const doomed = pattern.atoms.filter(({ id }) => deleted.includes(id));
   // DPO refuses a match that puts a kept row on a deleted part, but a rule may follow a link to one.
@@ -166,7 +166,7 @@ export function spanOf<S extends Spec>(model: TypedModel<S>, name: string): Rule
     ac: [...linked, ...stated.filter((condition) => condition !== undefined)],
   });
   return {
-    ...{ name, lets, timer, choice, chance, priority, atoms },
+    ...{ name, lets, timer, choice, chance, priority, ties, atoms },
     span: span as Span<Open<S>>,
     ...(rule.basis !== undefined && { per: rowsByName(model.schema, atoms.slice(0, rule.basis)) as Rows<S> }),
     guards: [...unshared, ...conditions.filter((_, i) => !stated[i])],

@@ -170,6 +170,8 @@ export function randomRule(outer: Context): string {
   if (dice.maybe("priority", immediate ? 0.6 : timed.startsWith("Discrete") ? 0.4 : 0.05))
     clauses.push(`priority ${value(clocked, dice.pick(["int", "real"]))}`);
 
+  clauses.push("ties together");
+
   const inSpan = ({ part, op }: Change) =>
     op === "=" && atoms.some((a) => a.name === part?.name && !deleted.includes(a));
   const spannable = !basis && !careless && size > 0 && fresh.length === made.length && changes.every(inSpan);

@@ -63,6 +63,12 @@ test("merging and cloning are refused by name", () => {
   expect(() => abmRule("split", rule(fold, same, { semantics: "SqPO" }), tick)).toThrow("rule split clones parts");
 });
 
+test("a span may say how its ties fire, and its rule hands that back", () => {
+  const same = identity(vertices(1));
+  const timed = abmRule("wait", rule(same, same), tick, { ties: "in_turn" });
+  expect(spanOf(built(timed), "wait").ties).toBe("in_turn");
+});
+
 test("variables, a guard, a basis and a timer ride beside the span", () => {
   const [n, m] = [variable("n"), variable("m")];
   const [L, I] = [vertices([{ n }, {}]), vertices([{ n }, {}])];
