@@ -211,7 +211,7 @@ export const SCHEDULE_CHOICES = {
   conflict: ["priority", "random", "first", "reject"],
   mode: ["by_agent", "by_rule"],
   rule_order: ["declared", "reversed", "shuffled"],
-  integrator: ["adaptive", "euler"],
+  integrator: ["adaptive", "euler", "split"],
   streams: ["shared", "per_agent"],
 } as const;
 

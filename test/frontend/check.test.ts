@@ -40,7 +40,7 @@ test("the basis comes first, and conditions keep their order and split at each o
     rule r {
       when a.x > 0 and (both(a, b) and b.x < 9)
       delete d: A where d.x == 3  forbid A(x = 4)  keep b: A  per a: A where a.x != 5 and a.x != 6
-      require A(x = 7)  delete a  ${T}
+      require A(x = 7)  delete a  ties together  ${T}
     }`);
   const [{ pattern, basis, deleted }] = model.rules;
   expect(pattern.atoms.map(({ name }) => name)).toEqual(["a", "d", "b"]);

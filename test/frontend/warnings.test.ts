@@ -15,6 +15,8 @@ const WORLD = parse(
 );
 const T = "timer DiscreteHazard(1)";
 const RATE = "timer ContinuousHazard(1)";
+const GAMMA = "timer ContinuousHazard(Gamma(mean = 5, sd = 2))";
+const RACE = `rule a { keep c: Cell(state = I)  set c.state = S  ${GAMMA} }  rule b { delete Cell(state = I)  ${GAMMA} }`;
 const warned = (text) => check([...WORLD, ...parse(text, "m.rules")]).warnings.map(said);
 
 test.each([
@@ -32,9 +34,13 @@ test.each([
   [`rule r { keep Site, Site, Site  ${RATE} }`, "divide a rate by 6"],
   [`rule r { keep a: Site, b: Site, Edge(src = a, tgt = b), Edge(src = b, tgt = a)  ${RATE} }`, "2 orders"],
   [`rule r { keep a: Sheep, b: Sheep(on = a.on)  ${RATE} }`, "2 orders"],
-  [`rule r { keep Cell  when stock > 0  set stock -= 1  ${T} }`, "Immediate"],
-  [`rule r { keep a: Sheep  when a.on.food > 0  set a.on.food -= 1  ${T} }`, "same a.on.food"],
-  [`rule r { keep Cell  when stock > 0  set stock -= 1  ${RATE} }  schedule { update synchronous }`, "Immediate"],
+  [
+    `rule r { keep a: Sheep  when a.on.food > 0  set a.on.food -= 1  ${T} }  schedule { update synchronous }`,
+    "same a.on.food",
+  ],
+  [`rule r { keep Cell  when stock > 0  set stock -= 1  ${RATE} }  schedule { update synchronous }`, "ties in_turn"],
+  [`${RACE}  schedule { update synchronous }`, "conflict policy"],
+  [`${RACE}  schedule { update uniform  mode by_rule }`, "order of the rules"],
   ["rule r { keep c: Cell(state = S)  chance 0.1  set c.state = I  timer DiscreteHazard(5) }", "tries again"],
   ["rule r { delete Cell  chance 0.1  timer ContinuousHazard(Gamma(mean = 2, sd = 1)) }", "tries again"],
   [`rule r { ${T} }  schedule { phase r }`, '"phase" does nothing'],
@@ -67,6 +73,9 @@ test.each([
   `rule r { keep Cell  when stock > 0  set stock -= 1  ${T} }  schedule { update uniform }`,
   `rule r { delete Cell  chance 0.1  ${T} }  schedule { update uniform }`,
   `rule r { keep Cell  chance 0.1  set stock += 1  ${T} }`,
+  `rule r { keep Cell  when stock > 0  set stock -= 1  ties together  ${RATE} }  schedule { update synchronous }`,
+  `${RACE}  schedule { update uniform }`,
+  `${RACE.replace("delete Cell(state = I)", "delete Cell(state = S)")}  schedule { update synchronous }`,
   "at 0.3 { stop }  schedule { update ordered  step 0.1 }",
   "rule r { timer DiscreteHazard(2) }  schedule { update poisson  phase r (ordered) }",
   "every 7 { set stock = 0 }  observe s = stock",

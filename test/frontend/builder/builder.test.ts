@@ -124,7 +124,7 @@ test("the other builders write their statements, and data is found beside the mo
   barabasi_albert(V, E, m = 1)
   watts_strogatz(V, E, degree = 2, rewire = 0.5)
 }`);
-  expect(built.blocks[0].body[0].builder.file.path).toMatch(/test\/model\/builder\/nodes\.csv$/);
+  expect(built.blocks[0].body[0].builder.file.path).toMatch(/test\/frontend\/builder\/nodes\.csv$/);
 });
 
 test("a builder is a value: extending it leaves it as it was", () => {

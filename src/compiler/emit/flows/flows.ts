@@ -56,7 +56,10 @@ export function emitFlows(context: Context, members: readonly number[]): Code {
     `moveTo: (time) => { ${g.now} = time; }`,
     `report: (trouble, from) => H.warn(${unit.constant(warning)}(M.tables, trouble, from))`,
   ];
-  const integrator = unit.structure("integrator", () => new Integrator(model.schedule.integrator));
+  const integrator = unit.structure(
+    "integrator",
+    () => new Integrator(model.schedule.integrator === "euler" ? "euler" : "adaptive"),
+  );
   const system = unit.bind("flows", `new ${unit.constant(FlowSystem)}({ ${wiring.join(", ")} }, ${integrator})`);
   return `${system}.advance(from, ${model.schedule.step}, ${g.now});`;
 }

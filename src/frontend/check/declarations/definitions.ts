@@ -1,12 +1,12 @@
 // Params, vars and lets, and the timers and distributions that a param may stand for.
 import type { Type } from "../../../algebra/csets/schema.ts";
-import { BOOL, INT, REAL } from "../../../model/expressions.ts";
+import { BOOL, constant, INT, REAL } from "../../../model/expressions.ts";
 import type { Distribution, Expr, Timer, Variable } from "../../../model/model.ts";
 import { didYouMean } from "../../../model/nearest.ts";
 import { type Constant, withOrigin } from "../../../model/origins.ts";
 import type * as Syntax from "../../../model/syntax.ts";
 import { argumentFault, FORMS } from "../../../random/distributions.ts";
-import { settle, widened } from "../expressions/fold.ts";
+import { fold, settle, widened } from "../expressions/fold.ts";
 import { constantSite, letSite } from "../expressions/sites.ts";
 import { fits, type Sort, sortName } from "../expressions/types.ts";
 import { abandon, listed, refuse } from "../report.ts";
@@ -137,6 +137,15 @@ export function timer(syntax: Syntax.Expr, scope: Scope): Timer {
     refuse(syntax.place, `${hazard} cannot take ${form.family}, which is ${is}`, `write ${other}(${form.family}(...))`);
   }
   return { kind: "drawn", distribution: drawn };
+}
+
+/** The hazard rate of a timer that has one: as stated, or that of an exponential distribution. */
+export function hazardRate(made: Timer): Expr | undefined {
+  if (made.kind !== "drawn") return made.kind === "rate" ? made.rate : undefined;
+  const { family, parameters } = FORMS[made.distribution.form];
+  const [value] = made.distribution.args;
+  if (family !== "Exponential") return undefined;
+  return parameters[0] === "rate" ? value : fold("/", REAL, [constant(1, INT), value]);
 }
 
 /** The value of a param or the first value of a var. */

@@ -79,7 +79,7 @@ export function observables(context: Context): Column[] {
       return { name: name.text, place, value: aggregate("count", INT, { atoms: [atom], conditions: [] }) };
     });
   }
-  const taken = new Set(["time"]);
+  const taken = new Set(context.start ? ["time", "date"] : ["time"]);
   return report
     .sound(written, (declaration) => {
       const made = columns(declaration, context);

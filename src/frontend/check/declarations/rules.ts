@@ -15,6 +15,7 @@ import { LIMITS } from "../../../model/limits.ts";
 import type { Assignment, Expr, Flow, Pattern, Rule, Timer } from "../../../model/model.ts";
 import { didYouMean } from "../../../model/nearest.ts";
 import type * as Syntax from "../../../model/syntax.ts";
+import { withIncrements } from "../analysis/reads.ts";
 import { withinLimits } from "../expressions/expand.ts";
 import {
   conditions,
@@ -31,8 +32,9 @@ import { sortName } from "../expressions/types.ts";
 import { abandon, refuse } from "../report.ts";
 import type { Context, Scope } from "../scope.ts";
 import { type Of, ofKind } from "../symbols.ts";
-import { timer } from "./definitions.ts";
+import { hazardRate, timer } from "./definitions.ts";
 import { assignment, creation, storedFields, target, targetName } from "./effects.ts";
+import { inContinuousTime } from "./schedule.ts";
 import { type Span, span } from "./span.ts";
 
 type Clauses = readonly Syntax.Clause[];
@@ -125,14 +127,15 @@ function timing({ atoms, basis }: Span, clauses: Clauses, name: Syntax.Name, sco
         "remove it, or draw the outcome in a set",
       );
     }
-    if (made.kind === "rate" && contains(made.rate, (e) => e.kind === "function" && !e.bound && readsClock(e))) {
+    const rate = hazardRate(made);
+    if (rate && contains(rate, (e) => e.kind === "function" && !e.bound && readsClock(e))) {
       refuse(
         clock.place,
         "a function that reads the clock in a rate needs a bound",
         "state a bound that its value never exceeds",
       );
     }
-    return made;
+    return rate && inContinuousTime(scope.context) ? { kind: "rate", rate } : made;
   };
   const parts = scope.report.all(
     () => ({ timer: checkedTimer() }),
@@ -225,7 +228,7 @@ export function rule({ name, clauses, place }: Of<Syntax.Declaration, "rule">, c
     ...(ties && { ties }),
   };
   if (dangling === "block") checkBlockedLinks(checked, ofKind(clauses, "dangling")[0].place, scope);
-  return checked;
+  return withIncrements(checked, scope.schema);
 }
 
 export function flow({ name, clauses, place }: Of<Syntax.Declaration, "flow">, context: Context): Flow {

@@ -13,6 +13,10 @@ import { type Of, ofKind, whereIs } from "../symbols.ts";
 export const scheduleEntries = (declarations: readonly Syntax.Declaration[]): Syntax.ScheduleEntry[] =>
   ofKind(declarations, "schedule").flatMap(({ entries }) => entries);
 
+/** The rules are checked before the schedule, and some mean more under `update events`. */
+export const inContinuousTime = ({ declarations }: Context): boolean =>
+  ofKind(scheduleEntries(declarations), "update").every(({ value }) => value.text === "events");
+
 /** An instant (`at`, `until`) or a length of time. */
 export function timeValue(
   kind: "at" | "every" | "until" | "sample" | "step",

@@ -6,8 +6,8 @@ import type { Atom, Expr, Model, Rule } from "../../../model/model.ts";
 import { COMPARISONS, operate } from "../../../model/operators.ts";
 import { type Constant, originOf } from "../../../model/origins.ts";
 import { show, showAtom } from "../../../model/show.ts";
+import { shapeOf } from "../analysis/shapes.ts";
 import { listed } from "../report.ts";
-import { shapeOf } from "./shapes.ts";
 
 const isFixed = (expr: Expr): expr is Constant => expr.kind === "constant" && !originOf(expr).tunable;
 

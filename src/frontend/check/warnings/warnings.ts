@@ -1,16 +1,15 @@
 // What is legal but seldom meant.
 
 import type { Diagnostic } from "../../../model/errors.ts";
-import { children, contains, patternExprs } from "../../../model/expressions.ts";
-import type { Assignment, Expr, Model, Pattern, Rule, Update } from "../../../model/model.ts";
-import { show } from "../../../model/show.ts";
+import { children } from "../../../model/expressions.ts";
+import type { Expr, Model, Rule, Update } from "../../../model/model.ts";
 import { fixedDelay, withinStep } from "../../../model/timers.ts";
-import { FORMS } from "../../../random/distributions.ts";
+import { clockPattern, symmetries } from "../analysis/shapes.ts";
 import { scheduleEntries } from "../declarations/schedule.ts";
 import { inFileOrder } from "../report.ts";
 import type { Context } from "../scope.ts";
 import { ofKind } from "../symbols.ts";
-import { clockPattern, determines, symmetries } from "./shapes.ts";
+import { mayDisable, simultaneousWarnings } from "./simultaneous.ts";
 import { whyNoMatch } from "./unmatchable.ts";
 
 export function isMultiple(time: number, unit: number): boolean {
@@ -30,34 +29,6 @@ function* unused({ declarations }: Model, { symbols }: Context, own: string | un
   }
 }
 
-function reads(pattern: Pattern, target: Assignment["target"]): boolean {
-  const same = (e: Expr) =>
-    target.kind === "var"
-      ? e.kind === "var" && e.index === target.index
-      : e.kind === "field" && e.object === target.object && e.field === target.field;
-  const states = ({ atoms }: Pattern) =>
-    target.kind === "field" &&
-    atoms.some(({ object, fields }) => object === target.object && fields.some(({ field }) => field === target.field));
-  return (
-    states(pattern) ||
-    patternExprs(pattern).some((expr) =>
-      contains(expr, (e) => same(e) || (e.kind === "aggregate" && states(e.pattern))),
-    )
-  );
-}
-
-function disablesItself(rule: Rule): boolean {
-  const clock = clockPattern(rule);
-  const forbidden = clock.conditions.flatMap((c) =>
-    c.kind === "apply" && c.op === "not" && c.args[0].kind === "aggregate" ? c.args[0].pattern.atoms : [],
-  );
-  return (
-    clock.atoms.some(({ id }) => rule.deleted.includes(id)) ||
-    rule.assignments.some(({ target, op }) => op === "=" && reads(clock, target)) ||
-    rule.creations.some(({ atom }) => forbidden.some(({ object }) => object === atom.object))
-  );
-}
-
 function* ruleWarnings(rule: Rule, regime: Update, model: Model): Iterable<Diagnostic> {
   const { name, place, timer } = rule;
   if (timer.kind === "immediate") return;
@@ -73,21 +44,8 @@ function* ruleWarnings(rule: Rule, regime: Update, model: Model): Iterable<Diagn
       mend: `to count them once, divide a rate by ${orderings}, or order the parts with a condition such as "a.id < b.id"`,
     };
   }
-  const onTheBeat = timer.kind === "delay" || (timer.kind === "drawn" && FORMS[timer.distribution.form].discrete);
-  if (regime === "synchronous" || (regime === "events" && onTheBeat)) {
-    const shared = ({ target, op }: Assignment) =>
-      op === "-=" && reads(rule.pattern, target) && !determines(target, rule, model.schema);
-    const stock = rule.assignments.find(shared)?.target;
-    if (stock) {
-      yield {
-        place,
-        message: `all firings of rule ${name} in one round see the same ${show(model, stock)}, so together they may take more than its condition allows`,
-        mend: 'to take from it one at a time, use "timer Immediate"',
-      };
-    }
-  }
   const everyTurn = regime !== "events" && delay !== undefined && !longer;
-  if (rule.chance && timer.kind !== "rate" && !everyTurn && disablesItself(rule)) {
+  if (rule.chance && timer.kind !== "rate" && !everyTurn && mayDisable(rule, rule, model.schema)) {
     yield {
       place,
       message: `when the chance of rule ${name} fails, it tries again after another delay, so in the end it fires for every match`,
@@ -183,6 +141,7 @@ export function warnings(model: Model, context: Context, own: string | undefined
       ];
     }),
     ...scheduleWarnings(model),
+    ...simultaneousWarnings(model),
     ...lateBlocks(model),
     ...resetWarnings(model),
   ]);

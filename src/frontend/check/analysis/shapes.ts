@@ -1,7 +1,6 @@
-// What the shape of a pattern says about its matches, for warnings.
-import type { Schema } from "../../../algebra/csets/schema.ts";
+// What the shape of a pattern says about its matches.
 import { children, freeVariables } from "../../../model/expressions.ts";
-import type { Assignment, Atom, Expr, Pattern, Rule } from "../../../model/model.ts";
+import type { Atom, Expr, Pattern, Rule } from "../../../model/model.ts";
 
 /** The part of L that a clock belongs to. */
 export function clockPattern({ pattern, basis = pattern.atoms.length }: Rule): Pattern {
@@ -20,7 +19,7 @@ type Labels = ReadonlyMap<number, string>;
 const COMMUTING: readonly string[] = ["and", "or", "==", "!=", "+", "*", "min", "max"];
 
 /** The text of a field of the part whose text is `of`. */
-export const fieldShape = (of: string, field: number): string => `${of}.${field}`;
+const fieldShape = (of: string, field: number): string => `${of}.${field}`;
 
 function constraints({ atoms, conditions }: Pattern, labels: Labels): string {
   const stated = atoms.flatMap(({ id, fields }) =>
@@ -74,30 +73,4 @@ export function symmetries(pattern: Pattern): number {
   }
   const written = shape((_, i) => `#${i}`);
   return orders.filter((order) => shape((_, i) => `#${order[i]}`) === written).length;
-}
-
-/** Whether at most one of the rule's clocks can write to this field or var. */
-export function determines(target: Assignment["target"], rule: Rule, { objects }: Schema): boolean {
-  const known = new Set<string>();
-  const isKnown = (expr: Expr): boolean => known.has(shapeOf(expr)) || (expr.kind === "field" && isKnown(expr.of));
-  const learn = (expr: Expr): void => {
-    known.add(shapeOf(expr));
-    if (expr.kind === "field" && objects[expr.object].fields[expr.field].unique) learn(expr.of);
-  };
-  if (target.kind === "field") learn(target.of);
-  const { atoms, conditions } = rule.pattern;
-  for (let before = -1; before < known.size; ) {
-    before = known.size;
-    for (const { id, object, fields } of atoms) {
-      for (const { field, value } of fields) {
-        if (known.has(`#${id}`)) learn(value);
-        else if (objects[object].fields[field].unique && isKnown(value)) known.add(`#${id}`);
-      }
-    }
-    for (const condition of conditions) {
-      if (condition.kind === "apply" && condition.op === "==" && condition.args.some(isKnown))
-        condition.args.forEach(learn);
-    }
-  }
-  return atoms.slice(0, rule.basis).every(({ id }) => known.has(`#${id}`));
 }
