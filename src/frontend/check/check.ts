@@ -1,8 +1,9 @@
 // From a model as written to the checked model.
 import type { Model, Param } from "../../model/model.ts";
 import { originOf } from "../../model/origins.ts";
-import { showDistribution, showTimer } from "../../model/show.ts";
+import { show, showDistribution, showTimer } from "../../model/show.ts";
 import type { Declaration, Overrides } from "../../model/syntax.ts";
+import { TIES_MEND, undecidedUnderEvents } from "./analysis/ties.ts";
 import { block, withContacts } from "./declarations/blocks.ts";
 import { letTemplate, param, sortOf, variable } from "./declarations/definitions.ts";
 import { defaults } from "./declarations/effects.ts";
@@ -47,6 +48,14 @@ function checkRuleNames({ declarations, report }: Context): void {
     if (first)
       report.fault(place, `"${text}" is already a ${first.kind}${whereIs(first.place, place)}`, "rename one of them");
     else seen.set(text, declaration);
+  }
+}
+
+function requireTies(model: Pick<Model, "schema" | "vars" | "rules" | "schedule">, report: Report): void {
+  if (model.schedule.update !== "events") return;
+  for (const { rule, quantity } of undecidedUnderEvents(model)) {
+    const message = `rule ${rule.name} tests and changes ${show(model, quantity)}, and so may other firings at the same instant`;
+    report.fault(rule.place, message, TIES_MEND);
   }
 }
 
@@ -97,6 +106,8 @@ export function check(
     schedule: schedule(rules, flows, context),
     view: view(context),
   };
+  report.haltIfFaulty();
+  requireTies(parts, report);
   report.haltIfFaulty();
   const model = {
     declarations: declarations.map((declaration) => asChecked(declaration, context)),
