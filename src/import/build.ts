@@ -14,6 +14,15 @@ export interface Translation {
   /** What a reader must know about how the file was understood. */
   readonly notes: readonly string[];
   readonly sections: readonly Section[];
+  /** What the file calls a param, var or let in words, where that says more than its name. */
+  readonly labels?: ReadonlyMap<string, string>;
+}
+
+export interface ImportOptions {
+  /** Whether SBML reactions fire at random or are differential equations. Default: as the file says. */
+  readonly as?: "rules" | "flows";
+  /** SBML ids that get a column besides the usual ones. */
+  readonly observe?: readonly string[];
 }
 
 /** The place of what stands for nothing in the file. */
@@ -37,6 +46,36 @@ export const choice = (condition: Expr, yes: Expr, no: Expr): Expr => ({ kind: "
 /** `a op b op c`, from the left. */
 export const chain = (op: BinaryOperator, ...operands: Expr[]): Expr =>
   operands.reduce((left, right) => ({ kind: "binary", op, left, right, place }));
+
+export const sum = (terms: readonly Expr[]): Expr =>
+  terms.length === 0
+    ? int(0)
+    : terms.reduce((left, right) => {
+        const positive = withoutMinus(right);
+        return positive ? chain("-", left, positive) : chain("+", left, right);
+      });
+
+/** The opposite of a term, if it is written with a minus in front. */
+export function withoutMinus(term: Expr): Expr | undefined {
+  if (term.kind === "number") return term.value < 0 ? { ...term, value: -term.value } : undefined;
+  if (term.kind === "unary") return term.op === "-" ? term.of : undefined;
+  if (term.kind !== "binary" || (term.op !== "*" && term.op !== "/")) return undefined;
+  const left = withoutMinus(term.left);
+  return left && { ...term, left };
+}
+
+/** A product, with no factor of 1 or -1 written. */
+export function times(factor: Expr, value: Expr): Expr {
+  if (factor.kind !== "number" || Math.abs(factor.value) !== 1) return chain("*", factor, value);
+  return factor.value > 0 ? value : negate(value);
+}
+
+export function operandsOf(expr: Expr): Expr[] {
+  if (expr.kind === "unary") return [expr.of];
+  if (expr.kind === "binary") return [expr.left, expr.right];
+  if (expr.kind === "if") return [expr.condition, expr.yes, expr.no];
+  return expr.kind === "call" ? expr.args.map(({ value }) => value) : [];
+}
 
 export const call = (callee: string, ...args: Expr[]): Expr => ({
   kind: "call",
@@ -68,6 +107,14 @@ export const rule = (name: string, clauses: readonly Clause[]): Declaration => (
   kind: "rule",
   name: named(name),
   clauses,
+  place,
+});
+
+/** A flow that always runs, from the rate at which it changes each var. */
+export const flow = (name: string, changes: readonly (readonly [string, Expr])[]): Declaration => ({
+  kind: "flow",
+  name: named(name),
+  clauses: changes.map(([target, by]) => ({ kind: "change", target: ref(target), by, place })),
   place,
 });
 

@@ -4,7 +4,9 @@ import type { Source } from "../formats/data.ts";
 import { check } from "../frontend/check/check.ts";
 import { InputError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
-import { int, place, type Section, type Translation } from "./build.ts";
+import type { Model } from "../model/model.ts";
+import type { ScheduleEntry } from "../model/syntax.ts";
+import { type ImportOptions, number, place, type Section, type Translation } from "./build.ts";
 import { Names } from "./names.ts";
 import { translateAlgebraicPetri } from "./petri/algebraic-petri.ts";
 import { translatePnml } from "./petri/pnml.ts";
@@ -13,32 +15,41 @@ import { tagOf, XmlFile } from "./xml.ts";
 
 const FORMATS = "import reads SBML, PNML and the JSON of AlgebraicPetri";
 
-const SCHEDULE: Section = {
-  comment: "The file does not say how long to run.",
-  declarations: [{ kind: "schedule", entries: [{ kind: "until", value: int(100), place }], place }],
-};
+/** A hundred rows, up to the first power of ten from 100 on that is past every timed block. */
+function scheduleFor({ blocks }: Model): Section {
+  const last = blocks.reduce((latest, block) => (block.kind === "at" ? Math.max(latest, block.time) : latest), 0);
+  const until = 10 ** Math.max(2, Math.floor(Math.log10(last)) + 1);
+  const entries: ScheduleEntry[] = [{ kind: "until", value: number(until), place }];
+  if (until > 100) entries.push({ kind: "sample", value: number(until / 100), place });
+  return { comment: "The file does not say how long to run.", declarations: [{ kind: "schedule", entries, place }] };
+}
 
-function byFormat(source: Source, names: Names): Translation {
+function byFormat(source: Source, names: Names, options: ImportOptions): Translation {
   if (source.text.length > LIMITS.importBytes) {
     throw source.fault(0, `a file to import may have ${LIMITS.importBytes / 2 ** 20} MB`);
   }
   const [first] = source.text.trimStart();
-  if (first === "{") return translateAlgebraicPetri(source, names);
+  const asNet = (net: Translation) => {
+    if (options.as !== "flows" && !options.observe) return net;
+    const flag = options.observe ? "--observe" : "--as flows";
+    throw source.fault(0, `${flag} is for SBML, and this is a Petri net`, "leave it out");
+  };
+  if (first === "{") return asNet(translateAlgebraicPetri(source, names));
   if (first !== "<")
     throw source.fault(0, first ? "this is neither XML nor a JSON object" : "the file is empty", FORMATS);
   const file = new XmlFile(source);
-  if (tagOf(file.root) === "sbml") return translateSbml(file, names);
-  if (tagOf(file.root) === "pnml") return translatePnml(file, names);
+  if (tagOf(file.root) === "sbml") return translateSbml(file, names, options);
+  if (tagOf(file.root) === "pnml") return asNet(translatePnml(file, names));
   return file.refuse(file.root, `this is <${file.root.name}>, not <sbml> or <pnml>`, FORMATS);
 }
 
 /** The declarations pass the checker, and use none of the `reserved` words as a name. */
-export function translateModel(source: Source, reserved: readonly string[]): Translation {
+export function translateModel(source: Source, reserved: readonly string[], options: ImportOptions): Translation {
   try {
-    const translation = byFormat(source, new Names(reserved));
-    const sections = [...translation.sections, SCHEDULE];
-    check(sections.flatMap(({ declarations }) => declarations));
-    return { ...translation, sections };
+    const translation = byFormat(source, new Names(reserved), options);
+    const { sections } = translation;
+    const model = check(sections.flatMap(({ declarations }) => declarations));
+    return { ...translation, sections: [...sections, scheduleFor(model)] };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     const whole = { ...place, file: source.path };

@@ -17,6 +17,11 @@ export class Namespace {
     this.taken = new Set(taken);
   }
 
+  /** A namespace for trial declarations, which take no name from this one. */
+  copy(): Namespace {
+    return new Namespace([...this.taken]);
+  }
+
   /** A name that nothing has yet. */
   fresh(wanted: string): string {
     const word = wanted

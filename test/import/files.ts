@@ -5,14 +5,14 @@ import { check } from "../../src/frontend/check/check.ts";
 import { parse } from "../../src/frontend/language/parse.ts";
 
 /** The imported text, which must check with no warnings. */
-export function imported(file) {
-  const text = importText(file, "in.xml");
+export function imported(file, options) {
+  const text = importText(file, "in.xml", options);
   expect(check(parse(text, "m.rules")).warnings).toEqual([]);
   return text;
 }
 
 /** The model, run only up to `until`. */
-export const upTo = (until, file) => imported(file).replace("until 100", `until ${until}`);
+export const upTo = (until, file, options) => imported(file, options).replace("until 100", `until ${until}`);
 
 /** MathML from nested lists: `["times", "k", 2]`. `"@t"` is the time, and a string that starts with `<` is kept. */
 export function node(x) {
@@ -26,10 +26,11 @@ export const math = (x) => `<math xmlns="http://www.w3.org/1998/Math/MathML">${n
 
 const list = (name, items) => `<listOf${name}>${items.join("\n")}</listOf${name}>`;
 
-export function sbml(lists, root = 'level="3" version="1"') {
+/** `units` are the attributes of the model. */
+export function sbml(lists, root = 'level="3" version="1"', units = 'substanceUnits="item"') {
   const all = { Compartments: ['<compartment id="cell" size="2"/>'], ...lists };
   const body = Object.entries(all).map(([name, items]) => list(name, items));
-  return `<sbml ${root}>\n<model id="m">\n${body.join("\n")}\n</model></sbml>`;
+  return `<sbml ${root}>\n<model id="m" ${units}>\n${body.join("\n")}\n</model></sbml>`;
 }
 
 export const species = (id, amount, more = 'hasOnlySubstanceUnits="true"') =>
@@ -38,6 +39,8 @@ export const species = (id, amount, more = 'hasOnlySubstanceUnits="true"') =>
 export const parameter = (id, value) => `<parameter id="${id}" value="${value}"/>`;
 
 export const assignmentRule = (id, x) => `<assignmentRule variable="${id}">${math(x)}</assignmentRule>`;
+
+export const rateRule = (id, x) => `<rateRule variable="${id}">${math(x)}</rateRule>`;
 
 export function reaction(id, from, to, law, { inLaw = "", flags = 'reversible="false"' } = {}) {
   const side = (name, counts) =>
@@ -72,3 +75,5 @@ export const place = (id, tokens = 0, more = {}) =>
 export const transition = (id, given = {}) => `<transition id="${id}">${labels(given)}</transition>`;
 export const arc = (source, target, inscription = "Default,1", type = "normal") =>
   `<arc id="${source} ${target}" source="${source}" target="${target}">${labels({ inscription })}<type value="${type}"/></arc>`;
+
+export const RATE_OF = '<csymbol definitionURL="http://www.sbml.org/sbml/symbols/rateOf"/>';

@@ -32,6 +32,17 @@ test.each([
   expect(last(pnml(transition("t"), ...items)).q).toBe(tokens);
 });
 
+test("TAPAAL's untimed nets have their labels as attributes", () => {
+  const file = pnml(
+    '<place id="p" name="raw" initialMarking="7" invariant="&lt; inf"/><place id="done" initialMarking="0"/>',
+    '<transition id="t" urgent="false" priority="0" infiniteServer="false"/>',
+    '<arc source="p" target="t" type="timed" inscription="[0,inf)" weight="2"/>',
+    '<arc source="t" target="done" type="normal" inscription="1" weight="3"/>',
+    '<arc source="done" target="t" type="tapnInhibitor" inscription="[0,inf)" weight="6"/>',
+  );
+  expect(last(file)).toEqual({ time: 100, raw: 3, done: 6 });
+});
+
 test("a single server keeps its rate, and an infinite one multiplies it", () => {
   const net = (infiniteServer) =>
     pnml(place("p", 7), transition("t", { rate: 0.5, timed: true, infiniteServer }), arc("p", "t", 2));

@@ -9,6 +9,8 @@ import {
   parameter,
   place,
   pnml,
+  RATE_OF,
+  rateRule,
   reaction,
   sbml,
   species,
@@ -17,7 +19,7 @@ import {
 
 const X = { Species: [species("X", 1)] };
 const decay = (law, options) => sbml({ ...X, Reactions: [reaction("r", { X: 1 }, {}, law, options)] });
-const triggered = (trigger) => sbml({ ...X, Events: [event("e", trigger, { X: 0 })] });
+const loop = `<functionDefinition id="f">${math("<lambda><apply><ci>f</ci></apply></lambda>")}</functionDefinition>`;
 const nested = (depth) => `${"<apply><minus/>".repeat(depth)}<cn>1</cn>${"</apply>".repeat(depth)}`;
 const json = (tables) => JSON.stringify({ S: [{}], T: [{}], ...tables });
 
@@ -28,10 +30,8 @@ test.each([
   ["<sbml>\n<model>", "bad XML"],
   [sbml(X, 'level="1"'), "SBML level 1 has no translation"],
   [sbml(X, 'level="3" comp:required="true"'), 'package "comp"'],
-  [sbml({ ...X, Rules: [`<rateRule variable="X">${math(1)}</rateRule>`] }), 'in.xml:5:14: the rateRule for "X" has no'],
   [sbml({ ...X, Rules: [`<algebraicRule>${math(1)}</algebraicRule>`] }), "<algebraicRule> has no translation"],
   [sbml({ ...X, Gadgets: [] }), '<listOfGadgets> in model "m" has no translation'],
-  [sbml({ Species: [species("X", 1, 'conversionFactor="c"')] }), 'conversionFactor of species "X"'],
   [sbml({ Species: [species("X", 1), species("X", 2)] }), 'the id "X" is used twice'],
   [sbml({ Species: [species("X", "1,5")] }), '"1,5", not a number'],
   [sbml({ Species: ['<species id="X" compartment="cell"/>'] }), 'species "X" has no "initialAmount"'],
@@ -39,11 +39,27 @@ test.each([
     sbml({ ...X, Parameters: [parameter("p", 1)], Rules: [assignmentRule("X", "p"), assignmentRule("p", "X")] }),
     "itself",
   ],
-  [decay(1).replace('initialAmount="1"', 'initialAmount="1.5e-15"'), "1.5e-15, which is not a count of molecules"],
-  [decay(1).replace('initialAmount="1"', 'initialAmount="-1"'), "-1, which is not a count of molecules"],
   [decay(1).replace("<species ", '<species constant="true" '), "is constant, but a reaction changes it"],
   [decay(1).replace(/<kineticLaw>.*<\/kineticLaw>/, ""), 'reaction "r" has no <kineticLaw>'],
-  [decay(["minus", "X", 1], { flags: "" }), 'reaction "r" is reversible'],
+  [decay(["times", "X", ["minus", "X", 1]], { flags: "" }), 'reaction "r" is reversible, and its law is not plainly'],
+  [sbml({ ...X, Reactions: [reaction("r", {}, { X: 1 }, ["minus", 5, "cell"], { flags: "" })] }), "is reversible"],
+  [
+    sbml({ ...X, Reactions: [reaction("r", { X: 1 }, {}, 1)], Rules: [rateRule("X", 1)] }),
+    "has a rule, but a reaction",
+  ],
+  [decay(1).replace("<species ", '<species conversionFactor="c" '), 'the model has no parameter "c"'],
+  [sbml({ FunctionDefinitions: [loop], ...X, Rules: [assignmentRule("X", ["<ci>f</ci>"])] }), '"f" calls itself'],
+  [sbml({ ...X, Rules: [assignmentRule("X", 1), rateRule("cell", [RATE_OF, "X"])] }), "which a formula defines"],
+  [sbml({ ...X, Rules: [rateRule("X", [RATE_OF, "X"])] }), "itself"],
+  [
+    sbml({
+      Species: [species("X", 1, "")],
+      Parameters: [parameter("p", 1)],
+      Rules: [rateRule("X", 1), assignmentRule("cell", "p")],
+      Events: [event("e", ["geq", "@t", 1], { p: 2 })],
+    }),
+    "an event changes its compartment through an assignment rule",
+  ],
   [decay(1, { flags: 'fast="true"' }), 'reaction "r" is fast'],
   [decay("k"), 'the model has no value "k"'],
   [decay(["factorial", "X"]), 'the function "factorial"'],
@@ -52,10 +68,12 @@ test.each([
   [decay(`${"<apply><tan/>".repeat(40)}<cn>1</cn>${"</apply>".repeat(40)}`), "too large once written out"],
   [`{"T": [], "S": ${"[".repeat(1e5)}${"]".repeat(1e5)}}`, "nested too deeply"],
   [decay(nested(300)), "may be nested 200 deep"],
-  [triggered(["gt", "@t", "X"]), 'the trigger of event "e" reads the time'],
-  [triggered(["gt", ["sin", "@t"], 0]), 'the trigger of event "e" reads the time'],
   [pnml(place("p"), "<declaration/>"), '<declaration> in net "n" has no translation'],
   [pnml(place("p", "Red,1,Blue,2")), 'a second colour, "Blue"'],
+  [pnml(place("p", 1, { tagged: true })), 'place "p" is tagged'],
+  [pnml('<place id="p" invariant="&lt;= 5"/>'), 'invariant="<= 5" of place "p" has no translation'],
+  [pnml(place("p"), '<transition id="t" urgent="true"/>'), 'urgent="true" of transition "t"'],
+  [pnml(place("p"), transition("t"), '<arc source="p" target="t" inscription="[2,inf)"/>'), 'inscription="[2,inf)"'],
   [pnml(place("p", "1,000")), "not a whole number"],
   [pnml(place("p", "1.000")), "not a whole number"],
   [pnml(place("p", 3, { capacity: 2 })), "more tokens than its capacity"],

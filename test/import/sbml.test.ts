@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { rowsOf, runnerOf } from "../support/models.ts";
-import { assignmentRule, event, math, node, parameter, reaction, sbml, species, upTo } from "./files.ts";
+import { assignmentRule, event, imported, math, node, parameter, reaction, sbml, species, upTo } from "./files.ts";
 
 const column = (name, until, lists) => rowsOf(upTo(until, sbml(lists))).map((row) => row[name]);
 
@@ -34,6 +34,37 @@ describe("reactions", () => {
   test("a reaction waits rather than go below zero", () => {
     const lists = { Species: [species("X", 7)], Reactions: [reaction("r", { X: 3 }, { X: 1 }, 1000)] };
     expect(column("X", 1, lists)).toEqual([7, 1]);
+  });
+
+  test.each([
+    ["a difference", ["minus", ["times", 2, "A"], "X"]],
+    ["a sum with a negative term", ["plus", ["times", -1, "X"], ["times", 2, "A"]]],
+    ["a shared factor", ["divide", ["times", "cell", ["minus", ["times", 4, "A"], ["times", 2, "X"]]], 4]],
+    ["a function", ["times", 0.5, "cell", ["<ci>net</ci>", "A", "X"]]],
+  ])("a reversible law that is %s fires both ways", (_, law) => {
+    const lambda = `<lambda><bvar>${node("s")}</bvar><bvar>${node("p")}</bvar>${node(["minus", ["times", 2, "s"], "p"])}</lambda>`;
+    const file = sbml({
+      FunctionDefinitions: [`<functionDefinition id="net">${math(lambda)}</functionDefinition>`],
+      Species: [species("A", 6), species("X", 0)],
+      Reactions: [reaction("r", { A: 1 }, { X: 1 }, law, { flags: 'reversible="true"' })],
+    });
+    const p = (2 / 3) * (1 - Math.exp(-3));
+    expectMean(file, 6 * p, 6 * p * (1 - p));
+  });
+
+  test("a reactant that is never there is a placeholder, but one that is made is waited for", () => {
+    const Species = [species("Source", 0), species("Q", 0), species("X", 0)];
+    const Reactions = [reaction("arrive", { Source: 1 }, { Q: 1 }, 3), reaction("serve", { Q: 1 }, { X: 1 }, 1e9)];
+    expectMean(sbml({ Species, Reactions }), 3, 3);
+  });
+
+  test("a conversion factor scales a firing, and the last molecule is not lost to rounding", () => {
+    const lists = {
+      Species: [species("A", 3), species("X", 87, 'conversionFactor="c"')],
+      Parameters: [parameter("c", 100)],
+      Reactions: [reaction("r", { A: 1, X: 0.29 }, {}, 1000)],
+    };
+    expect(column("X", 1, lists)).toEqual([87, 0]);
   });
 
   test("level 2 has its defaults, stoichiometryMath and local parameters", () => {
@@ -91,6 +122,17 @@ describe("values", () => {
     [["max", 1, 5, 3], 5],
     [["tan", 1], Math.tan(1)],
     [["sinh", 1], Math.sinh(1)],
+    [["sech", 1], 1 / Math.cosh(1)],
+    [["csch", 1], 1 / Math.sinh(1)],
+    [["coth", 1], 1 / Math.tanh(1)],
+    [["arcsinh", -1e9], Math.asinh(-1e9)],
+    [["arccosh", 2], Math.acosh(2)],
+    [["arctanh", 0.5], Math.atanh(0.5)],
+    [["arccsch", 2], Math.asinh(0.5)],
+    [["arcsech", 0.5], Math.acosh(2)],
+    [["arccoth", 2], Math.atanh(0.5)],
+    [["plus", ["lt", 1, 2], ["and", 3, 0], "<true/>"], 2],
+    [["<ci>exp</ci>", 5, ["not", 0]], 4],
     ['<cn type="e-notation"> 2.5 <sep/> -1 </cn>', 0.25],
     ['<cn type="rational">1<sep/>8</cn>', 0.125],
     [`<piecewise><piece>${node(1)}${node(["lt", 1, 3, 2])}</piece><otherwise>${node(2)}</otherwise></piecewise>`, 2],
@@ -178,6 +220,30 @@ describe("events", () => {
       Events: [event("e", ["gt", "X", 3], { X: 1 })],
     });
     expect(new Set(values)).toEqual(new Set([1, 2, 3]));
+  });
+
+  test("priorities order an event whose delay ends and one whose time comes", () => {
+    const Events = (priority) => [
+      event("e", from(1), { X: 5 }, { delay: 1, priority }),
+      event("f", from(2), { X: 7 }, { priority: 2 }),
+    ];
+    expect([1, 3].map((priority) => column("X", 2, { Species, Events: Events(priority) })[2])).toEqual([5, 7]);
+  });
+
+  test("an event that halves an odd count fails the run by name", () => {
+    const halved = (start) =>
+      column("X", 1, {
+        Species: [species("X", start)],
+        Reactions: [reaction("r", { X: 1 }, {}, 0)],
+        Events: [event("halve", from(1), { X: ["divide", "X", 2] })],
+      });
+    expect(halved(6)).toEqual([6, 3]);
+    expect(() => halved(5)).toThrow("halve_leaves_whole_molecules");
+  });
+
+  test("the run is long enough for the last timed event", () => {
+    const rows = rowsOf(imported(sbml({ Species, Events: [event("e", from(3600), add(1))] })));
+    expect([rows.length, rows[100].time, rows[100].X]).toEqual([101, 10000, 2]);
   });
 
   test("a broken constraint fails the run", () => {

@@ -11,8 +11,8 @@ const ON_A_PAGE = ["page", "place", "transition", "arc", ...REFERENCES];
 const LABELS = new Map([
   ["net", [...ON_A_PAGE, "token", "tokenclass", "labels", "note", "definition", "stategroup", "finalmarkings"]],
   ["page", ON_A_PAGE],
-  ["place", ["initialMarking", "capacity"]],
-  ["transition", ["rate", "timed", "infiniteServer", "priority", "orientation"]],
+  ["place", ["initialMarking", "capacity", "tagged"]],
+  ["transition", ["rate", "timed", "infiniteServer", "priority", "orientation", "tagged"]],
   ["arc", ["inscription", "type", "arctype", "arcpath", "tagged"]],
 ]);
 
@@ -20,10 +20,20 @@ const LABELS = new Map([
 const ARC_TYPES = new Map<string, Arc["kind"]>([
   ["normal", "input"],
   ["inhibitor", "inhibitor"],
+  ["timed", "input"],
   ["inhibition", "inhibitor"],
+  ["tapninhibitor", "inhibitor"],
   ["read", "read"],
   ["test", "read"],
   ["reset", "reset"],
+]);
+
+/** TAPAAL's attributes for the ages of tokens and for delays, each with the value that constrains nothing. */
+const UNTIMED = new Map([
+  ["invariant", /^<\s*inf$/],
+  ["inscription", /^(?![[(])|^\[0,\s*inf\)$/],
+  ["urgent", /^false$/],
+  ["distribution", /^exponential$/],
 ]);
 
 class PnmlReader {
@@ -43,6 +53,7 @@ class PnmlReader {
     this.elements = [this.net];
     for (const element of this.elements) {
       file.allow(element, [...ANYWHERE, ...(LABELS.get(tagOf(element)) ?? [])]);
+      this.checkPlain(element);
       for (const child of children(element, ...ON_A_PAGE)) this.elements.push(child);
     }
     this.nodes = file.index(this.all("place", "transition", ...REFERENCES));
@@ -52,10 +63,10 @@ class PnmlReader {
     return this.elements.filter((element) => tags.includes(tagOf(element)));
   }
 
-  /** The text of a label, unless it is absent or empty. */
+  /** The text of a label, unless it is absent or empty. TAPAAL writes labels as attributes. */
   label(owner: Element, tag: string): string | undefined {
     const label = this.file.child(owner, tag);
-    if (!label) return undefined;
+    if (!label) return owner.attributes[tag]?.trim() || undefined;
     const [inner = label] = children(label, "text", "value");
     return (label.attributes.value ?? inner.text).trim() || undefined;
   }
@@ -79,6 +90,17 @@ class PnmlReader {
       places: [...places.keys()].map((place) => this.place(place)),
       transitions: [...arcs].map(([transition, list]) => this.transition(transition, list)),
     };
+  }
+
+  private checkPlain(element: Element): void {
+    const { file } = this;
+    if (this.flag(element, "tagged", false))
+      file.refuse(element, `${title(element)} is tagged, which has no translation`);
+    for (const [name, neutral] of UNTIMED) {
+      const text = element.attributes[name]?.trim();
+      if (text && !neutral.test(text))
+        file.refuse(element, `${name}=${quoted(text)} of ${title(element)} has no translation`);
+    }
   }
 
   private end(arc: Element, attribute: string): Element {
@@ -134,13 +156,13 @@ class PnmlReader {
 
   private arc(arc: Element, fromPlace: boolean): Omit<Arc, "place"> {
     const { file } = this;
-    if (this.flag(arc, "tagged", false)) file.refuse(arc, `${title(arc)} is tagged, which has no translation`);
-    const type = this.label(arc, "type") ?? this.label(arc, "arctype") ?? arc.attributes.type ?? "normal";
+    const type = this.label(arc, "type") ?? this.label(arc, "arctype") ?? "normal";
     const kind = ARC_TYPES.get(type.toLowerCase());
     if (!kind) return file.refuse(arc, `${title(arc)} is of type ${quoted(type)}, which has no translation`);
     if (!fromPlace && kind !== "input")
       file.refuse(arc, `${title(arc)} is of type ${quoted(type)}, so it must start at a place`);
-    const weight = this.count(arc, "inscription") ?? 1;
+    const interval = arc.attributes.inscription?.includes("inf");
+    const weight = this.count(arc, "weight") ?? (interval ? undefined : this.count(arc, "inscription")) ?? 1;
     // PIPE gives an inhibitor no weight, and means that the place must be empty.
     return { kind: fromPlace ? kind : "output", weight: kind === "inhibitor" ? Math.max(1, weight) : weight };
   }

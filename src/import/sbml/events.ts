@@ -23,9 +23,10 @@ import {
   when,
 } from "../build.ts";
 import type { Names } from "../names.ts";
-import { children, type Element, title } from "../xml.ts";
-import { listed, type SbmlDocument } from "./document.ts";
-import type { SbmlSymbols } from "./symbols.ts";
+import { children, type Element } from "../xml.ts";
+import type { Counts } from "./counts.ts";
+import { hasMath, type SbmlDocument } from "./document.ts";
+import { captionOf, type SbmlSymbols } from "./symbols.ts";
 import { Triggers } from "./triggers.ts";
 
 interface Event {
@@ -37,14 +38,18 @@ interface Event {
   /** The time of execution, if the file gives it as a number; otherwise NaN. */
   readonly literal: number;
   readonly delay?: Element;
+  readonly rank?: Element;
   readonly values: ReadonlyMap<string, Element>;
   readonly reads: ReadonlySet<string>;
 }
 
-/** Whether what `a` sets could change whether `b` happens or what it does at the same instant. */
+/**
+ * Whether what `a` sets could change whether `b` happens or what it does at the same instant. Which of two writes
+ * comes last is left open by SBML unless there are priorities.
+ */
 function disturbs(a: Event, b: Event): boolean {
   if (a === b || a.literal < b.literal || a.literal > b.literal) return false;
-  return [...a.values.keys()].some((id) => b.reads.has(id) || b.values.has(id));
+  return [...a.values.keys()].some((id) => b.reads.has(id) || (b.rank && b.values.has(id)));
 }
 
 class Events {
@@ -52,29 +57,37 @@ class Events {
   private readonly symbols: SbmlSymbols;
   private readonly names: Names;
   private readonly triggers: Triggers;
+  private readonly counts?: Counts;
 
-  constructor(document: SbmlDocument, symbols: SbmlSymbols, names: Names) {
+  constructor(document: SbmlDocument, symbols: SbmlSymbols, names: Names, counts?: Counts) {
+    this.counts = counts;
     this.document = document;
     this.symbols = symbols;
     this.names = names;
-    this.triggers = new Triggers(document, symbols, names.globals);
+    this.triggers = new Triggers(document, symbols, names);
   }
 
   sections(): Section[] {
-    const events = listed(this.document.model, "Events").map((element, i) => this.read(element, i));
+    const events = this.document.events.map((element, i) => this.read(element, i));
     const waits = (event: Event) =>
       event.delay || events.some((other) => disturbs(event, other) || disturbs(other, event));
     const settled = this.names.globals.fresh("triggers_seen");
     const agreements: Expr[] = [];
-    const sections = events.map((event) => ({
-      comment: `Event ${event.id}`,
-      declarations: waits(event) ? this.queued(event, ref(settled), agreements) : [this.block(event)],
+    // Without priorities, the file's order keeps a model that has no chance in it from depending on the seed.
+    const ordered = !events.some(({ rank }) => rank) && events.filter(waits).length > 1;
+    const rankOf = ({ rank }: Event, i: number) =>
+      rank ? this.symbols.withClock(rank) : ordered ? int(events.length - i) : undefined;
+    const sections = events.map((event, i) => ({
+      comment: `Event ${captionOf(event.element, event.id)}`,
+      declarations: waits(event) ? this.queued(event, rankOf(event, i), ref(settled), agreements) : [this.block(event)],
     }));
-    const shared = [
-      ...this.triggers.declarations,
-      ...(agreements.length > 0 ? [define(settled, chain("and", ...agreements))] : []),
-    ];
-    return [{ declarations: shared }, ...sections];
+    const queue = () => ({
+      comment:
+        "An event that has a delay, or could meet another, is a pending part from its trigger to its execution. " +
+        "None is executed until every trigger has been seen as it now is.",
+      declarations: [define(settled, chain("and", ...agreements))],
+    });
+    return [{ declarations: this.triggers.declarations }, ...sections, ...(agreements.length > 0 ? [queue()] : [])];
   }
 
   private read(element: Element, index: number): Event {
@@ -84,13 +97,9 @@ class Events {
     const formula = document.formula(trigger);
     const assignments = document.assignmentsOf(element);
     const values = new Map([...assignments].map(([id, assignment]) => [id, document.formula(assignment)]));
-    const divisors = [...values.keys()].flatMap((id) => document.divisor(this.symbols.symbol(id)) ?? []);
-    if (divisors.some((id) => values.has(id))) {
-      file.refuse(element, `${title(element)} sets both a concentration and its compartment, which has no translation`);
-    }
-    const timing = children(element, "delay", "priority").map((owner) => document.formula(owner));
-    const { ids } = document.reach([formula, ...values.values(), ...timing]);
-    const delay = file.child(element, "delay");
+    const divisors = [...values.keys()].flatMap((id) => document.divisor(document.symbol(id)) ?? []);
+    const [delay, rank] = ["delay", "priority"].map((tag) => children(element, tag).find(hasMath));
+    const { ids } = document.reach([formula, ...values.values(), ...[delay, rank].flatMap((one) => one ?? [])]);
     return {
       element,
       id: element.attributes.id ?? `event${index + 1}`,
@@ -99,14 +108,27 @@ class Events {
       instant: this.triggers.instant(formula),
       literal: delay ? Number.NaN : this.triggers.literal(formula),
       delay: delay && document.formula(delay),
+      rank: rank && document.formula(rank),
       values,
       reads: new Set([...ids, ...divisors]),
     };
   }
 
-  private assignment(id: string, value: Expr): Assignment {
-    const symbol = this.symbols.symbol(id);
-    return assign(this.symbols.nameOf(symbol), "=", this.symbols.stored(symbol, value));
+  /** What an event does, given the value that formulas are to read for each id. */
+  private assignments({ element, id: name }: Event, values: ReadonlyMap<string, Expr>): Assignment[] {
+    const { document, symbols, counts } = this;
+    const plain: Assignment[] = [];
+    const counted: Assignment[] = [];
+    for (const [id, value] of symbols.stored(values)) {
+      (counts && document.reacting.has(id) ? counted : plain).push(
+        assign(symbols.holder(document.symbol(id)), "=", value),
+      );
+    }
+    return [...plain, ...(counts?.kept(counted, element, name) ?? [])];
+  }
+
+  private values(event: Event): Map<string, Expr> {
+    return new Map([...event.values].map(([id, value]) => [id, this.symbols.translate(value)]));
   }
 
   /** Whether the trigger counts as true before the run, so that being true at time 0 does not fire it. */
@@ -116,16 +138,20 @@ class Events {
 
   private block(event: Event): Declaration {
     const { instant } = event;
-    const yes = set([...event.values].map(([id, value]) => this.assignment(id, this.symbols.translate(value))));
-    const late = event.literal > 0;
+    const yes = set(this.assignments(event, this.values(event)));
+    const later = chain(">", TIME, int(0));
+    // A flowing value that starts on its threshold crosses it at time 0, which does trigger the event.
+    const condition = () => (instant ? later : chain("or", later, not(this.symbols.initially(event.formula, "truth"))));
     const body: Statement[] =
-      this.startsTrue(event) && !late ? [{ kind: "if", condition: chain(">", TIME, int(0)), yes, no: [], place }] : yes;
+      this.startsTrue(event) && !(event.literal > 0)
+        ? [{ kind: "if", condition: condition(), yes, no: [], place }]
+        : yes;
     if (instant) return { kind: "at", value: instant, body, place };
-    return { kind: "when", value: this.triggers.condition(event.element, event.formula), body, place };
+    return { kind: "when", value: this.triggers.condition(event.formula), body, place };
   }
 
   /** No event is executed until `settled` says that every trigger has been seen as it now is. */
-  private queued(event: Event, settled: Expr, agreements: Expr[]): Declaration[] {
+  private queued(event: Event, rank: Expr | undefined, settled: Expr, agreements: Expr[]): Declaration[] {
     const { document, symbols } = this;
     const { file } = document;
     const { globals, rules } = this.names;
@@ -135,16 +161,14 @@ class Events {
     agreements.push(chain("==", ref(seen), ref(trigger)));
 
     const early = file.flag(event.element, "useValuesFromTriggerTime", true);
-    const values = [...event.values].map(([id, value]) => ({ id, value: symbols.translate(value) }));
-    const kept = (id: string) => `new_${symbols.nameOf(symbols.symbol(id))}`;
+    const values = [...this.values(event)];
+    const kept = (id: string) => `new_${symbols.holder(document.symbol(id))}`;
+    const delay = event.delay && symbols.translate(event.delay);
+    const fixed = delay?.kind === "number" && delay.value > 0 ? delay : undefined;
     const fields = [
-      ...(early ? values.map(({ id, value }) => ({ name: kept(id), type: "real", value })) : []),
-      ...(event.delay
-        ? [
-            { name: "delay", type: "real", value: symbols.translate(event.delay) },
-            { name: "due", type: "bool", value: chain("==", symbols.translate(event.delay), int(0)) },
-          ]
-        : []),
+      ...(early ? values.map(([id, value]) => ({ name: kept(id), type: "real", value })) : []),
+      ...(delay && !fixed ? [{ name: "delay", type: "real", value: delay }] : []),
+      ...(delay ? [{ name: "due", type: "bool", value: fixed ? bool(false) : chain("==", delay, int(0)) }] : []),
     ].map(({ name, type, value }) => ({ name: named(name), type: named(type), value }));
     const field = (name: string): Expr => ({ kind: "field", of: ref(part), field: named(name), place });
     const match = (kind: "keep" | "delete", due?: boolean): Clause => {
@@ -156,9 +180,8 @@ class Events {
     const persistent = file.flag(event.trigger, "persistent", true);
     // Until the trigger is rearmed no other event runs, so none can undo a cancellation.
     const noneWaiting: Clause = { kind: "forbid", pattern: { atoms: [{ object: named(pending), fields: [] }] }, place };
-    const rank = file.child(event.element, "priority");
     return [
-      define(trigger, this.triggers.condition(event.element, event.formula)),
+      define(trigger, this.triggers.condition(event.formula)),
       declare("var", seen, bool(this.startsTrue(event))),
       {
         kind: "object",
@@ -187,7 +210,7 @@ class Events {
               "_due",
               match("keep", false),
               ...set([{ target: field("due"), op: "=", value: bool(true) }]),
-              timer(call("DiscreteHazard", field("delay"))),
+              timer(call("DiscreteHazard", fixed ?? field("delay"))),
             ),
           ]
         : []),
@@ -195,14 +218,20 @@ class Events {
         "",
         match("delete", true),
         ...when(settled),
-        ...set(values.map(({ id, value }) => this.assignment(id, early ? field(kept(id)) : value))),
-        ...(rank ? [priority(symbols.translate(document.formula(rank)))] : []),
+        ...set(this.assignments(event, new Map(values.map(([id, value]) => [id, early ? field(kept(id)) : value])))),
+        ...(rank ? [priority(rank)] : []),
         IMMEDIATE,
       ),
     ];
   }
 }
 
-export function translateEvents(document: SbmlDocument, symbols: SbmlSymbols, names: Names): Section[] {
-  return new Events(document, symbols, names).sections();
+/** `counts` is given if species are numbers of molecules. */
+export function translateEvents(
+  document: SbmlDocument,
+  symbols: SbmlSymbols,
+  names: Names,
+  counts?: Counts,
+): Section[] {
+  return new Events(document, symbols, names, counts).sections();
 }

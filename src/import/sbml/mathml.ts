@@ -1,7 +1,7 @@
 // SBML's subset of MathML, as expressions.
 import { LIMITS } from "../../model/limits.ts";
 import type { BinaryOperator, Expr } from "../../model/syntax.ts";
-import { bool, call, chain, choice, int, negate, not, number, real, ref } from "../build.ts";
+import { bool, call, chain, choice, int, negate, not, number, operandsOf, real, ref } from "../build.ts";
 import { children, type Element, tagOf, type XmlFile } from "../xml.ts";
 
 /** What the symbols of a formula stand for. */
@@ -10,6 +10,10 @@ export interface MathScope {
   value(ci: Element): Expr;
   /** The function that a `<ci>` names, applied. */
   apply(ci: Element, args: Expr[]): Expr;
+  /** What the function that a `<ci>` names gives. */
+  result(ci: Element): MathSort;
+  /** The time derivative of the value that a `<ci>` names. */
+  derivative(ci: Element): Expr;
   time(csymbol: Element): Expr;
   /** A translation of this element to use in place of the usual one. */
   special?(element: Element): Expr | undefined;
@@ -46,7 +50,15 @@ const FOLDS = new Map<string, [BinaryOperator, Expr]>([
   ["xor", ["!=", bool(false)]],
 ]);
 
+const LOGICAL = ["and", "or", "xor", "not", "implies"];
+
+const inverse = (x: Expr) => chain("/", ONE, x);
 const hyperbolic = (op: "+" | "-", x: Expr) => chain("/", chain(op, call("exp", x), call("exp", negate(x))), TWO);
+const logWithRoot = (op: "+" | "-", x: Expr) =>
+  call("log", chain("+", x, call("sqrt", chain(op, chain("^", x, TWO), ONE))));
+/** For a negative x the sum would cancel, so it is taken as an odd function. */
+const arcsinh = (x: Expr) => choice(chain("<", x, ZERO), negate(logWithRoot("+", negate(x))), logWithRoot("+", x));
+const arctanh = (x: Expr) => chain("/", call("log", chain("/", chain("+", ONE, x), chain("-", ONE, x))), TWO);
 
 const UNARY = new Map<string, (x: Expr) => Expr>([
   ...["abs", "exp", "floor", "sin", "cos", "tanh"].map((name) => [name, (x: Expr) => call(name, x)] as const),
@@ -56,10 +68,19 @@ const UNARY = new Map<string, (x: Expr) => Expr>([
   ["ceiling", (x) => call("ceil", x)],
   ["tan", (x) => chain("/", call("sin", x), call("cos", x))],
   ["cot", (x) => chain("/", call("cos", x), call("sin", x))],
-  ["sec", (x) => chain("/", ONE, call("cos", x))],
-  ["csc", (x) => chain("/", ONE, call("sin", x))],
+  ["sec", (x) => inverse(call("cos", x))],
+  ["csc", (x) => inverse(call("sin", x))],
   ["sinh", (x) => hyperbolic("-", x)],
   ["cosh", (x) => hyperbolic("+", x)],
+  ["sech", (x) => inverse(hyperbolic("+", x))],
+  ["csch", (x) => inverse(hyperbolic("-", x))],
+  ["coth", (x) => inverse(call("tanh", x))],
+  ["arcsinh", arcsinh],
+  ["arccosh", (x) => logWithRoot("-", x)],
+  ["arctanh", arctanh],
+  ["arccsch", (x) => arcsinh(inverse(x))],
+  ["arcsech", (x) => logWithRoot("-", inverse(x))],
+  ["arccoth", (x) => arctanh(inverse(x))],
 ]);
 
 /** Rounds toward zero, as MathML does. */
@@ -115,7 +136,7 @@ function operation(op: string, args: Expr[], qualifier: Expr | undefined): Expr 
   if ((op === "min" || op === "max") && a) return args.reduce((left, right) => call(op, left, right));
   if (args.length === 2) return BINARY.get(op)?.(a, b);
   if (args.length !== 1) return undefined;
-  if (op === "root") return qualifier ? chain("^", a, chain("/", ONE, qualifier)) : call("sqrt", a);
+  if (op === "root") return qualifier ? chain("^", a, inverse(qualifier)) : call("sqrt", a);
   if (op === "log") return chain("/", call("log", a), call("log", qualifier ?? int(10)));
   return UNARY.get(op)?.(a);
 }
@@ -129,22 +150,39 @@ function sizeOf(expr: Expr): number {
   return size;
 }
 
-function operandsOf(expr: Expr): Expr[] {
-  if (expr.kind === "unary") return [expr.of];
-  if (expr.kind === "binary") return [expr.left, expr.right];
-  if (expr.kind === "if") return [expr.condition, expr.yes, expr.no];
-  return expr.kind === "call" ? expr.args.map(({ value }) => value) : [];
+/** MathML lets a truth value stand for 1 or 0, and any other number than 0 for true. The rule language does not. */
+export type MathSort = "number" | "truth";
+
+/** The sort that a formula has by itself. A function takes numbers, and gives the sort of its body. */
+export function sortOf(formula: Element, ofFunction: (ci: Element) => MathSort): MathSort {
+  const pending = [formula];
+  for (const element of pending) {
+    const tag = tagOf(element);
+    const parts = children(element);
+    if (tag === "piecewise") pending.push(...parts);
+    else if (["semantics", "piece", "otherwise"].includes(tag)) pending.push(...parts.slice(0, 1));
+    else if (tag === "apply" && parts.length > 0) {
+      const op = tagOf(parts[0]);
+      if (op === "ci" ? ofFunction(parts[0]) === "number" : !LOGICAL.includes(op) && !RELATIONS.has(op))
+        return "number";
+    } else if (tag !== "true" && tag !== "false") return "number";
+  }
+  return "truth";
 }
 
-export function translate(file: XmlFile, formula: Element, scope: MathScope): Expr {
-  function visit(element: Element, depth: number): Expr {
+export function translate(file: XmlFile, formula: Element, scope: MathScope, wanted: MathSort = "number"): Expr {
+  type Visit = (child: Element, sort?: MathSort) => Expr;
+
+  function visit(element: Element, depth: number, sort: MathSort): Expr {
     if (depth > LIMITS.nesting) file.refuse(element, `a formula may be nested ${LIMITS.nesting} deep`);
-    const expr = scope.special?.(element) ?? node(element, (child) => visit(child, depth + 1));
+    const own = sortOf(element, scope.result);
+    const plain = scope.special?.(element) ?? node(element, own, (child, as = "number") => visit(child, depth + 1, as));
+    const expr = own === sort ? plain : own === "truth" ? choice(plain, ONE, ZERO) : chain("!=", plain, ZERO);
     if (sizeOf(expr) > LIMITS.expressionNodes) file.refuse(element, "this formula is too large once written out");
     return { ...expr, place: file.placeOf(element) };
   }
 
-  function node(element: Element, inner: (child: Element) => Expr): Expr {
+  function node(element: Element, sort: MathSort, inner: Visit): Expr {
     const tag = tagOf(element);
     const parts = children(element);
     if (parts.length > LIMITS.depth) file.refuse(element, `an operator may have ${LIMITS.depth} arguments`);
@@ -152,29 +190,32 @@ export function translate(file: XmlFile, formula: Element, scope: MathScope): Ex
     if (tag === "ci") return scope.value(element);
     if (csymbolOf(element) === "time") return scope.time(element);
     if (csymbolOf(element) === "avogadro") return real(AVOGADRO);
-    if (tag === "semantics" && parts.length > 0) return inner(parts[0]);
-    if (tag === "piecewise") return piecewise(element, inner);
+    if (tag === "semantics" && parts.length > 0) return inner(parts[0], sort);
+    if (tag === "piecewise") return piecewise(element, sort, inner);
     if (tag === "apply" && parts.length > 0) return application(parts, inner);
     return CONSTANTS.get(tag) ?? file.refuse(element, `<${csymbolOf(element) ?? tag}> has no translation here`);
   }
 
-  function piecewise(element: Element, inner: (child: Element) => Expr): Expr {
+  function piecewise(element: Element, sort: MathSort, inner: Visit): Expr {
     file.allow(element, ["piece", "otherwise"]);
     const otherwise = file.child(element, "otherwise");
+    const missing = sort === "truth" ? chain("!=", UNDEFINED, ZERO) : UNDEFINED;
     return children(element, "piece").reduceRight(
       (rest, piece) => {
         const parts = children(piece);
         if (parts.length !== 2) file.refuse(piece, "a <piece> must hold a value and a condition");
-        return choice(inner(parts[1]), inner(parts[0]), rest);
+        return choice(inner(parts[1], "truth"), inner(parts[0], sort), rest);
       },
-      otherwise ? inner(contentOf(file, otherwise)) : UNDEFINED,
+      otherwise ? inner(contentOf(file, otherwise), sort) : missing,
     );
   }
 
-  function application([head, ...rest]: Element[], inner: (child: Element) => Expr): Expr {
+  function application([head, ...rest]: Element[], inner: Visit): Expr {
     const op = csymbolOf(head) ?? tagOf(head);
+    if (op === "rateOf" && rest.length === 1 && tagOf(rest[0]) === "ci") return scope.derivative(rest[0]);
     const qualifier = rest.find((part) => tagOf(part) === (op === "root" ? "degree" : op === "log" && "logbase"));
-    const args = rest.filter((part) => part !== qualifier).map(inner);
+    const sort = LOGICAL.includes(op) ? "truth" : "number";
+    const args = rest.filter((part) => part !== qualifier).map((part) => inner(part, sort));
     if (op === "ci") return scope.apply(head, args);
     return (
       operation(op, args, qualifier && inner(contentOf(file, qualifier))) ??
@@ -185,5 +226,5 @@ export function translate(file: XmlFile, formula: Element, scope: MathScope): Ex
     );
   }
 
-  return visit(formula, 0);
+  return visit(formula, 0, wanted);
 }

@@ -1,14 +1,15 @@
-// The triggers of SBML events. A condition cannot read the time, so it reads a var that `at` blocks move on.
+// The triggers of SBML events. A condition cannot read the time. Compared with a constant, the time is a var that `at`
+// blocks move on, so that the instant is exact. Anywhere else it is a clock that flows.
 import type { Declaration, Expr } from "../../model/syntax.ts";
-import { assign, call, chain, declare, define, place, real, ref, set } from "../build.ts";
-import type { Namespace } from "../names.ts";
-import { children, type Element, tagOf, title } from "../xml.ts";
-import type { SbmlDocument } from "./document.ts";
+import { assign, call, chain, declare, define, int, place, real, ref, rule, set, timer, when } from "../build.ts";
+import type { Names } from "../names.ts";
+import { children, type Element, tagOf } from "../xml.ts";
+import { hasMath, type SbmlDocument } from "./document.ts";
 import { csymbolOf } from "./mathml.ts";
 import type { SbmlSymbols } from "./symbols.ts";
 
 /** Each relation with its sides swapped. */
-const MIRRORS = new Map(Object.entries({ geq: "leq", gt: "lt", leq: "geq", lt: "gt", eq: "eq" }));
+const MIRRORS = new Map(Object.entries({ geq: "leq", gt: "lt", leq: "geq", lt: "gt", eq: "eq", neq: "neq" }));
 
 const isTime = (element: Element) => csymbolOf(element) === "time";
 
@@ -17,20 +18,23 @@ export class Triggers {
   readonly declarations: Declaration[] = [];
   private readonly document: SbmlDocument;
   private readonly symbols: SbmlSymbols;
-  private readonly globals: Namespace;
-  private reached?: string;
+  private readonly names: Names;
+  private time?: { reached: string; seen: string };
+  private readonly stops = new Set<string>();
   private justAfter?: string;
 
-  constructor(document: SbmlDocument, symbols: SbmlSymbols, globals: Namespace) {
+  constructor(document: SbmlDocument, symbols: SbmlSymbols, names: Names) {
     this.document = document;
     this.symbols = symbols;
-    this.globals = globals;
+    this.names = names;
   }
 
   /** The time at which the trigger turns true, if it waits for nothing else. */
   instant(formula: Element): Expr | undefined {
     const test = this.timeTest(formula);
-    return test && !test.relation.startsWith("l") ? this.turningPoint(test) : undefined;
+    return test && ["geq", "gt", "eq"].includes(test.relation)
+      ? this.turningPoint(test.bound, test.relation === "gt")
+      : undefined;
   }
 
   /** The number that the trigger's instant is written as, or NaN. */
@@ -40,21 +44,15 @@ export class Triggers {
     return time?.kind === "number" ? time.value : Number.NaN;
   }
 
-  condition(event: Element, formula: Element): Expr {
-    const { document } = this;
-    return this.symbols.translate(formula, (element) => {
+  condition(formula: Element): Expr {
+    return this.symbols.withClock(formula, "truth", (element) => {
       const test = this.timeTest(element);
-      if (test && (test.relation !== "eq" || element === formula)) {
-        return this.compare(test.relation.startsWith("l") ? "<" : ">=", this.turningPoint(test));
-      }
-      const read = tagOf(element) === "apply" ? children(element, "ci") : [element];
-      const leaves = read.filter((leaf) => children(leaf).length === 0);
-      if (![...document.reach(leaves).elements].some(isTime)) return undefined;
-      return document.file.refuse(
-        element,
-        `the trigger of ${title(event)} reads the time in a way that has no translation`,
-        "compare the time itself with a constant, by <, <=, > or >=",
-      );
+      if (!test) return undefined;
+      const { relation, bound } = test;
+      const compare = (op: "<" | ">=", after: boolean) => this.compare(op, this.turningPoint(bound, after));
+      if (relation === "eq") return chain("and", compare(">=", false), compare("<", true));
+      if (relation === "neq") return chain("or", compare("<", false), compare(">=", true));
+      return compare(relation.startsWith("l") ? "<" : ">=", relation === "gt" || relation === "leq");
     });
   }
 
@@ -70,12 +68,12 @@ export class Triggers {
       : { relation, bound };
   }
 
-  private turningPoint({ relation, bound }: { relation: string; bound: Element }): Expr {
+  private turningPoint(bound: Element, after: boolean): Expr {
     const time = this.symbols.translate(bound);
-    if (relation !== "gt" && relation !== "leq") return time;
+    if (!after) return time;
     if (!this.justAfter) {
-      this.justAfter = this.globals.fresh("just_after");
-      const t = this.globals.fresh("t");
+      this.justAfter = this.names.globals.fresh("just_after");
+      const t = this.names.globals.fresh("t");
       const later = call("max", chain("*", ref(t), real(1 + 1e-12)), real(1e-30));
       this.declarations.push(define(this.justAfter, later, [t]));
     }
@@ -83,13 +81,32 @@ export class Triggers {
   }
 
   private compare(op: "<" | ">=", time: Expr): Expr {
-    if (!this.reached) {
-      this.reached = this.globals.fresh("time_reached");
-      this.declarations.push(declare("var", this.reached, real(0)));
-    }
+    this.time ??= this.declareTime();
+    const { reached, seen } = this.time;
+    const key = JSON.stringify(time, (name, value) => (name === "place" ? undefined : value));
     // `time` itself may be rounded to just below the bound.
-    const moved = call("max", ref(this.reached), time);
-    this.declarations.push({ kind: "at", value: time, body: set([assign(this.reached, "=", moved)]), place });
-    return chain(op, ref(this.reached), time);
+    const body = set([assign(reached, "=", call("max", ref(reached), time))]);
+    if (!this.stops.has(key)) this.declarations.push({ kind: "at", value: time, body, place });
+    this.stops.add(key);
+    return chain(op, ref(seen), time);
+  }
+
+  /** Blocks run before delays end. So with delays, triggers see the time move in the round in which those do. */
+  private declareTime(): { reached: string; seen: string } {
+    const { globals, rules } = this.names;
+    const reached = globals.fresh("time_reached");
+    this.declarations.push(declare("var", reached, real(0)));
+    if (!this.document.events.some((event) => children(event, "delay").some(hasMath)))
+      return { reached, seen: reached };
+    const seen = globals.fresh("time_seen");
+    this.declarations.push(
+      declare("var", seen, real(0)),
+      rule(rules.fresh("see_time"), [
+        ...when(chain("<", ref(seen), ref(reached))),
+        ...set([assign(seen, "=", ref(reached))]),
+        timer(call("DiscreteHazard", int(0))),
+      ]),
+    );
+    return { reached, seen };
   }
 }
