@@ -1,8 +1,8 @@
 // How much error each entry may have, and what counts as zero. Every measure is relative to the entry's own field,
 // so no result depends on the choice of units.
 
-import { fieldEnd, type Problem } from "./problem.ts";
-import type { Rates, Trial } from "./schemes.ts";
+import { fieldEnd, type Ode, type Problem } from "./problem.ts";
+import type { Trial } from "./schemes.ts";
 import { EMPTY, indexOfNonFinite, magnitude, noise, reserve } from "./vectors.ts";
 
 /** The error allowed in one substep, as shares of the entry and of the largest entry in its field. */
@@ -18,7 +18,7 @@ const NEGLIGIBLE = 1e-6;
 const ROUNDING = 16 * Number.EPSILON;
 const UNDERFLOW = 1e-300;
 
-export class Accuracy implements Rates {
+export class Accuracy implements Ode {
   /** The entry with the largest error, as of the last `measure`. */
   worst = 0;
   evaluations = 0;
@@ -35,6 +35,10 @@ export class Accuracy implements Rates {
 
   constructor(problem: Problem) {
     this.problem = problem;
+  }
+
+  get size(): number {
+    return this.problem.size;
   }
 
   begin(): void {
@@ -66,12 +70,12 @@ export class Accuracy implements Rates {
     this.nudged = reserve(this.nudged, size);
     for (let i = 0; i < size; i++) this.nudged[i] = y[i] * (1 + share * (1 + noise(i, 0) / 2));
     const rate = reserve(spare, size);
-    this.evaluate(time, this.nudged, rate);
+    this.derivative(time, this.nudged, rate);
     return rate;
   }
 
   /** The derivative. Stages dip just below zero ahead of a front, where a root or a power has no value. */
-  evaluate(time: number, y: Float64Array, rate: Float64Array): void {
+  derivative(time: number, y: Float64Array, rate: Float64Array): void {
     const { system, size } = this.problem;
     this.evaluations++;
     system.derivative(time, y, rate);

@@ -44,7 +44,7 @@ export class Adaptive {
     this.problem = problem;
     this.memory = memory;
     this.accuracy = new Accuracy(problem);
-    this.trial = new Trial(this.accuracy);
+    this.trial = new Trial();
     this.spectrum = new Spectrum(problem, memory);
   }
 
@@ -55,7 +55,7 @@ export class Adaptive {
     this.elapsed = this.stride = this.windowStart = this.switches = 0;
     trial.resize(size);
     accuracy.begin();
-    accuracy.evaluate(from, y, trial.rate);
+    accuracy.derivative(from, y, trial.rate);
     const broken = Math.max(indexOfNonFinite(y, size), indexOfNonFinite(trial.rate, size));
     if (broken >= 0) return { kind: "diverged", index: broken, time: from };
     const singularRate = SINGULAR * Math.max(Math.max(1, magnitude(y, 0, size)) / step, magnitude(trial.rate, 0, size));
@@ -83,8 +83,8 @@ export class Adaptive {
       const h = Math.min(remaining, forced ? least : remaining / Math.ceil(remaining / wanted));
       const time = from + this.elapsed;
 
-      if (memory.stiff) trial.chebyshev(time, y, h, memory.radius);
-      else trial.dormandPrince(time, y, h);
+      if (memory.stiff) trial.chebyshev(accuracy, time, y, h, memory.radius);
+      else trial.dormandPrince(accuracy, time, y, h);
       const tolerance = memory.stiff ? CHEBYSHEV : DORMAND_PRINCE;
       let error = accuracy.measure(trial, h, tolerance);
       if ((error > 1 && !gauged) || attempt % REVIEW === 0) {
@@ -156,7 +156,7 @@ export class Adaptive {
     const index = this.accuracy.worst;
     const leap = Math.abs(error[index]) / h;
     if (!(leap > 5e-4 * Math.max(Math.abs(rate[index]), Math.abs(nextRate[index])))) return false;
-    this.accuracy.evaluate(time + h, this.problem.y, error);
+    this.accuracy.derivative(time + h, this.problem.y, error);
     return Math.abs(error[index] - rate[index]) < leap;
   }
 

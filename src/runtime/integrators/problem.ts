@@ -1,14 +1,18 @@
 // What an integrator is asked, what it reports, and what it remembers.
 
-export interface System {
+/** A system of ordinary differential equations. */
+export interface Ode {
   /** May change between steps. Arrays may be longer than this. */
   readonly size: number;
+  /** Overwrites `dy[0..size)`, with NaN where it has no value. Is called at trial states, so it must have no other effect. */
+  derivative(time: number, y: Float64Array, dy: Float64Array): void;
+}
+
+export interface System extends Ode {
   /** Whether the derivative reads its `time`. If so, `adaptive` looks closely enough to see short pulses. */
   readonly readsTime?: boolean;
   /** A time within each pulse shorter than `brief` that is known of, in order and counted from `from`. */
   pulses?(from: number, step: number, brief: number): readonly number[];
-  /** Overwrites `dy[0..size)`. Is called at trial states, so it must have no other effect. */
-  derivative(time: number, y: Float64Array, dy: Float64Array): void;
 }
 
 export type Finding =

@@ -1,12 +1,9 @@
 // Two Runge–Kutta schemes with error estimates. Both add only multiples of the derivative to y,
 // so both keep every linear invariant.
 
-import { estimateError, NODES, STAGES } from "./dormand-prince.ts";
+import { estimateError, type Slopes, takeStages } from "./dormand-prince.ts";
+import type { Ode } from "./problem.ts";
 import { EMPTY, reserve } from "./vectors.ts";
-
-export interface Rates {
-  evaluate(time: number, y: Float64Array, rate: Float64Array): void;
-}
 
 /** Dormand–Prince is stable up to this product of step and spectral radius. */
 export const DORMAND_PRINCE_REACH = 3.3;
@@ -23,43 +20,38 @@ export class Trial {
   next = EMPTY;
   nextRate = EMPTY;
   error = EMPTY;
-  private readonly stages = [EMPTY, EMPTY, EMPTY, EMPTY, EMPTY];
-  private size = 0;
-  private readonly rates: Rates;
-
-  constructor(rates: Rates) {
-    this.rates = rates;
-  }
+  /** The state of Dormand–Prince's sixth stage, which like `next` is at the end of the substep. */
+  sixth = EMPTY;
+  readonly slopes: Slopes = { k1: EMPTY, k2: EMPTY, k3: EMPTY, k4: EMPTY, k5: EMPTY, k6: EMPTY, k7: EMPTY };
 
   resize(size: number): void {
-    this.size = size;
+    if (size <= this.rate.length) return;
     this.rate = reserve(this.rate, size);
     this.next = reserve(this.next, size);
     this.nextRate = reserve(this.nextRate, size);
     this.error = reserve(this.error, size);
-    for (let k = 0; k < this.stages.length; k++) this.stages[k] = reserve(this.stages[k], size);
+    this.sixth = reserve(this.sixth, size);
+    for (const k of ["k2", "k3", "k4", "k5", "k6"] as const) this.slopes[k] = reserve(this.slopes[k], size);
   }
 
-  /** Dormand and Prince's pair of orders 5 and 4 (1980). */
-  dormandPrince(time: number, y: Float64Array, h: number): void {
-    const { size, rates, next, error, rate, nextRate } = this;
-    const k = [rate, ...this.stages, nextRate];
-    for (let stage = 1; stage < k.length; stage++) {
-      STAGES[stage - 1](next, y, h, size, k);
-      rates.evaluate(time + NODES[stage] * h, next, k[stage]);
-    }
-    estimateError(error, h, size, k);
+  dormandPrince(ode: Ode, time: number, y: Float64Array, h: number): void {
+    const { slopes } = this;
+    slopes.k1 = this.rate;
+    slopes.k7 = this.nextRate;
+    takeStages(ode, time, y, h, slopes, this.sixth, this.next);
+    estimateError(this.error, h, ode.size, slopes);
   }
 
   /** Runge–Kutta–Chebyshev of order 2 (Sommeijer, Shampine and Verwer 1997), stable for decay up to `radius`. */
-  chebyshev(time: number, y: Float64Array, h: number, radius: number): void {
-    const { size, rates, next, error, rate, nextRate } = this;
+  chebyshev(ode: Ode, time: number, y: Float64Array, h: number, radius: number): void {
+    const { size } = ode;
+    const { next, error, rate, nextRate } = this;
     const count = Math.max(2, Math.ceil(Math.sqrt(1 + (h * radius) / REACH_PER_SQUARED_STAGE)));
     const w0 = 1 + DAMPING / count ** 2;
     const angle = Math.acosh(w0);
     const w1 = slope(count, angle) / curvature(count, angle);
     // The last two stages, held as increments on y to keep rounding small.
-    let [last, older] = this.stages;
+    let { k2: last, k3: older } = this.slopes;
     let lastWeight = weight(1, angle);
     let olderWeight = lastWeight;
     let lastTime = lastWeight * w1;
@@ -70,7 +62,7 @@ export class Trial {
       next[i] = y[i] + last[i];
     }
     for (let j = 2; j <= count; j++) {
-      rates.evaluate(time + h * lastTime, next, nextRate);
+      ode.derivative(time + h * lastTime, next, nextRate);
       const b = weight(j, angle);
       const mu = (2 * w0 * b) / lastWeight;
       const nu = -b / olderWeight;
@@ -89,8 +81,21 @@ export class Trial {
       olderWeight = lastWeight;
       lastWeight = b;
     }
-    rates.evaluate(time + h, next, nextRate);
+    ode.derivative(time + h, next, nextRate);
     for (let i = 0; i < size; i++) error[i] = 0.4 * h * (rate[i] + nextRate[i]) - 0.8 * last[i];
+  }
+
+  /** The cubic Hermite interpolant of the trial's two ends, as four coefficients for each value. */
+  hermite(c: Float64Array, y: Float64Array, h: number, size: number): void {
+    const { rate, next, nextRate } = this;
+    for (let i = 0; i < size; i++) {
+      const bend = next[i] - (y[i] + h * rate[i]);
+      const turn = h * (nextRate[i] - rate[i]);
+      c[4 * i] = h * rate[i];
+      c[4 * i + 1] = 3 * bend - turn;
+      c[4 * i + 2] = turn - 2 * bend;
+      c[4 * i + 3] = 0;
+    }
   }
 }
 

@@ -1,7 +1,7 @@
 // The extreme eigenvalues of a system's Jacobian, by power iteration on finite differences.
 // Each round projects the Jacobian on the plane of v and Jv, which tells decay from growth and from oscillation.
 
-import { fieldEnd, type Memory, type Problem } from "./problem.ts";
+import { fieldEnd, type Memory, type Ode, type Problem } from "./problem.ts";
 import { dot, EMPTY, indexOfLargest, magnitude, noise, reserve } from "./vectors.ts";
 
 const PERTURBATION = 1e-7;
@@ -9,6 +9,8 @@ const DROWNED = 1000;
 /** What each estimate adds to the remembered vector, so that it meets modes that have appeared since. */
 const NOISE = 0.03;
 const MOTION = 0.3;
+
+type PowerIteration = Pick<Memory, "mode" | "estimates">;
 
 export class Spectrum {
   /** The largest modulus of an eigenvalue, as of the last round. */
@@ -27,9 +29,9 @@ export class Spectrum {
   private second = EMPTY;
   private time = 0;
   private readonly problem: Problem;
-  private readonly memory: Memory;
+  private readonly memory: PowerIteration;
 
-  constructor(problem: Problem, memory: Memory) {
+  constructor(problem: Problem, memory: PowerIteration) {
     this.problem = problem;
     this.memory = memory;
   }
@@ -173,4 +175,17 @@ export class Spectrum {
     this.first = reserve(this.first, size);
     this.second = reserve(this.second, size);
   }
+}
+
+/** The spectrum at `y`, from a fresh start, so that it depends on nothing but the arguments. */
+export function estimateSpectrum(ode: Ode, time: number, y: Float64Array, rate: Float64Array, span: number): Spectrum {
+  const problem = { system: ode, size: ode.size, y, from: time, step: span, fields: [0] };
+  const spectrum = new Spectrum(problem, { mode: EMPTY, estimates: 0 });
+  spectrum.begin(time, rate, span);
+  for (let round = 1; round <= 25; round++) {
+    const last = spectrum.radius;
+    spectrum.round(true);
+    if (round >= 6 && Math.abs(spectrum.radius - last) <= 0.01 * last) break;
+  }
+  return spectrum;
 }
