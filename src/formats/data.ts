@@ -27,11 +27,12 @@ export class Source {
   readonly path: string;
   readonly text: string;
   /** What a reader skipped or assumed, to be shown as warnings. */
-  readonly notes: Diagnostic[] = [];
+  readonly notes: Diagnostic[];
 
-  constructor(path: string, text: string) {
+  constructor(path: string, text: string, notes: Diagnostic[] = []) {
     this.path = path;
     this.text = text;
+    this.notes = notes;
   }
 
   placeAt(offset: number): Place {
@@ -39,6 +40,10 @@ export class Source {
     let [line, start] = [1, 0];
     while (breaks.test(this.text) && breaks.lastIndex <= offset) [line, start] = [line + 1, breaks.lastIndex];
     return { file: this.path, line, column: offset - start + 1 };
+  }
+
+  lineAt(offset: number): number {
+    return this.placeAt(offset).line;
   }
 
   fault(offset: number, message: string, mend?: string): InputError {
@@ -50,9 +55,10 @@ export class Source {
   }
 }
 
-export function sourceOf({ path }: DataFile, place: Place, data: DataFiles): Source {
+/** What the file's reader notes is added to `notes`. */
+export function sourceOf({ path }: DataFile, place: Place, data: DataFiles, notes?: Diagnostic[]): Source {
   const text = data.get(path);
-  if (text !== undefined) return new Source(path, text);
+  if (text !== undefined) return new Source(path, text, notes);
   const mend = 'give the option "data", which loadData(model) of pushout/node reads from disk';
   throw new InputError({ place, message: `the data file "${path}" was not given`, mend });
 }

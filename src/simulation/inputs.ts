@@ -1,16 +1,18 @@
 // Reads all the data files of a model, once for all its runs.
 import type { Timetable } from "../compiler/emit/contacts.ts";
 import type { DataFiles } from "../formats/data.ts";
+import type { DataTable } from "../formats/tables/columns.ts";
 import type { Curves } from "../model/curve.ts";
-import type { Diagnostic } from "../model/errors.ts";
+import { type Diagnostic, describe } from "../model/errors.ts";
 import type { Model, Statement } from "../model/model.ts";
 import { statementsIn } from "../model/statements.ts";
-import { type Build, prepareBuilder } from "./builders/index.ts";
+import { checkTables } from "./builders/across-files.ts";
+import { type BuildStep, prepareBuilder } from "./builders/index.ts";
 import { fillTable } from "./builders/table.ts";
-import { curvesOf, missedContacts, timetablesOf } from "./timed-data.ts";
+import { curvesOf, missedContacts, missedSeries, timetablesOf } from "./timed-data.ts";
 
 export interface ModelInputs {
-  readonly builders: ReadonlyMap<Statement, Build>;
+  readonly builders: ReadonlyMap<Statement, BuildStep>;
   readonly curves: Curves;
   /** By block, for those that play a contact list. */
   readonly timetables: readonly (Timetable | undefined)[];
@@ -19,15 +21,27 @@ export interface ModelInputs {
 }
 
 export function readInputs(model: Model, data: DataFiles): ModelInputs {
-  const curves = curvesOf(model, data);
-  const timetables = timetablesOf(model, data);
-  const builders = new Map<Statement, Build>();
+  const notes: Diagnostic[] = [];
+  const curves = curvesOf(model, data, notes);
+  const timetables = timetablesOf(model, data, notes);
+  const builders = new Map<Statement, BuildStep>();
+  const tables: DataTable[] = [];
   for (const statement of statementsIn(model.blocks.flatMap(({ body }) => body))) {
     if (statement.kind !== "build") continue;
     const { builder, place } = statement;
     const played = timetables.find((each) => each?.contacts === builder);
-    if (played) builders.set(statement, (world) => void fillTable(world, played.nodes));
-    else if (builder.name !== "contacts") builders.set(statement, prepareBuilder(model, builder, place, data));
+    if (played) {
+      builders.set(statement, (world) => void fillTable(world, played.nodes));
+      tables.push(played.nodes);
+    } else if (builder.name !== "contacts") {
+      const prepared = prepareBuilder(model, builder, place, data, notes);
+      builders.set(statement, prepared.build);
+      tables.push(...(prepared.tables ?? []));
+    }
   }
-  return { builders, curves, timetables, dataWarnings: missedContacts(model, timetables) };
+  checkTables(model, tables);
+  // A file that is read twice has the same notes twice.
+  const distinct = new Map(notes.map((note) => [describe(note), note]));
+  const dataWarnings = [...distinct.values(), ...missedSeries(model, curves), ...missedContacts(model, timetables)];
+  return { builders, curves, timetables, dataWarnings };
 }

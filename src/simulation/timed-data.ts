@@ -18,10 +18,10 @@ function modelTime(time: number, { start, unit }: TimeScale): number {
   return Math.sign(since) * snap(Math.abs(since) / unit);
 }
 
-export function curvesOf(model: Model, data: DataFiles): Curves {
+export function curvesOf(model: Model, data: DataFiles, notes?: Diagnostic[]): Curves {
   return new Map(
     model.series.map(({ series, place }) => {
-      const { times, values } = readSeries(sourceOf(series.file, place, data), series);
+      const { times, values } = readSeries(sourceOf(series.file, place, data, notes), series, model.schedule.start);
       const instants = times.map((time) => modelTime(time, series.scale));
       return [seriesKey(series), new Curve(instants, values, series.interpolate)];
     }),
@@ -29,7 +29,7 @@ export function curvesOf(model: Model, data: DataFiles): Curves {
 }
 
 /** Rows of one pair that touch or overlap become one contact, with a change at each of its ends. */
-function timetableOf({ nodes, ends, from, to }: ContactList, { directed, scale }: Contacts): Timetable {
+function timetableOf({ nodes, ends, from, to, scale }: ContactList, { directed }: Contacts): Timetable {
   const [begins, finishes] = [from, to].map((times) => times.map((time) => Math.max(0, modelTime(time, scale))));
   const isForward = (arc: number) =>
     directed || ends[arc] === ends[arc ^ 1] ? arc % 2 === 0 : ends[arc] < ends[arc ^ 1];
@@ -64,12 +64,29 @@ function timetableOf({ nodes, ends, from, to }: ContactList, { directed, scale }
 }
 
 /** By block, for those that play a contact list: its changes, and the nodes that `init` makes. */
-export function timetablesOf({ blocks, schema }: Model, data: DataFiles) {
+export function timetablesOf({ blocks, schema, schedule }: Model, data: DataFiles, notes: Diagnostic[]) {
   return blocks.map((block) => {
     if (block.kind !== "contacts") return undefined;
     const { contacts, place } = block;
-    const list = readContacts(sourceOf(contacts.file, place, data), schema, contacts);
+    const list = readContacts(sourceOf(contacts.file, place, data, notes), { schema, start: schedule.start }, contacts);
     return { ...timetableOf(list, contacts), contacts, nodes: list.nodes };
+  });
+}
+
+const RESCALE = 'a time t in the file is (t - start) / unit in the model: give "start" and "unit"';
+
+/** A series whose rows are all after the run, or all before it, has one value throughout. */
+export function missedSeries({ series: all, schedule }: Model, curves: Curves): Diagnostic[] {
+  return all.flatMap(({ series, place }) => {
+    const times = curves.get(seriesKey(series))?.rows(-Infinity, Infinity) ?? [];
+    const [first, last] = [times[0], times[times.length - 1]];
+    const message =
+      first > (schedule.until ?? Infinity)
+        ? `this series begins at time ${readable(first)}, after the run has ended, so its first value holds throughout`
+        : last < 0 && `this series ends at time ${last}, before the run begins, so its last value holds throughout`;
+    const mend =
+      schedule.start === undefined ? RESCALE : `time 0 is ${schedule.start}; if the file has numbers, ${RESCALE}`;
+    return message ? [{ place, message, mend }] : [];
   });
 }
 
@@ -85,8 +102,6 @@ export function missedContacts(
       instants.length === 0
         ? "no contact of this list lasts past time 0"
         : `the first contact of this list is at time ${readable(instants[0])}, after the run has ended`;
-    return [
-      { place, message, mend: 'a time t in the file is (t - start) / unit in the model: give "start" and "unit"' },
-    ];
+    return [{ place, message, mend: RESCALE }];
   });
 }

@@ -59,7 +59,7 @@ describe("edge lists", () => {
     ["1 2\n2 3 4\n3 4\n", "f:2:5: this row has 3 cells"],
     ["src,tgt\na,\n", 'f:2:3: this edge has no "tgt"'],
     ["source,target,from,to\na,b,1,2\n", '"source" and "from" could each be'],
-    ["src,tgt\n1,2.0\n2,3.0\n", 'f:2:3: "2.0" and "2" could be one node or two'],
+    ["src,tgt\n1,2.0\n2,3.0\n", 'f:3:1: "2" here and "2.0" on line 2 could be one id or two'],
     ["1\n2\n", "an edge needs two cells"],
     ["1 2\n", "none of the columns is an edge's src", "i, j"],
     ["20 1 2\n", "name every column", "src, tgt"],

@@ -143,7 +143,9 @@ describe("contacts", () => {
   test.each([
     ["t i j\n0 a b\nsoon a c\n", /^f:3:1: "soon" in column "t" is not a number/],
     ["t,i,j\n,a,b\n", /^f:2:1: this contact has no finite time/],
-    ["5 2 100\n3 4 120\n", /^f:2:1: the first column falls/],
+    ["5 2 10\n3 4 12\n", /^f:2:1: the first column falls/],
+    ["1 2 100\n3 4 120\n", /^f:1:1: the last column looks more like a time/],
+    ["t,i,j,end_time\n5,a,b,9\n", /^f:1:7: column "end_time" is not read/],
     ["1 2 3 4\n", /^f:1:1: no header says which of the 4 columns/],
     ["src,tgt\na,b\n", /none of the columns is a contact's time/],
     ["t,i,j,end\n5,a,b,4\n", /^f:2:7: this contact ends before/],

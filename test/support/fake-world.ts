@@ -1,5 +1,5 @@
 import { Random } from "../../src/random/random.ts";
-import { prepareBuilder } from "../../src/simulation/builders/index.ts";
+import { readInputs } from "../../src/simulation/inputs.ts";
 
 const PLACE = { file: "m.rules", line: 1, column: 1 };
 
@@ -70,7 +70,9 @@ export class FakeWorld {
   /** Runs a builder. A graph is the first two objects, with the links first, and a file's name is "f". */
   build(builder, { args = [], text = "" } = {}) {
     const graph = { vertex: 0, edge: 1, src: 0, tgt: 1 };
-    prepareBuilder(this.model, { graph, ...builder }, PLACE, new Map([["f", text]]))(this, args);
+    const statement = { kind: "build", place: PLACE, builder: { graph, ...builder } };
+    const model = { ...this.model, blocks: [{ kind: "init", body: [statement] }], series: [], schedule: {} };
+    readInputs(model, new Map([["f", text]])).builders.get(statement)(this, args);
     return this;
   }
 

@@ -1,9 +1,11 @@
 // A table of settings, read as any other table is: each column is a param, a schedule entry or a label.
 import type { Field } from "../../algebra/csets/schema.ts";
 import { quoted, type Source } from "../../formats/data.ts";
-import { folded, indexOfName, matchFields } from "../../formats/tables/columns.ts";
 import { findLayout } from "../../formats/tables/layout.ts";
+import { indexOfHeading, matchFields, resembled, stem } from "../../formats/tables/names.ts";
+import { parseNumber } from "../../formats/tables/numbers.ts";
 import { readRecords } from "../../formats/tables/table.ts";
+import { dateText } from "../../model/dates.ts";
 import { type Model, SCHEDULE_TIMES } from "../../model/model.ts";
 import { nearest } from "../../model/nearest.ts";
 import { type Factor, factorsOf, type Grid, limitSettings } from "./grid.ts";
@@ -23,7 +25,7 @@ export function readSettings(source: Source, model: Model): Grid {
   const known = factorsOf(model);
   const names = [...known.keys()];
   const layout = findLayout(source, {
-    score: (cells) => cells.filter((cell) => indexOfName(names, cell) >= 0).length,
+    score: (cells) => cells.filter((cell) => indexOfHeading(names, cell) >= 0).length,
     ends: () => [],
     unnamed(first) {
       throw source.fault(first.offsets[0], "no header names a param or a schedule entry", `use: ${names.join(", ")}`);
@@ -32,10 +34,11 @@ export function readSettings(source: Source, model: Model): Grid {
   const factors = [...known.values()];
   const fields: Field[] = factors.map((factor, k) => ({ name: names[k], type: typeOf(model, factor) }));
   const fills = matchFields(source, fields, layout.names);
+  const unfilled = names.filter((_, k) => factors[k].kind === "param" && !fills.some(({ field }) => field === k));
   for (const [index, { name, offset }] of layout.names.entries()) {
     if (name === "" || fills.some((fill) => fill.index === index)) continue;
     // As a label, a misspelt name would seem to vary what it does not.
-    const meant = nearest(folded(name), names);
+    const meant = resembled(name, unfilled) ?? nearest(stem(name), names);
     if (meant) {
       const mend = `did you mean "${meant}"? If it is a label, give it a name that is less alike`;
       throw source.fault(offset, `${quoted(name)} is neither a param nor a schedule entry`, mend);
@@ -46,15 +49,30 @@ export function readSettings(source: Source, model: Model): Grid {
   }
   fills.sort((a, b) => a.index - b.index);
 
+  const { start } = model.schedule;
   const schema = { objects: [{ name: "setting", fields }], equations: [] };
-  const { rows, columns } = readRecords(source, layout, { schema, object: 0, fills });
+  const { rows, columns } = readRecords(source, layout, { types: { schema, start }, object: 0, fills });
   if (rows === 0) throw source.fault(layout.start, "the file has no settings below its header");
   limitSettings(rows);
+  for (const [k, { index, field }] of fills.entries()) {
+    const numbers =
+      factors[field].kind === "label" ? (columns[k].labels ?? []).map((label) => parseNumber(String(label))) : [];
+    if (numbers.some(Number.isNaN) || numbers.every(Number.isInteger)) continue;
+    const { name, offset } = layout.names[index];
+    source.note(
+      offset,
+      `column ${quoted(name)} holds numbers, but is only a label`,
+      "to vary a param, give the column its name",
+    );
+  }
+  // A date stays a date in the output, and under another start.
+  const shown = (value: number, dated?: boolean) =>
+    dated && start !== undefined && Number.isInteger(value) ? dateText(start, value) : spelt(value);
   return {
     factors: fills.map(({ field }) => factors[field]),
     rows: Array.from({ length: rows }, (_, row) =>
-      columns.map(({ values, labels }) =>
-        Number.isNaN(values[row]) ? null : labels ? String(labels[values[row]]) : spelt(values[row]),
+      columns.map(({ values, labels, dated }) =>
+        Number.isNaN(values[row]) ? null : labels ? String(labels[values[row]]) : shown(values[row], dated),
       ),
     ),
   };

@@ -1,9 +1,11 @@
 // Reads a timed contact list: an edge list whose rows have a time, and perhaps an end or a duration.
-import type { Schema } from "../../algebra/csets/schema.ts";
 import { REAL } from "../../model/expressions.ts";
-import type { Contacts } from "../../model/model.ts";
+import type { Contacts, TimeScale } from "../../model/model.ts";
 import { quoted, type Source } from "../data.ts";
-import { type DataTable, folded } from "../tables/columns.ts";
+import type { CellTypes } from "../tables/cells.ts";
+import type { DataTable } from "../tables/columns.ts";
+import { DAY_MS } from "../tables/dates.ts";
+import { folded, resembled, stem } from "../tables/names.ts";
 import { END_NAMES, readEdgeList } from "./edge-list.ts";
 
 export interface ContactList {
@@ -14,35 +16,70 @@ export interface ContactList {
   /** When each contact begins and ends, in the file's own time. */
   readonly from: Float64Array;
   readonly to: Float64Array;
+  /** From that time to the model's. Dates are in days already. */
+  readonly scale: TimeScale;
 }
 
-const TIMES = ["t", "time", "timestamp", "start", "onset"];
-const LENGTHS = ["end", "duration"];
+const DATES = ["date", "datetime"];
+const TIMES = ["t", "time", "timestamp", "start", "onset", ...DATES];
+const LENGTHS = ["end", "terminus", "duration"];
 const NUMBERS = [...TIMES, ...LENGTHS];
 const ENDS = [
-  [...END_NAMES[0], "i", "node1", "id1"],
-  [...END_NAMES[1], "j", "node2", "id2"],
+  [...END_NAMES[0], "i", "node1", "id1", "tail"],
+  [...END_NAMES[1], "j", "node2", "id2", "head"],
 ];
 const NAME_THEM = 'name the columns in order, as in columns = "t, src, tgt" or columns = "src, tgt, t, duration"';
 
-export function readContacts(source: Source, schema: Schema, { graph, file, duration }: Contacts): ContactList {
+/** Whether three unnamed columns look like two ends and then a time: the last is far above every number before it. */
+function endsWithTime(first: Float64Array, ends: Float64Array, { columns }: DataTable): boolean {
+  const ids = (columns[0].labels ?? []).map(Number);
+  let [before, last] = [1, Infinity];
+  for (let row = 0; row < first.length; row++) {
+    before = Math.max(before, first[row], ids[ends[2 * row]]);
+    last = Math.min(last, ids[ends[2 * row + 1]]);
+  }
+  return first.length > 0 && last >= 10 * before;
+}
+
+/** With `duration` given, a column such as `end_time` would be passed over in silence. */
+function checkUnreadEnd(source: Source, { gaps }: DataTable): void {
+  for (const { name, offset } of gaps?.unread ?? []) {
+    const meant = resembled(name, ["end", "duration"]);
+    const mend = `if it is, name it ${meant}; if not, give it a name that is less alike`;
+    if (meant)
+      throw source.fault(offset, `column ${quoted(name)} is not read, but could be a contact's ${meant}`, mend);
+  }
+}
+
+export function readContacts(source: Source, types: CellTypes, contacts: Contacts): ContactList {
+  const { schema } = types;
+  const { graph, file, duration, scale } = contacts;
   const edge = schema.objects[graph.edge];
   // The times are read as if they were the edge's fields, after its own two links.
   const fields = [edge.fields[graph.src], edge.fields[graph.tgt], ...NUMBERS.map((name) => ({ name, type: REAL }))];
-  const timed = { ...schema, objects: schema.objects.with(graph.edge, { ...edge, fields }) };
+  const timed = { ...types, schema: { ...schema, objects: schema.objects.with(graph.edge, { ...edge, fields }) } };
   let assumed = false;
-  const { nodes, edges, ends, names } = readEdgeList(source, timed, { ...graph, src: 0, tgt: 1 }, file.columns, {
-    ends: ENDS,
-    headings: TIMES,
-    unnamed(first, width) {
-      assumed = width === 3;
-      if (assumed) return ["t", "src", "tgt"];
-      const message = `no header says which of the ${width} columns are a contact's time and its two ends`;
-      throw source.fault(first.offsets[0], width < 3 ? "a contact needs three cells" : message, NAME_THEM);
+  const { nodes, edges, ends, names, directed } = readEdgeList(
+    source,
+    timed,
+    { ...graph, src: 0, tgt: 1 },
+    file.columns,
+    {
+      ends: ENDS,
+      headings: TIMES,
+      role: (name) => (name === "duration" ? "amount" : "time"),
+      // Beside a column of times, a date is only a label.
+      passedOver: (names) => (names.some((name) => TIMES.includes(name) && !DATES.includes(name)) ? DATES : []),
+      unnamed(first, width) {
+        assumed = width === 3;
+        if (assumed) return ["t", "src", "tgt"];
+        const message = `no header says which of the ${width} columns are a contact's time and its two ends`;
+        throw source.fault(first.offsets[0], width < 3 ? "a contact needs three cells" : message, NAME_THEM);
+      },
     },
-  });
+  );
   const own = edge.fields.filter((_, field) => field !== graph.src && field !== graph.tgt);
-  const unfilled = names.find(({ name }) => own.some((field) => folded(field.name) === folded(name)));
+  const unfilled = names.find(({ name }) => own.some((field) => folded(field.name) === stem(name)));
   if (unfilled) {
     const message = `a contact may span many rows, so column ${quoted(unfilled.name)} cannot fill that field of ${edge.name}`;
     throw source.fault(unfilled.offset, message, "rename the field or the column");
@@ -64,7 +101,30 @@ export function readContacts(source: Source, schema: Schema, { graph, file, dura
     );
   }
   const from = time.values;
-  const isEnd = length !== undefined && fields[length.field].name === "end";
+  const isEnd = length !== undefined && fields[length.field].name !== "duration";
+  if (assumed && endsWithTime(from, ends, nodes)) {
+    throw source.fault(names[0].offset, "the last column looks more like a time than the first does", NAME_THEM);
+  }
+  if (isEnd && Boolean(length.dated) !== Boolean(time.dated) && !length.values.every(Number.isNaN)) {
+    throw source.fault(names[0].offset, "only one of a contact's start and end is a date", "write both in one way");
+  }
+  if (!length) checkUnreadEnd(source, edges);
+  if (!contacts.directed && from.some((_, row) => directed(row))) {
+    const message = "the file says that it is directed, but each contact is made both ways";
+    source.note(0, message, "for one way only, add directed = true");
+  }
+  // With dates, `unit` is that of durations alone. Sums are in whole milliseconds, so that contacts which touch still do.
+  const lasting = (start: number, length: number) =>
+    time.dated ? Math.round((start + length / scale.unit) * DAY_MS) / DAY_MS : start + length;
+  const days = isEnd ? duration : (length?.values.find((each) => each >= 1) ?? duration);
+  if (time.dated && scale.unit === 1 && days !== undefined && days >= 1 && !from.every(Number.isInteger)) {
+    const mend = "for durations in seconds add unit = 86400, or in minutes unit = 1440";
+    source.note(
+      edges.offsetOf(0, time.field),
+      `a duration of ${days} beside these times of day is taken in days`,
+      mend,
+    );
+  }
   const to = from.map((start, row) => {
     const refuse = (field: number, message: string, mend?: string) =>
       source.fault(edges.offsetOf(row, field), message, mend);
@@ -75,16 +135,16 @@ export function readContacts(source: Source, schema: Schema, { graph, file, dura
     const given = length?.values[row] ?? Number.NaN;
     const { field } = length ?? time;
     if (Number.isNaN(given)) {
-      if (duration !== undefined) return start + duration;
+      if (duration !== undefined) return lasting(start, duration);
       throw refuse(
         field,
         "nothing says how long this contact lasts",
         'give "duration = 20", say, or a column "end" or "duration"',
       );
     }
-    const end = isEnd ? given : start + given;
+    const end = isEnd ? given : lasting(start, given);
     if (end < start) throw refuse(field, "this contact ends before it begins");
     return end;
   });
-  return { nodes, ends, from, to };
+  return { nodes, ends, from, to, scale: time.dated ? { ...scale, unit: 1 } : scale };
 }

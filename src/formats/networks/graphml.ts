@@ -1,10 +1,11 @@
 // Reads GraphML as a network. Nested graphs are flattened; ports and drawing data are ignored.
 import { parseXml, XmlElement, XmlError } from "@rgrove/parse-xml";
-import type { Schema } from "../../algebra/csets/schema.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Graph } from "../../model/model.ts";
 import { quoted, type Source } from "../data.ts";
-import { CellReader, type DataTable, idField, matchFields, TextIndex } from "../tables/columns.ts";
+import { CellReader, type CellTypes } from "../tables/cells.ts";
+import { type DataTable, gapsOf, idField, TextIndex } from "../tables/columns.ts";
+import { matchFields } from "../tables/names.ts";
 import { idColumn, type ListedNetwork } from "./edge-list.ts";
 
 export const isXml = ({ text }: Source): boolean => /^\s*<(\?xml|!--|!doctype|html|(\w+:)?graphml)/i.test(text);
@@ -53,19 +54,18 @@ function isDirected(source: Source, element: XmlElement, name: string, inherited
 function readData(
   source: Source,
   root: XmlElement,
-  into: { schema: Schema; object: number; kind: "node" | "edge"; except: readonly number[] },
+  into: { types: CellTypes; object: number; kind: "node" | "edge"; except: readonly number[] },
   elements: readonly XmlElement[],
 ): DataTable {
-  const { schema, object, kind, except } = into;
+  const { types, object, kind, except } = into;
+  const { fields } = types.schema.objects[object];
   const keys = childrenOf(root, "key").filter(({ attributes }) => [kind, "all"].includes(attributes.for ?? "all"));
   const nameOf = (key: XmlElement) => key.attributes["attr.name"] ?? attribute(source, key, "id");
   // NetworkX declares one key for each type that an attribute's values have.
   const names = [...new Map(keys.map((key) => [nameOf(key), key.start]))].map(([name, offset]) => ({ name, offset }));
-  const reader = new CellReader(source, schema);
-  const fills = matchFields(source, schema.objects[object].fields, names).filter(
-    ({ field }) => !except.includes(field),
-  );
-  const columns = fills.map(({ index, field }) => {
+  const reader = new CellReader(source, types);
+  const matched = matchFields(source, fields, names);
+  for (const { index, field } of matched.filter(({ field }) => !except.includes(field))) {
     const named = keys.filter((key) => nameOf(key) === names[index].name);
     const ids = named.map((key) => attribute(source, key, "id"));
     const [fallback] = named.flatMap((key) => childrenOf(key, "default"));
@@ -75,17 +75,18 @@ function readData(
       const data = given.find(({ attributes }) => ids.includes(attributes.key)) ?? fallback;
       column.add(data?.text.trim() ?? "", (data ?? element).start);
     }
-    return column;
-  });
-  const offsets = Int32Array.from(elements, ({ start }) => start);
-  return { source, object, rows: offsets.length, columns: columns.map((c) => c.finish()), offsetOf: at(offsets) };
+  }
+  const offsetOf = at(Int32Array.from(elements, ({ start }) => start));
+  const gaps = gapsOf(fields, names, [...matched, ...except.map((field) => ({ field, index: -1 }))]);
+  return { source, object, rows: elements.length, columns: reader.finish(offsetOf), gaps, offsetOf };
 }
 
 // Apart from `readData`, so that the table does not keep the XML tree alive.
 const at = (offsets: Int32Array) => (row: number) => offsets[row];
 const flagged = (flags: readonly boolean[]) => (edge: number) => flags[edge];
 
-export function readGraphml(source: Source, schema: Schema, graph: Graph): ListedNetwork {
+export function readGraphml(source: Source, types: CellTypes, graph: Graph): ListedNetwork {
+  const { schema } = types;
   const root = parseRoot(source);
   const tops = childrenOf(root, "graph");
   if (tops.length !== 1) throw source.fault((tops[1] ?? root).start, `the file has ${tops.length} graphs, not one`);
@@ -122,12 +123,12 @@ export function readGraphml(source: Source, schema: Schema, graph: Graph): Liste
   const data = readData(
     source,
     root,
-    { schema, object: vertex, kind: "node", except: [idField(schema, vertex)] },
+    { types, object: vertex, kind: "node", except: [idField(schema, vertex)] },
     nodes,
   );
   return {
     nodes: { ...data, columns: [idColumn(schema, graph, ids), ...data.columns] },
-    edges: readData(source, root, { schema, object: edge, kind: "edge", except: [src, tgt] }, edges),
+    edges: readData(source, root, { types, object: edge, kind: "edge", except: [src, tgt] }, edges),
     ends,
     directed: flagged(directed),
   };

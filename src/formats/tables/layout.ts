@@ -1,14 +1,17 @@
 // Finds the delimiter, the header and the first row of data from the top of a delimited file.
 
 import { quoted, type Source } from "../data.ts";
-import { folded } from "./columns.ts";
+import { writtenDate } from "./dates.ts";
+import { type ColumnName, folded } from "./names.ts";
 import { isNumber } from "./numbers.ts";
-import { type Delimiter, extent, firstRows, type TextRow } from "./rows.ts";
+import { type Delimiter, extent, firstRows, isQuoted, rowAt, type TextRow } from "./rows.ts";
 
 export interface FileLayout {
   readonly delimiter: Delimiter;
-  readonly names: readonly { readonly name: string; readonly offset: number }[];
+  readonly names: readonly ColumnName[];
   readonly header?: TextRow;
+  /** Whether the file has names that the reader knows, in its header or in a comment. */
+  readonly recognised?: boolean;
   /** Where the data starts. */
   readonly start: number;
 }
@@ -27,7 +30,7 @@ export interface Expectation {
 
 const SAMPLE = 100;
 const DELIMITERS = ["\t", ";", ","] as const;
-const TITLE_MEND = 'if it is not data, put "#" before it; if it is, put a header above it';
+export const TITLE_MEND = 'if it is not data, put "# " before it; if it is, put a header above it';
 
 type Samples = ReadonlyMap<Delimiter, readonly TextRow[]>;
 
@@ -73,33 +76,33 @@ function commonWidth(rows: readonly TextRow[]): number {
   return [...counts].reduce((most, next) => (next[1] >= most[1] ? next : most))[0];
 }
 
-const END_WORD =
-  /^(from|to|source|target|src|tgt|dst|dest|ego|alter|sender|receiver|recipient|parent|child|[ijuv])_?(node|vertex)?_?(id|name)?$/;
-const NUMBERED = /^(\p{L}{2,}?)_?[12]$|^(\p{L}{2,})_[abij]$/u;
+const isValue = (cell: string) => isNumber(cell) || writtenDate(cell) !== undefined;
 
-/** Whether two ends read as column names (`ego, alter` or `gene1, gene2`) and like nothing below them. */
-function readAsHeadings(ends: readonly string[], below: readonly string[]): boolean {
-  const words = (cell: string) => folded(cell.replace(/(\p{Ll})(\p{Lu})/gu, "$1_$2"));
-  const others = below.map(words);
-  const named = ends.map(words);
-  if (named.every((end) => END_WORD.test(end))) return !others.some((cell) => cell.length < 2 || END_WORD.test(cell));
-  const [a, b] = named.map((end) => NUMBERED.exec(end)?.slice(1).join(""));
-  return a !== undefined && a === b && !others.some((cell) => cell.startsWith(a));
+/** NumPy and others write the header as the last comment above the data. */
+function commentedHeader(source: Source, first: TextRow, { score }: Expectation): TextRow | undefined {
+  const above = source.text.slice(0, first.start).trimEnd();
+  const start = Math.max(above.lastIndexOf("\n"), above.lastIndexOf("\r")) + 1;
+  const marks = /^\s*[#%]+ */.exec(above.slice(start));
+  const row = marks && rowAt(source, start + marks[0].length, first.delimiter);
+  return row && row.cells.length === first.cells.length && score(row.cells) > 0 ? row : undefined;
 }
+
+const namesOf = ({ cells, offsets }: TextRow) => cells.map((name, index) => ({ name, offset: offsets[index] }));
 
 /** With no header that is known by its names, only words above numbers can be told from data. */
 function bareLayout(source: Source, samples: Samples, expectation: Expectation): FileLayout {
   const { columns } = expectation;
   const delimiter = columns?.length === 1 ? "" : commonDelimiter(samples);
   const rows = firstRows(source, delimiter, SAMPLE);
+  const comment = columns ? undefined : commentedHeader(source, rows[0], expectation);
+  if (comment) return { delimiter, names: namesOf(comment), recognised: true, start: rows[0].start };
   const width = commonWidth(rows);
   const numeric = (column: number, below: readonly TextRow[]) =>
-    below.length > 0 && below.every(({ cells }) => isNumber(cells[column] ?? ""));
+    below.length > 0 && below.every(({ cells }) => isValue(cells[column] ?? ""));
 
   const top = rows.findIndex((row) => row.delimiter === delimiter && extent(row) === width);
   const hasNumbers = rows[top]?.cells.some((_, column) => numeric(column, rows.slice(top + 1)));
-  const titled =
-    hasNumbers && rows.slice(0, top).every(({ cells }) => !isNumber(cells[0]) && !isNumber(cells[1] ?? ""));
+  const titled = hasNumbers && rows.slice(0, top).every(({ cells }) => !isValue(cells[0]) && !isValue(cells[1] ?? ""));
   const skipped = titled ? top : 0;
   const [first, ...below] = rows.slice(skipped);
   const names = columns ?? expectation.unnamed(first, width);
@@ -107,25 +110,39 @@ function bareLayout(source: Source, samples: Samples, expectation: Expectation):
   const start = rows[skipped - 1]?.end ?? 0;
 
   const ends = expectation.ends(names);
-  const words = !first.cells.some(isNumber);
+  const words = !first.cells.some(isValue);
   if (words && ends.length > 0 && ends.every((end) => numeric(end, below))) {
     return { ...layout, header: first, start: first.end };
   }
   const recurs = first.cells.some((cell, column) => cell && below.some(({ cells }) => cells[column] === cell));
-  const endsOf = ({ cells }: TextRow) => ends.map((end) => cells[end] ?? "");
   const aboveNumbers = first.cells.some((cell, column) => cell !== "" && numeric(column, below));
-  const headings = ends.length > 0 && below.length > 0 && readAsHeadings(endsOf(first), below.flatMap(endsOf));
-  if (first.delimiter !== delimiter || (words && !recurs && (aboveNumbers || headings))) {
+  if (first.delimiter !== delimiter || (words && !recurs && aboveNumbers)) {
     const line = source.text.slice(first.offsets[0], first.end);
     throw source.fault(first.offsets[0], `${quoted(line)} could be a heading or a row of data`, TITLE_MEND);
   }
   return { ...layout, start };
 }
 
+/** The header of a file of one column may have spaces, as in `age (years)`. */
+function loneHeading(source: Source, { score, columns }: Expectation): TextRow | undefined {
+  return columns ? undefined : firstRows(source, "", 1).find(({ cells }) => score(cells) > 0);
+}
+
+/** R's `write.table` starts each row with its name, in quotes, and has no heading for that column. */
+function hasRowNames(source: Source, header: TextRow, delimiter: Delimiter): boolean {
+  const rows = firstRows(source, delimiter, SAMPLE, header.end);
+  const isNamed = ({ cells, offsets }: TextRow) =>
+    cells.length === header.cells.length + 1 &&
+    cells.at(-1) !== "" &&
+    /^\d+$/.test(cells[0]) &&
+    isQuoted(source, offsets[0]);
+  return rows.length > 0 && rows.every(isNamed);
+}
+
 export function findLayout(source: Source, expectation: Expectation): FileLayout {
   const samples: Samples = new Map([...DELIMITERS, " " as const].map((d) => [d, firstRows(source, d, SAMPLE)]));
   if ([...samples.values()].some((rows) => rows.length === 0)) throw source.fault(0, "the file has no rows");
-  const header = findHeader(samples, expectation);
+  const header = findHeader(samples, expectation) ?? loneHeading(source, expectation);
   if (!header) return bareLayout(source, samples, expectation);
 
   const { columns = header.cells } = expectation;
@@ -136,5 +153,7 @@ export function findLayout(source: Source, expectation: Expectation): FileLayout
     throw source.fault(header.offsets[moved], message, 'leave "columns" out');
   }
   const names = columns.map((name, index) => ({ name, offset: header.offsets[index] ?? header.end }));
-  return { delimiter: header.cells.length === 1 ? "" : header.delimiter, names, header, start: header.end };
+  const delimiter = header.cells.length === 1 ? "" : header.delimiter;
+  if (!expectation.columns && hasRowNames(source, header, delimiter)) names.unshift({ name: "", offset: header.start });
+  return { delimiter, names, header, recognised: true, start: header.end };
 }

@@ -1,18 +1,32 @@
 // Reads delimited text as a table of one object's fields.
-import type { Schema } from "../../algebra/csets/schema.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { quoted, type Source } from "../data.ts";
-import { CellReader, type DataTable, indexOfName, matchFields, NumberList } from "./columns.ts";
+import { CellReader, type CellTypes, type NumberRole } from "./cells.ts";
+import { type DataTable, gapsOf, idField, NumberList } from "./columns.ts";
+import { MarkedLines } from "./comments.ts";
 import { type FileLayout, findLayout } from "./layout.ts";
-import { extent, nextRow, type TextRow } from "./rows.ts";
-import { withoutTotals } from "./totals.ts";
+import { indexOfHeading, matchFields } from "./names.ts";
+import { isNumber } from "./numbers.ts";
+import { checkRepeats } from "./repeats.ts";
+import { extent, nextRow, rowAt, type TextRow } from "./rows.ts";
+import { FOOTNOTE, withoutTotals } from "./totals.ts";
+
+/** Which columns of a file fill which fields of an object. */
+interface Filling {
+  readonly types: CellTypes;
+  readonly object: number;
+  readonly fills: readonly { readonly index: number; readonly field: number; readonly role?: NumberRole }[];
+}
 
 /** A row may lack cells at its end only where a delimiter shows which ones it has. */
 function checkWidth(source: Source, row: TextRow, { names, delimiter, header }: FileLayout): void {
-  if (row.unclosed !== undefined) throw source.fault(row.unclosed, "this quote is never closed");
-  const count = row.cells.length;
+  if (row.unclosed !== undefined)
+    throw source.fault(row.unclosed, "this quote is never closed, or not at the end of its cell");
+  // Spaces may stand for a tab between numbers. Otherwise a line without the delimiter is one cell, such as a remark.
+  const stray = row.delimiter !== delimiter && (delimiter !== "\t" || !row.cells.every(isNumber));
+  const count = stray ? 1 : row.cells.length;
   if (count === names.length) return;
-  const long = extent(row) > names.length;
+  const long = !stray && extent(row) > names.length;
   if (!long && (count > names.length || (header && row.delimiter !== " "))) return;
   const [unnamed, listed] = [header ? "" : ', or name every column in "columns"', names.map(({ name }) => name)];
   const parted = row.delimiter === delimiter ? "" : ` and no ${JSON.stringify(delimiter)}`;
@@ -21,7 +35,7 @@ function checkWidth(source: Source, row: TextRow, { names, delimiter, header }: 
     `this row has ${count} ${count === 1 ? "cell" : "cells"}${parted}, but the columns are ${quoted(listed.join(", "))}`,
     long && !parted
       ? `put quotes around a cell that holds the delimiter${unnamed}`
-      : 'put "#" before a line that is not data',
+      : 'put "# " before a line that is not data',
   );
 }
 
@@ -29,68 +43,70 @@ function checkWidth(source: Source, row: TextRow, { names, delimiter, header }: 
 export function readRows(
   source: Source,
   layout: FileLayout,
-  into: { schema: Schema; object: number; fills: readonly { index: number; field: number }[] },
+  { types, object, fills }: Filling,
   visit?: (row: TextRow) => void,
-): DataTable {
+): DataTable & { rowOf(row: number): TextRow } {
   const { delimiter, header, names } = layout;
-  const { schema, object, fills } = into;
-  const reader = new CellReader(source, schema);
-  const columns = fills.map(({ index, field }) => reader.column(object, field, names[index].offset));
+  const reader = new CellReader(source, types);
+  const columns = fills.map(({ index, field, role }) => reader.column(object, field, names[index].offset, role));
   const starts = new NumberList();
+  const marked = new MarkedLines(source, layout);
+  const after = (from: number) => nextRow(source, from, delimiter, marked.isData);
   // Files that were joined end to end repeat their header.
   const isHeader = ({ cells }: TextRow) => header?.cells.every((cell, index) => cell === cells[index]);
-  let from = layout.start;
-  for (let row = nextRow(source, from, delimiter); row; from = row.end, row = nextRow(source, from, delimiter)) {
+  for (let row = after(layout.start); row; row = after(row.end)) {
     if (isHeader(row)) continue;
     checkWidth(source, row, layout);
     if (starts.length === LIMITS.parts) throw source.fault(row.end, `the file has over ${LIMITS.parts} rows`);
-    starts.push(from);
+    starts.push(row.start);
     for (let i = 0; i < fills.length; i++) {
       columns[i].add(row.cells[fills[i].index] ?? "", row.offsets[fills[i].index] ?? row.end);
     }
     visit?.(row);
   }
+  marked.report();
+  const { rowOf, offsetOf } = cellFinder(source, layout, starts.view(), fills);
+  function* allCells() {
+    for (let row = 0; row < starts.length; row++) yield* rowOf(row).cells;
+  }
   return {
     source,
     object,
     rows: starts.length,
-    columns: columns.map((column) => column.finish()),
-    offsetOf: cellFinder(source, layout, starts.view(), fills),
+    columns: reader.finish(offsetOf, { cells: allCells(), delimiter }),
+    rowOf,
+    offsetOf,
   };
 }
 
-const FOOTNOTE = /^((data )?sources?|(foot)?notes?|quelle|anmerkung(en)?|fuente|fonte)\s*:|^©/i;
-
 /** For a table whose rows are things of one kind, and which may end with their totals or a footnote. */
-export function readRecords(source: Source, layout: FileLayout, into: Parameters<typeof readRows>[2]): DataTable {
+export function readRecords(source: Source, layout: FileLayout, into: Filling): ReturnType<typeof readRows> {
   let last: TextRow | undefined;
   const table = readRows(source, layout, into, (row) => {
     last = row;
     if (extent(row) > 1 || layout.names.length === 1 || !FOOTNOTE.test(row.cells[0])) return;
     const message = `${quoted(row.cells[0])} could be a footnote or a row of data`;
-    throw source.fault(row.offsets[0], message, 'put "#" before each line that is not data');
+    throw source.fault(row.offsets[0], message, 'put "# " before each line that is not data');
   });
-  return withoutTotals(table, last);
+  return { ...table, ...withoutTotals(table, last) };
 }
 
-function cellFinder(
-  source: Source,
-  { delimiter }: FileLayout,
-  starts: Float64Array,
-  fills: readonly { index: number; field: number }[],
-): DataTable["offsetOf"] {
-  return (index, field) => {
-    const row = nextRow(source, starts[index], delimiter) as TextRow;
-    return row.offsets[fills.find((fill) => fill.field === field)?.index ?? 0] ?? row.end;
+// Apart from `readRows`, so that a table keeps no reader alive.
+function cellFinder(source: Source, { delimiter }: FileLayout, starts: Float64Array, fills: Filling["fills"]) {
+  const rowOf = (row: number) => rowAt(source, starts[row], delimiter);
+  const offsetOf = (row: number, field?: number) => {
+    const { offsets, end } = rowOf(row);
+    return offsets[fills.find((fill) => fill.field === field)?.index ?? 0] ?? end;
   };
+  return { rowOf, offsetOf };
 }
 
-export function readTable(source: Source, schema: Schema, object: number, columns?: readonly string[]): DataTable {
-  const { name, fields } = schema.objects[object];
+export function readTable(source: Source, types: CellTypes, object: number, columns?: readonly string[]): DataTable {
+  const { name, fields } = types.schema.objects[object];
   const fieldNames = fields.map((field) => field.name);
   const layout = findLayout(source, {
     columns,
-    score: (cells) => new Set(cells.map((cell) => indexOfName(fieldNames, cell)).filter((field) => field >= 0)).size,
+    score: (cells) => new Set(cells.map((cell) => indexOfHeading(fieldNames, cell)).filter((field) => field >= 0)).size,
     ends: () => [],
     unnamed(first) {
       throw source.fault(
@@ -104,5 +120,8 @@ export function readTable(source: Source, schema: Schema, object: number, column
   if (fills.length === 0 && fields.length > 0) {
     throw source.fault(layout.start, `"columns" names no field of ${name} (${fieldNames.join(", ")})`);
   }
-  return readRecords(source, layout, { schema, object, fills });
+  const table = readRecords(source, layout, { types, object, fills });
+  const id = fills.findIndex(({ field }) => field === idField(types.schema, object));
+  if (id >= 0) checkRepeats(source, layout, { column: table.columns[id], index: fills[id].index }, table.rowOf);
+  return { ...table, gaps: gapsOf(fields, layout.names, fills) };
 }

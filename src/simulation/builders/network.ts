@@ -12,7 +12,7 @@ function checkRepeat(schema: Schema, { nodes, edges, ends }: ListedNetwork, firs
     if (values[first] === values[again] || Object.is(values[first], values[again])) continue;
     const [a, b] = [0, 1].map((end) => cellText(nodes.columns[0], ends[2 * again + end]));
     const { name } = schema.objects[edges.object].fields[field];
-    const { line } = edges.source.placeAt(edges.offsetOf(first));
+    const line = edges.source.lineAt(edges.offsetOf(first));
     const reversed = ends[2 * first] !== ends[2 * again];
     throw edges.source.fault(
       edges.offsetOf(again, field),

@@ -23,7 +23,7 @@ test("a link may name a later row, or its own", () => {
 
 test("a known id is filled in, and keeps what the row leaves empty", () => {
   const world = towns().table("id,age,home\nann,50,10\nbob,60,10\n", PERSON);
-  world.table("id,age\nbob,61\nann,\n", PERSON).table("id,home\ncy,10\ncy,20\n", PERSON);
+  world.table("id,age\nbob,61\nann,\n", PERSON).table("id,home\ncy,20\ncy,20\n", PERSON);
   expect(world.rows(1).join(" ")).toBe("ann,50,1 bob,61,1 cy,30,2");
 });
 
