@@ -11,8 +11,7 @@ import type { SbmlSymbols } from "./symbols.ts";
 function diluted(document: SbmlDocument, species: Element): boolean {
   const id = document.divisor(species);
   if (id === undefined) return false;
-  const computed = document.varies(id) || document.assignmentRules.has(id) || document.initialAssignments.has(id);
-  return computed || Number(document.symbol(id).attributes.size) !== 1;
+  return document.computes(id) || Number(document.symbol(id).attributes.size) !== 1;
 }
 
 /** Each species' amount, and the ids `asked` for. Differential equations also show concentrations and all that changes. */

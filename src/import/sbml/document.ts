@@ -164,6 +164,11 @@ export class SbmlDocument {
     return this.reacting.has(id) || this.setByEvents.has(id) || this.rateRules.has(id);
   }
 
+  /** Whether anything but its own attribute gives the id a value. */
+  computes(id: string): boolean {
+    return this.varies(id) || this.assignmentRules.has(id) || this.initialAssignments.has(id);
+  }
+
   private addReaction(reaction: Element): void {
     const { file } = this;
     if (file.flag(reaction, "fast", false)) {

@@ -208,12 +208,10 @@ export class SbmlSymbols {
 
   private stoichiometry(reference: Element, moment: Moment): Expr {
     const { document } = this;
-    const { file, assignmentRules, initialAssignments, level } = document;
+    const { file, level } = document;
     const math = file.child(reference, "stoichiometryMath");
     if (math) return translate(file, document.formula(math), this.scope(moment));
-    const { id } = reference.attributes;
-    if (document.varies(id) || assignmentRules.has(id) || initialAssignments.has(id))
-      return this.value(reference, moment);
+    if (document.computes(reference.attributes.id)) return this.value(reference, moment);
     const text =
       reference.attributes.stoichiometry ?? (level === "2" ? "1" : file.attribute(reference, "stoichiometry"));
     return number(file.number(reference, text, `the stoichiometry of ${quoted(reference.attributes.species)}`));

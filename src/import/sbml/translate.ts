@@ -4,7 +4,7 @@ import { quoted } from "../../formats/data.ts";
 import type { Declaration } from "../../model/syntax.ts";
 import { call, declare, flow, type ImportOptions, int, real, type Section, type Translation } from "../build.ts";
 import type { Names } from "../names.ts";
-import type { Element, XmlFile } from "../xml.ts";
+import { children, type Element, type XmlFile } from "../xml.ts";
 import { columnsOf } from "./columns.ts";
 import { Counts, startingAmounts } from "./counts.ts";
 import { hasMath, listed, SbmlDocument } from "./document.ts";
@@ -23,14 +23,15 @@ const MEANINGS = {
 };
 
 /** `binding: A + 2 B -> C` */
-function equationOf(reaction: Element): string {
-  const side = (list: string) =>
-    listed(reaction, list)
-      .map(({ attributes: { species, stoichiometry = "1" } }) =>
-        Number(stoichiometry) === 1 ? species : `${stoichiometry} ${species}`,
-      )
-      .join(" + ") || "nothing";
-  return `${captionOf(reaction, reaction.attributes.id)}: ${side("Reactants")} -> ${side("Products")}`;
+function equationOf(reaction: Element, document: SbmlDocument): string {
+  const term = (reference: Element) => {
+    const { id, species, stoichiometry = "1" } = reference.attributes;
+    if (document.computes(id) || children(reference, "stoichiometryMath").length > 0) return `${id ?? "n"} ${species}`;
+    return Number(stoichiometry) === 1 ? species : `${stoichiometry} ${species}`;
+  };
+  const side = (list: string) => listed(reaction, list).map(term).join(" + ") || "nothing";
+  const arrow = document.file.flag(reaction, "reversible", true) ? "<->" : "->";
+  return `${captionOf(reaction, reaction.attributes.id)}: ${side("Reactants")} ${arrow} ${side("Products")}`;
 }
 
 function clockOf({ clock }: SbmlSymbols, { rules }: Names): Section {
@@ -100,7 +101,7 @@ export function translateSbml(file: XmlFile, names: Names, options: ImportOption
       ...["param", "var", "let"].map((kind) => ({ declarations: values.filter((one) => one.kind === kind) })),
       clockOf(symbols, names),
       ...reactions.map((reaction, i) => ({
-        comment: equationOf(reaction),
+        comment: equationOf(reaction, document),
         declarations: [...(rates.get(reaction) ?? []), ...network[i]],
       })),
       ...rest,
