@@ -3,7 +3,7 @@ import type { Expr } from "./model.ts";
 
 export type Constant = Extract<Expr, { kind: "constant" }>;
 
-interface Origin {
+interface ConstantOrigin {
   /** Whether `--set` could change it. */
   readonly tunable?: boolean;
   /** The file that holds the string literal. */
@@ -14,11 +14,11 @@ interface Origin {
   readonly written?: Expr;
 }
 
-const origins = new WeakMap<Expr, Origin>();
+const origins = new WeakMap<Expr, ConstantOrigin>();
 
-export const originOf = (expr: Expr): Origin => origins.get(expr) ?? {};
+export const originOf = (expr: Expr): ConstantOrigin => origins.get(expr) ?? {};
 
-export function withOrigin(expr: Constant, origin: Origin): Constant {
+export function withOrigin(expr: Constant, origin: ConstantOrigin): Constant {
   origins.set(expr, origin);
   return expr;
 }

@@ -6,7 +6,7 @@ import type { Atom, Distribution, Expr, Model, Pattern, Timer, Variable } from "
 import type { Operator } from "./operators.ts";
 import { originOf } from "./origins.ts";
 
-type Names = Pick<Model, "schema" | "vars">;
+type ModelNames = Pick<Model, "schema" | "vars">;
 
 /** How tightly each form binds, loosest first. */
 const LEVEL = { if: 0, or: 1, and: 2, not: 3, compare: 4, sum: 5, product: 6, negate: 7, power: 8, atom: 9 };
@@ -33,7 +33,7 @@ export function showValue(value: Value, type: Type): string {
 
 class Printer {
   constructor(
-    private readonly model: Names,
+    private readonly model: ModelNames,
     private readonly renamed: ReadonlyMap<number, string> = new Map(),
   ) {}
 
@@ -156,14 +156,14 @@ class Printer {
 }
 
 /** Params are shown by name, arithmetic on them as it was written, and lets are written out. */
-export const show = (model: Names, expr: Expr): string => new Printer(model).expr(expr);
+export const show = (model: ModelNames, expr: Expr): string => new Printer(model).expr(expr);
 
-export const showAtom = (model: Names, atom: Atom): string => new Printer(model).atom(atom);
+export const showAtom = (model: ModelNames, atom: Atom): string => new Printer(model).atom(atom);
 
-export const showDistribution = (model: Names, distribution: Distribution): string =>
+export const showDistribution = (model: ModelNames, distribution: Distribution): string =>
   new Printer(model).distribution(distribution);
 
-export function showTimer(model: Names, timer: Timer): string {
+export function showTimer(model: ModelNames, timer: Timer): string {
   switch (timer.kind) {
     case "rate":
       return `ContinuousHazard(${show(model, timer.rate)})`;

@@ -6,3 +6,9 @@ export const fixedDelay = (timer: Timer): number | undefined =>
 
 /** Rounding must not make a delay of 3 * 0.1 longer than a step of 0.3. */
 export const withinStep = (delay: number, step: number): boolean => delay <= step * (1 + 1e-15);
+
+/** Whether a time is an integer multiple of a unit, but for rounding. */
+export function isMultiple(time: number, unit: number): boolean {
+  const ratio = time / unit;
+  return Math.abs(ratio - Math.round(ratio)) <= 1e-12 * ratio;
+}

@@ -6,6 +6,8 @@ import type { Model } from "./model.ts";
 /** The values of a model's vars, by name. */
 export type Vars = Record<string, Value>;
 
+declare const TYPES: unique symbol;
+
 /** A checked model whose type remembers its schema's spec, the names of its columns and params, and its vars. */
 export type TypedModel<
   S = Spec,
@@ -13,12 +15,12 @@ export type TypedModel<
   Params extends string = string,
   V = Vars,
 > = Model & {
-  /** Never present: it only carries the types. */
-  readonly types?: { readonly spec: S; readonly observables: Observables; readonly params: Params; readonly vars: V };
+  /** Never present: it only carries the types, under a key that no program can name. */
+  readonly [TYPES]?: { readonly spec: S; readonly observables: Observables; readonly params: Params; readonly vars: V };
 };
 
 /** The spec of a schema, for the types of helpers: `Ref<SpecOf<typeof Town>, "Person">`. */
-export type SpecOf<T extends TypedSchema> = NonNullable<T["spec"]>;
+export type SpecOf<T extends TypedSchema> = T extends TypedSchema<infer S extends Spec> ? S : never;
 
 /** Not every caller is compiled, and a builder, a text or a path is easily given in a model's place. */
 export function requireModel(model: Model): Model {

@@ -208,3 +208,13 @@ test("a function of params can give a param, and one of nothing is never folded"
   expect(() => withFunction("param p = host(1)", String)).toThrow("not of its type");
   expect(withFunction("observe a = host()", () => 1).observables[0].value.kind).toBe("function");
 });
+
+test("a real that reads only params and has an integer value may stand for an int", () => {
+  const text = "param n = 1e5  object A { k: int = 2.5e3 }  init { create n / 4 of A }";
+  const [{ count, atom }] = checked(text).blocks[0].body[0].creations;
+  expect([count, atom.fields[0].value]).toMatchObject([
+    { type: { kind: "int" }, value: 25_000 },
+    { type: { kind: "int" }, value: 2500 },
+  ]);
+  expect(() => checked(text, { set: ["n=10"] })).toThrow("must be an int");
+});

@@ -46,7 +46,7 @@ const CASES = {
   types: [
     ["init { set stock = §1 / 2 }", "round"],
     ["init { set stock += §0.5 }", "must be an int"],
-    ["init { create §2.0 of Site }", "must be an int"],
+    ["init { create §2.5 of Site }", "must be an int"],
     ["observe a = sum(§c.state == S for c: Cell)", "then 1 else 0"],
     ["observe a = count(c: Cell where §c.state < 1)", "compares numbers"],
     ["observe a = count(c: Cell, s: Site where c == §s)", "a part of Cell"],
@@ -57,7 +57,7 @@ const CASES = {
     ["init { for c: Cell { set §c.state += 1 } }", 'use "="'],
     ["init { set §beta = 1 }", "var beta"],
     ["let alias = stock  init { set §alias = 1 }", "cannot change"],
-    ["let f(x: real) = x  init { set stock = §f(1) }", "must be an int"],
+    ["let f(x: real) = x  init { set stock = §f(stock) }", "must be an int"],
     ["init { set stock = §if true then stock else 0.5 }", "must be an int"],
     ["param n: int = §1.5", "must be an int"],
     ["param n = §1 % 0", "% 0"],

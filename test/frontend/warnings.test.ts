@@ -15,6 +15,7 @@ const WORLD = parse(
 );
 const T = "timer DiscreteHazard(1)";
 const RATE = "timer ContinuousHazard(1)";
+const CELL = "init { create s: Site, Cell(at = s) }";
 const GAMMA = "timer ContinuousHazard(Gamma(mean = 5, sd = 2))";
 const RACE = `rule a { keep c: Cell(state = I)  set c.state = S  ${GAMMA} }  rule b { delete Cell(state = I)  ${GAMMA} }`;
 const warned = (text) => check([...WORLD, ...parse(text, "m.rules")]).warnings.map(said);
@@ -31,7 +32,13 @@ test.each([
   [`rule r { keep s: Site, Cell(at = s), Cell(at = s)  ${T} }`, "unique"],
   [`rule r { keep Cell(at = s)  delete s: Site  dangling block  ${T} }`, "points at a part that it deletes"],
   [`rule r { keep Cell  ${T} }  init { create Site }`, "nothing creates a part of Cell"],
-  [`rule r { keep Site, Site, Site  ${RATE} }`, "divide a rate by 6"],
+  [`rule r { keep Site, Site, Site  ${RATE} }`, '"/ 6"'],
+  [`rule r { keep a: Site, b: Site  when abs(a.level - b.level) < 1  ${T} }`, "when a < b"],
+  ["rule r { keep Site, Site, Site  timer ContinuousHazard(1 / 2) }", "6 orders"],
+  [`rule r { keep Cell(state = I)  ${T} }  ${CELL}`, "to be I, and nothing sets"],
+  [`rule r { keep c: Cell  when c.state != S  set c.state = c.state  ${T} }  ${CELL}`, "to be I"],
+  ["every 1 { for s: Site { set s.food = 0 } }  observe a = sum(s.food for s: Site)", "resets Site.food"],
+  ["every 1 { for c: Cell(state = I) { set c.state = S } }  observe a = count(Cell(state = I))", "resets Cell.state"],
   [`rule r { keep a: Site, b: Site, Edge(src = a, tgt = b), Edge(src = b, tgt = a)  ${RATE} }`, "2 orders"],
   [`rule r { keep a: Sheep, b: Sheep(on = a.on)  ${RATE} }`, "2 orders"],
   [
@@ -76,6 +83,15 @@ test.each([
   `rule r { keep Cell  when stock > 0  set stock -= 1  ties together  ${RATE} }  schedule { update synchronous }`,
   `${RACE}  schedule { update uniform }`,
   `${RACE.replace("delete Cell(state = I)", "delete Cell(state = S)")}  schedule { update synchronous }`,
+  ...["stock / 2", "0.5 * stock", "3 / (2 * 7)", "Exponential(rate = stock / 2 * 3)"].map(
+    (rate) => `rule r { keep Site, Site  timer ContinuousHazard(${rate}) }`,
+  ),
+  `rule r { keep Cell(state = I)  ${T} }  ${CELL}  at 1 { for c: Cell { set c.state = if on then I else c.state } }`,
+  `rule r { keep Cell(state = I)  ${T} }  ${CELL}  param h = S  at 1 { for c: Cell { set c.state = h } }`,
+  `rule r { keep Cell(state = I)  ${T} }  init { table(Cell, "cells.csv") }`,
+  "every 1 { set stock = 0  for Site { set stock += 1 } }  observe a = stock",
+  "every 1 { for s: Site where s.level > 1 { set s.food = 0 } }  observe a = sum(s.food for s: Site)",
+  `rule r { set stock += 1  ${RATE} }  every 1 { set stock = 0 }  observe a = stock  schedule { update uniform }`,
   "at 0.3 { stop }  schedule { update ordered  step 0.1 }",
   "rule r { timer DiscreteHazard(2) }  schedule { update poisson  phase r (ordered) }",
   "every 7 { set stock = 0 }  observe s = stock",

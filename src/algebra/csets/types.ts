@@ -8,10 +8,12 @@ export type FieldSpec<O extends string = string> =
 
 export type Spec<O extends string = string> = { readonly [object: string]: { readonly [field: string]: FieldSpec<O> } };
 
+declare const SPEC: unique symbol;
+
 /** Any `Schema` is a `TypedSchema<Spec>`, whose names are checked at run time alone. */
 export interface TypedSchema<S extends Spec = Spec> extends Schema {
-  /** Never present: it only carries the type. */
-  readonly spec?: S;
+  /** Never present: it only carries the type, under a key that no program can name. */
+  readonly [SPEC]?: S;
   /** On a schema of partial instances, the schema that it was made from. */
   readonly total?: Schema;
 }

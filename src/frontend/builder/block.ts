@@ -4,8 +4,8 @@ import type { Place } from "../../model/errors.ts";
 import type { Statement } from "../../model/syntax.ts";
 import { Effects, WRITTEN } from "./effects.ts";
 import type { FileOptions, TimedFileOptions } from "./expressions/data.ts";
-import { byName, type Operand } from "./expressions/expr.ts";
-import { argumentsOf, named, written } from "./expressions/node.ts";
+import { byName, type Expr, type Operand } from "./expressions/expr.ts";
+import { argumentsOf, named, written, writtenCondition } from "./expressions/node.ts";
 import { CONTEXT, opened, type Selection } from "./expressions/query.ts";
 import type { PartOf, Ref } from "./expressions/ref.ts";
 import { caller } from "./place.ts";
@@ -57,10 +57,10 @@ export class BlockScope<S extends Spec, Defaults = never> extends Effects<S, Def
     this.#loop({ count: written(count, place) }, what, body, place);
   }
 
-  if(condition: Operand<boolean>, yes: () => void, no: () => void = () => {}): void {
+  if(condition: Expr<boolean>, yes: () => void, no: () => void = () => {}): void {
     const place = caller();
     const branches = { yes: this.#nested(yes), no: this.#nested(no) };
-    this[WRITTEN].push({ kind: "if", condition: written(condition, place), ...branches, place });
+    this[WRITTEN].push({ kind: "if", condition: writtenCondition(condition, place), ...branches, place });
   }
 
   /** Ends the run after this instant. */

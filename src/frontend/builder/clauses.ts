@@ -4,7 +4,7 @@ import { InputError, type Place } from "../../model/errors.ts";
 import type { Clause } from "../../model/syntax.ts";
 import { Effects, WRITTEN } from "./effects.ts";
 import type { Expr, Operand } from "./expressions/expr.ts";
-import { named, written } from "./expressions/node.ts";
+import { named, written, writtenCondition } from "./expressions/node.ts";
 import { CONTEXT, type Fields, opened, type Query, type Selection } from "./expressions/query.ts";
 import type { PartOf, Ref, Settable } from "./expressions/ref.ts";
 import type { Timer } from "./expressions/timers.ts";
@@ -54,8 +54,9 @@ export class Clauses<S extends Spec, Defaults = never> extends Effects<S, Defaul
     this.#condition("forbid", what, fields, caller());
   }
 
-  when(condition: Operand<boolean>): void {
-    this.#value("when", condition, caller());
+  when(condition: Expr<boolean>): void {
+    const place = caller();
+    this[WRITTEN].push({ kind: "when", value: writtenCondition(condition, place), place });
   }
 
   timer(timer: Timer): void {
@@ -114,7 +115,7 @@ export class Clauses<S extends Spec, Defaults = never> extends Effects<S, Defaul
     this[WRITTEN].push({ kind, pattern: opened(this[CONTEXT], what, fields, place).pattern, place });
   }
 
-  #value(kind: "when" | "timer" | "prefer" | "weight" | "chance" | "priority", value: unknown, place: Place): void {
+  #value(kind: "timer" | "prefer" | "weight" | "chance" | "priority", value: unknown, place: Place): void {
     this[WRITTEN].push({ kind, value: written(value, place), place });
   }
 }

@@ -14,7 +14,7 @@ export interface OpenAtom<Part> {
   state(fields?: object): void;
 }
 
-export class Context {
+export class BuilderContext {
   private readonly counts = new Map<string, number>();
   private closed = false;
 
@@ -76,3 +76,5 @@ export class Context {
     this.closed = true;
   }
 }
+
+export { BuilderContext as Context };

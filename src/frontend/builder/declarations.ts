@@ -99,11 +99,11 @@ export function scheduleDeclaration({ phases = [], ...options }: ScheduleOptions
   return { kind: "schedule", entries: [...entries, ...ordered], place };
 }
 
-export interface ViewOptions<Colouring extends string = string> {
+export interface ViewOptions<ColouringName extends string = string> {
   /** Default: the first that fits the state. */
   readonly layout?: View["layout"];
   /** Each is "Object.attribute", or "Object" for how many of its parts sit on a cell or node. */
-  readonly colour?: readonly Colouring[];
+  readonly colour?: readonly ColouringName[];
   /** Units of model time a second, in the playground. */
   readonly speed?: Operand<number>;
 }

@@ -1,13 +1,13 @@
 // A model under construction, without its types. Callbacks wait for the build, when all global names are known.
 import type { AttributeType, Schema, Type } from "../../algebra/csets/schema.ts";
 import { InputError, type Place } from "../../model/errors.ts";
-import { partOf } from "../../model/expressions.ts";
+import { BOOL, partOf, STRING } from "../../model/expressions.ts";
 import type { Declaration, Family } from "../../model/syntax.ts";
 import { naming } from "./checked.ts";
-import { Context } from "./context.ts";
+import { BuilderContext } from "./context.ts";
 import { enumDeclaration, enumsOf, equationDeclarations, nameOfType, objectDeclarations } from "./declarations.ts";
-import { droppingNothing } from "./expressions/dropped.ts";
-import { byName } from "./expressions/expr.ts";
+import { droppingNothing, isTestable, mustBeUsed } from "./expressions/dropped.ts";
+import { byName, Expr } from "./expressions/expr.ts";
 import { fixedNode, named, nameNode, nodeOf, typeName, written } from "./expressions/node.ts";
 import { Query } from "./expressions/query.ts";
 import { wrap } from "./expressions/ref.ts";
@@ -18,15 +18,15 @@ export type Globals = Readonly<Record<string, unknown>>;
 /** A callback of the user's, whose argument types the builder has vouched for. */
 export type Callback<T = unknown> = (scope: never, globals: never) => T;
 
-export interface Build {
-  readonly context: Context;
+export interface BuildState {
+  readonly context: BuilderContext;
   /** The params, the vars, and the lets so far. */
   readonly globals: Globals;
   define(name: string, value: unknown): void;
 }
 
-export interface Step {
-  readonly write: (build: Build) => Declaration;
+export interface DeclarationStep {
+  readonly write: (build: BuildState) => Declaration;
   /** What its faults are said to be in. */
   readonly subject?: string;
   /** The global names that it declares, and those of its own variables. */
@@ -38,28 +38,39 @@ export interface Step {
   readonly value?: unknown;
 }
 
-export interface Draft {
+export interface ModelDraft {
   readonly schema: Schema;
   readonly place: Place;
-  readonly steps: readonly Step[];
+  readonly steps: readonly DeclarationStep[];
   /** By `Object.field`. */
   readonly defaults: ReadonlyMap<string, { readonly place: Place; readonly value: Callback }>;
 }
 
+/** The globals as a callback sees them: a bool, enum or string that it takes from them must be used. */
+function watched(globals: Globals): Globals {
+  return new Proxy(globals, {
+    get(all, name: string) {
+      const node = nodeOf(all[name]);
+      return node && isTestable(node.type) ? new Expr(mustBeUsed(node, caller())) : all[name];
+    },
+  });
+}
+
 export const invoke = <T>(callback: Callback<T>, scope: unknown, globals: Globals): T =>
-  callback(scope as never, globals as never);
+  callback(scope as never, watched(globals) as never);
 
 /** A value, or what a function of the globals gives. */
 export const resolved = <T>(given: T | ((globals: never) => T), globals: Globals): T =>
-  typeof given === "function" ? (given as (globals: Globals) => T)(globals) : given;
+  typeof given === "function" ? (given as (globals: Globals) => T)(watched(globals)) : given;
 
-export function valuesOf({ steps }: Draft): Globals {
+export function valuesOf({ steps }: ModelDraft): Globals {
   return Object.fromEntries(steps.flatMap(({ declares, value }) => (value ? [[declares, value]] : [])));
 }
 
-export function valueSteps(kind: "param" | "var", values: object, place: Place): Step[] {
+export function valueSteps(kind: "param" | "var", values: object, place: Place): DeclarationStep[] {
   return Object.entries(values).map(([name, value]) => {
-    const { type, stated } = nodeOf(value) ?? {};
+    const plain = typeof value === "boolean" ? BOOL : typeof value === "string" ? STRING : undefined;
+    const { type = plain, stated } = nodeOf(value) ?? {};
     const annotation = stated && { type: named(typeName(stated), place) };
     const declaration = { kind, name: named(name, place), ...annotation, value: written(value, place), place };
     return { write: () => declaration, declares: name, types: [type], value: byName(name, type) };
@@ -71,8 +82,8 @@ export function letStep(
   given: Record<string, string | AttributeType>,
   body: Callback,
   place: Place,
-): Step {
-  const write = ({ context, globals, define }: Build): Declaration => {
+): DeclarationStep {
+  const write = ({ context, globals, define }: BuildState): Declaration => {
     const { schema } = context;
     const parameters = Object.entries(given).map(([text, spec]) => ({
       text,
@@ -109,12 +120,12 @@ export function observeStep(
   index: Record<string, AttributeType | Range<never>>,
   body: Callback,
   place: Place,
-): Step {
+): DeclarationStep {
   const [first, second] = Object.entries(index);
   if (second) throw new InputError({ place, message: "a family has one index", mend: "observe one family in a loop" });
   const [text, over] = first ?? [];
   const type = over && "kind" in over ? over : undefined;
-  const write = ({ context, globals }: Build): Declaration => {
+  const write = ({ context, globals }: BuildState): Declaration => {
     const family = (): Family => {
       if (type) return { kind: "enum", name: named(text, place), type: named(typeName(type), place) };
       const [from, to] = resolved(over as Range<never>, globals).map((end) => written(end, place));
@@ -127,7 +138,7 @@ export function observeStep(
   return { write, binds: Object.keys(index), types: [type] };
 }
 
-export function declarationsOf(draft: Draft): Declaration[] {
+export function declarationsOf(draft: ModelDraft): Declaration[] {
   const { schema, place, steps, defaults } = draft;
   const enums = enumsOf([
     ...schema.objects.flatMap(({ fields }) => fields.map(({ type }) => type)),
@@ -142,8 +153,8 @@ export function declarationsOf(draft: Draft): Declaration[] {
   const define = (name: string, value: unknown) => {
     globals = { ...globals, [name]: value };
   };
-  const within = <T>(write: (build: Build) => T, binds: readonly string[] = []): T => {
-    const context = new Context(schema, (name) => taken.has(name) || binds.includes(name));
+  const within = <T>(write: (build: BuildState) => T, binds: readonly string[] = []): T => {
+    const context = new BuilderContext(schema, (name) => taken.has(name) || binds.includes(name));
     const made = droppingNothing(() => write({ context, globals, define }));
     context.close();
     return made;

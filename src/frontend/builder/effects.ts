@@ -11,14 +11,14 @@ import { caller } from "./place.ts";
 
 export const WRITTEN = Symbol("written");
 
-type Effect = Extract<Syntax.Statement, { kind: "create" | "set" | "let" }>;
+type EffectSyntax = Extract<Syntax.Statement, { kind: "create" | "set" | "let" }>;
 
 /** The argument may be left out if every field has a default. */
 type Stating<Fields, Given = Fields> = Record<never, never> extends Fields ? [fields?: Given] : [fields: Given];
 
 export class Effects<S extends Spec, Defaults, Item> extends Query<S> {
   /** The clauses or statements so far. */
-  [WRITTEN]: (Item | Effect)[] = [];
+  [WRITTEN]: (Item | EffectSyntax)[] = [];
   #creating: Syntax.Creation[] | undefined;
 
   /** A new part. For a cycle of links, give a function of the part itself, and create the others inside it. */

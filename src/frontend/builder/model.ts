@@ -9,25 +9,26 @@ import type { TypedModel } from "../../model/typed.ts";
 import { BlockScope } from "./block.ts";
 import { checkBuilt } from "./checked.ts";
 import { Clauses, type FlowScope, type RuleScope } from "./clauses.ts";
-import type { Context } from "./context.ts";
+import type { BuilderContext } from "./context.ts";
 import { type ScheduleOptions, scheduleDeclaration, type ViewOptions, viewDeclaration } from "./declarations.ts";
 import {
-  type Build,
+  type BuildState,
   type Callback,
-  type Draft,
+  type DeclarationStep,
   declarationsOf,
   type Globals,
   invoke,
   letStep,
+  type ModelDraft,
   observeStep,
   resolved,
-  type Step,
   valueSteps,
   valuesOf,
 } from "./draft.ts";
 import { WRITTEN } from "./effects.ts";
+import { droppingNothing } from "./expressions/dropped.ts";
 import type { Expr, Operand } from "./expressions/expr.ts";
-import { named, written } from "./expressions/node.ts";
+import { named, written, writtenCondition } from "./expressions/node.ts";
 import { Query } from "./expressions/query.ts";
 import type { PartOf, Reading, Ref, Settable, Writing } from "./expressions/ref.ts";
 import { caller } from "./place.ts";
@@ -37,7 +38,7 @@ export interface TimedRule<S extends Spec = Spec, Name extends string = string> 
   readonly name: Name;
   readonly place: Place;
   readonly schema: TypedSchema<S>;
-  readonly clauses: (context: Context) => Clause[];
+  readonly clauses: (context: BuilderContext) => Clause[];
 }
 
 declare const LET: unique symbol;
@@ -50,7 +51,7 @@ export interface Let {
 type Widened<V> = V extends number ? number : V extends boolean ? boolean : string;
 
 /** What reads a declared value. */
-type Declared<S extends Spec, V> = [V] extends [Expr<infer T>]
+type DeclaredReader<S extends Spec, V> = [V] extends [Expr<infer T>]
   ? Expr<T>
   : [V] extends [PartOf<infer O extends keyof S>]
     ? Ref<S, O>
@@ -70,7 +71,7 @@ type Members<Over> = Over extends EnumType ? ValueOf<Over> : number;
 type AttributeName<S extends Spec, O extends keyof S> = {
   [F in FieldName<S, O>]: [TargetOf<S[O][F]>] extends [never] ? F : never;
 }[FieldName<S, O>];
-type Colouring<S extends Spec> = { [O in ObjectName<S>]: O | `${O}.${AttributeName<S, O>}` }[ObjectName<S>];
+type ColouringName<S extends Spec> = { [O in ObjectName<S>]: O | `${O}.${AttributeName<S, O>}` }[ObjectName<S>];
 
 /**
  * `G` is what callbacks are handed: the params, vars and lets. `P`, `O` and `R` are the names of the params, the
@@ -84,31 +85,31 @@ export class ModelBuilder<
   R extends string = never,
   D = never,
 > {
-  readonly #draft: Draft;
+  readonly #draft: ModelDraft;
 
-  constructor(draft: Draft) {
+  constructor(draft: ModelDraft) {
     this.#draft = draft;
   }
 
   /** Constants that `--set` can replace: values, timers or distributions. A function is handed the earlier ones. */
   params<V extends Record<string, Value | Expr<unknown>>>(
     values: Given<V, Pick<G, P & keyof G>>,
-  ): ModelBuilder<S, G & { readonly [K in keyof V]: Declared<S, V[K]> }, P | (keyof V & string), O, R, D> {
-    return this.#with(...valueSteps("param", resolved(values, valuesOf(this.#draft)), caller()));
+  ): ModelBuilder<S, G & { readonly [K in keyof V]: DeclaredReader<S, V[K]> }, P | (keyof V & string), O, R, D> {
+    return this.#with(...this.#values("param", values, caller()));
   }
 
-  /** Global values that rules, blocks and flows may change. A whole number is an `int`: see `typed`. */
+  /** Global values that rules, blocks and flows may change. An integer is an `int`: see `typed`. */
   vars<V extends Record<string, Operand<Value>>>(
     values: Given<V, Pick<G, P & keyof G>>,
-  ): ModelBuilder<S, G & { readonly [K in keyof V]: Declared<S, V[K]> & Settable }, P, O, R, D> {
-    return this.#with(...valueSteps("var", resolved(values, valuesOf(this.#draft)), caller()));
+  ): ModelBuilder<S, G & { readonly [K in keyof V]: DeclaredReader<S, V[K]> & Settable }, P, O, R, D> {
+    return this.#with(...this.#values("var", values, caller()));
   }
 
   /** A named expression, worked out where it is used. */
   let<N extends string, V extends Result<S>>(
     name: N,
     body: Reads<S, G, V>,
-  ): ModelBuilder<S, G & { readonly [K in N]: Declared<S, V> & Let }, P, O, R, D>;
+  ): ModelBuilder<S, G & { readonly [K in N]: DeclaredReader<S, V> & Let }, P, O, R, D>;
   /** A named expression with parameters, each of an object or an attribute type. */
   let<N extends string, const A extends Record<string, ObjectName<S> | AttributeType>, V extends Result<S>>(
     name: N,
@@ -116,7 +117,7 @@ export class ModelBuilder<
     body: Reads<S, G & { readonly [K in keyof A]: Reading<S, A[K]> }, V>,
   ): ModelBuilder<
     S,
-    G & { readonly [K in N]: ((values: { [F in keyof A]: Writing<A[F]> }) => Declared<S, V>) & Let },
+    G & { readonly [K in N]: ((values: { [F in keyof A]: Writing<A[F]> }) => DeclaredReader<S, V>) & Let },
     P,
     O,
     R,
@@ -172,7 +173,7 @@ export class ModelBuilder<
   }
 
   /** Runs each time the condition turns true. */
-  when(condition: Reads<S, G, Operand<boolean>>, body: Does<S, G, D>): ModelBuilder<S, G, P, O, R, D> {
+  when(condition: Reads<S, G, Expr<boolean>>, body: Does<S, G, D>): ModelBuilder<S, G, P, O, R, D> {
     return this.#with(blockStep("when", condition, body, caller()));
   }
 
@@ -190,9 +191,11 @@ export class ModelBuilder<
   }
 
   /** Must hold at every sample, or the run fails. */
-  invariant(condition: Reads<S, G, Operand<boolean>>): ModelBuilder<S, G, P, O, R, D> {
+  invariant(condition: Reads<S, G, Expr<boolean>>): ModelBuilder<S, G, P, O, R, D> {
     const place = caller();
-    return this.#with({ write: (build) => ({ kind: "invariant", value: read(condition, build, place), place }) });
+    return this.#with({
+      write: (build) => ({ kind: "invariant", value: read("invariant", condition, build, place), place }),
+    });
   }
 
   schedule(options: Given<ScheduleOptions<R>, G>): ModelBuilder<S, G, P, O, R, D> {
@@ -201,7 +204,7 @@ export class ModelBuilder<
   }
 
   /** How the playground and `pushout draw --state` first show the state. It never changes a run. */
-  view(options: Given<ViewOptions<Colouring<S>>, G>): ModelBuilder<S, G, P, O, R, D> {
+  view(options: Given<ViewOptions<ColouringName<S>>, G>): ModelBuilder<S, G, P, O, R, D> {
     const place = caller();
     return this.#with({ write: ({ globals }) => viewDeclaration(resolved(options, globals), place) });
   }
@@ -211,26 +214,37 @@ export class ModelBuilder<
     return checkBuilt(declarationsOf(this.#draft));
   }
 
-  #with(...steps: Step[]): never {
+  #values(kind: "param" | "var", given: object, place: Place) {
+    return droppingNothing(() => valueSteps(kind, resolved(given, valuesOf(this.#draft)), place));
+  }
+
+  #with(...steps: DeclarationStep[]): never {
     return new ModelBuilder({ ...this.#draft, steps: [...this.#draft.steps, ...steps] }) as never;
   }
 }
 
-const read = (callback: Callback, { context, globals }: Build, place: Place) =>
-  written(invoke(callback, new Query(context), globals), place);
+function read(
+  kind: "at" | "every" | "when" | "invariant",
+  callback: Callback,
+  { context, globals }: BuildState,
+  place: Place,
+) {
+  const write = kind === "at" || kind === "every" ? written : writtenCondition;
+  return write(invoke(callback, new Query(context), globals), place);
+}
 
-function statements(body: Callback, { context, globals }: Build) {
+function statements(body: Callback, { context, globals }: BuildState) {
   const block = new BlockScope(context);
   invoke(body, block, globals);
   return block[WRITTEN];
 }
 
-function blockStep(kind: "at" | "every" | "when", value: Callback, body: Callback, place: Place): Step {
-  return { write: (build) => ({ kind, value: read(value, build, place), body: statements(body, build), place }) };
+function blockStep(kind: "at" | "every" | "when", value: Callback, body: Callback, place: Place): DeclarationStep {
+  return { write: (build) => ({ kind, value: read(kind, value, build, place), body: statements(body, build), place }) };
 }
 
 interface Written extends Pick<TimedRule, "name" | "place"> {
-  readonly clauses: (context: Context, globals: Globals) => Clause[];
+  readonly clauses: (context: BuilderContext, globals: Globals) => Clause[];
 }
 
 function scoped(write: Callback): Written["clauses"] {
@@ -241,7 +255,7 @@ function scoped(write: Callback): Written["clauses"] {
   };
 }
 
-function clausesStep(kind: "rule" | "flow", { name, place, clauses }: Written): Step {
+function clausesStep(kind: "rule" | "flow", { name, place, clauses }: Written): DeclarationStep {
   return {
     subject: `${kind} ${name}`,
     write: ({ context, globals }) => ({ kind, name: named(name, place), clauses: clauses(context, globals), place }),

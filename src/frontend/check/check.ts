@@ -14,11 +14,11 @@ import { view } from "./declarations/view.ts";
 import { expression } from "./expressions/expression.ts";
 import { applyOverrides } from "./overrides.ts";
 import { Report } from "./report.ts";
-import { Context } from "./scope.ts";
+import { CheckContext } from "./scope.ts";
 import { type Of, ofKind, whereIs } from "./symbols.ts";
 import { warnings } from "./warnings/warnings.ts";
 
-function checkedParam(declaration: Of<Declaration, "param">, context: Context): Param {
+function checkedParam(declaration: Of<Declaration, "param">, context: CheckContext): Param {
   const meaning = param(declaration, context);
   const names = { schema: context.symbols.schema, vars: [] };
   const value =
@@ -31,16 +31,16 @@ function checkedParam(declaration: Of<Declaration, "param">, context: Context): 
   return { name: declaration.name.text, place: declaration.place, sort: sortOf(meaning), value, ...(date && { date }) };
 }
 
-/** An int that was given as a whole real, such as 1e3, is written as an int so that it stays one. */
-function asChecked(declaration: Declaration, context: Context): Declaration {
+/** An int that was given as a real with an integer value, such as 1e3, is written as an int so that it stays one. */
+function asChecked(declaration: Declaration, context: CheckContext): Declaration {
   if (declaration.kind !== "param") return declaration;
   const meaning = param({ ...declaration, kind: "param" }, context);
-  if (meaning.kind !== "value" || !meaning.whole) return declaration;
+  if (meaning.kind !== "value" || !meaning.narrowed) return declaration;
   const value = meaning.value.value as number;
   return { ...declaration, value: { kind: "number", place: declaration.value.place, value, real: false } };
 }
 
-function checkRuleNames({ declarations, report }: Context): void {
+function checkRuleNames({ declarations, report }: CheckContext): void {
   const seen = new Map<string, Of<Declaration, "rule" | "flow">>();
   for (const declaration of ofKind(declarations, "rule", "flow")) {
     const { text, place } = declaration.name;
@@ -72,18 +72,19 @@ export function check(
   const used = new Set<string>();
   const stated = ofKind(scheduleEntries(written), "start").at(0)?.value;
   const given = ofKind(overrides.schedule ?? [], "start").at(-1)?.value;
-  const asWritten = new Context(written, report, used, expression, stated ?? given);
+  const asWritten = new CheckContext(written, report, used, expression, stated ?? given);
   const { declarations, sorts } = applyOverrides(asWritten, overrides);
-  const context = new Context(declarations, report, used, expression, given ?? stated, sorts);
+  const context = new CheckContext(declarations, report, used, expression, given ?? stated, sorts);
   const each = <K extends Declaration["kind"], T>(
     kinds: K[],
-    piece: (syntax: Of<Declaration, K>, context: Context) => T,
+    piece: (syntax: Of<Declaration, K>, context: CheckContext) => T,
   ) => report.sound(ofKind(declarations, ...kinds), (declaration) => piece(declaration, context));
 
   const params = each(["param"], checkedParam);
   const vars = each(["var"], (declaration) => {
-    const { type, value } = variable(declaration, context);
-    return { name: declaration.name.text, type, initial: value };
+    const initial = variable(declaration, context);
+    context.produce(initial);
+    return { name: declaration.name.text, type: initial.type, initial: initial.value };
   });
   each(["let"], letTemplate);
   context.defaults = defaults(context);

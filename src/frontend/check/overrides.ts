@@ -6,7 +6,7 @@ import { param, sortOf } from "./declarations/definitions.ts";
 import { timeValue } from "./declarations/schedule.ts";
 import type { Sort } from "./expressions/types.ts";
 import { abandon, listed, Refusal } from "./report.ts";
-import type { Context } from "./scope.ts";
+import type { CheckContext } from "./scope.ts";
 import { aOrAn, type Of, ofKind } from "./symbols.ts";
 
 type Override = NonNullable<Syntax.Overrides["params"]>[number];
@@ -14,7 +14,10 @@ type Override = NonNullable<Syntax.Overrides["params"]>[number];
 /** It has no folder, so a path given here stays relative to the working folder. */
 const OUTSIDE: Place = { file: "--set", line: 0, column: 0 };
 
-function replaced({ name, text, parse }: Override, written: Context): { sort: Sort; declaration: Syntax.Declaration } {
+function replaced(
+  { name, text, parse }: Override,
+  written: CheckContext,
+): { sort: Sort; declaration: Syntax.Declaration } {
   const global = written.symbols.find(name);
   if (global?.kind !== "param") {
     const params = written.symbols.names("param");
@@ -42,7 +45,7 @@ function replaced({ name, text, parse }: Override, written: Context): { sort: So
 function withSchedule(
   declarations: readonly Syntax.Declaration[],
   given: readonly Syntax.ScheduleEntry[],
-  written: Context,
+  written: CheckContext,
 ) {
   if (given.length === 0) return declarations;
   const entries = given.filter(
@@ -62,7 +65,7 @@ function withSchedule(
 }
 
 /** The declarations of `written` with the overrides in place, and the sort that each replaced param had. */
-export function applyOverrides(written: Context, { params = [], schedule = [] }: Syntax.Overrides) {
+export function applyOverrides(written: CheckContext, { params = [], schedule = [] }: Syntax.Overrides) {
   const given = new Map(
     written.report.sound(params, (override) => [override.name, replaced(override, written)] as const),
   );

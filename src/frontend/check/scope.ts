@@ -1,18 +1,18 @@
 // What an expression can see and do at the place where it stands.
-import type { Schema, Type } from "../../algebra/csets/schema.ts";
+import type { Schema, Type, Value } from "../../algebra/csets/schema.ts";
 import type { Place } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Expr, Model, Variable } from "../../model/model.ts";
-import type { Constant } from "../../model/origins.ts";
+import { type Constant, originOf, withOrigin } from "../../model/origins.ts";
 import type * as Syntax from "../../model/syntax.ts";
 import { Expander, PATTERN_DEPTH, refuseDepth, withinLimits } from "./expressions/expand.ts";
 import { settle } from "./expressions/fold.ts";
-import { constantSite, FEATURES, type Feature, type Site } from "./expressions/sites.ts";
+import { constantSite, type ExprSite, FEATURES, type Feature } from "./expressions/sites.ts";
 import { conversion, fits, type Sort, sortName } from "./expressions/types.ts";
 import { abandon, type Report, refuse } from "./report.ts";
 import { aOrAn, Symbols, whereIs } from "./symbols.ts";
 
-export type Binding =
+export type NameBinding =
   | { readonly kind: "value"; readonly expr: Expr }
   /** A part being created, which only a link may name. */
   | { readonly kind: "new"; readonly expr: Expr }
@@ -28,11 +28,13 @@ export interface Template {
 }
 
 /** What all the scopes of one model share. */
-export class Context {
+export class CheckContext {
   readonly symbols: Symbols;
   readonly expander: Expander;
   /** The objects that some statement or rule creates, whatever the params. */
   readonly created = new Set<number>();
+  /** The enum values that something may store in a field or a var, whatever the params. */
+  readonly produced = new Set<Value>();
   /** The time series that are read, by their keys. */
   readonly series = new Map<string, Model["series"][number]>();
   defaults: readonly (readonly (Template | "spoilt" | undefined)[])[] = [];
@@ -45,7 +47,7 @@ export class Context {
     readonly report: Report,
     used: Set<string>,
     /** Handed in, since expressions, patterns and definitions all contain each other. */
-    readonly expression: (syntax: Syntax.Expr, scope: Scope) => Expr,
+    readonly expression: (syntax: Syntax.Expr, scope: NameScope) => Expr,
     /** What the schedule gives as its `start`. */
     readonly start: Syntax.Expr | undefined,
     /** The sort that each overridden param had before. */
@@ -55,8 +57,20 @@ export class Context {
     this.expander = new Expander(report);
   }
 
-  scope(site: Site): Scope {
-    return new Scope(this, site);
+  scope(site: ExprSite): NameScope {
+    return new NameScope(this, site);
+  }
+
+  /** Notes the enum values that a stored expression may give. A copy of a field or a var brings no new one. */
+  produce(expr: Expr): void {
+    if (expr.type.kind !== "enum" || expr.kind === "field" || expr.kind === "var") return;
+    if (expr.kind === "apply") for (const branch of expr.args.slice(1)) this.produce(branch);
+    else if (expr.kind === "constant" && !originOf(expr).tunable) this.produced.add(expr.value);
+    else this.produceAny(expr.type);
+  }
+
+  produceAny(type: Type): void {
+    if (type.kind === "enum") for (const value of type.values) this.produced.add(value);
   }
 
   /** Checks a param, var or let when it is first needed, so that they may come in any order. */
@@ -89,16 +103,16 @@ export class Context {
   }
 }
 
-export class Scope {
+export class NameScope {
   readonly report: Report;
   readonly symbols: Symbols;
   readonly schema: Schema;
-  private readonly bindings = new Map<string, Binding>();
+  private readonly bindings = new Map<string, NameBinding>();
 
   constructor(
-    readonly context: Context,
-    readonly site: Site,
-    private readonly parent?: Scope,
+    readonly context: CheckContext,
+    readonly site: ExprSite,
+    private readonly parent?: NameScope,
     /** False in a branch that the params rule out, where values need not make sense. */
     readonly reached = true,
   ) {
@@ -107,17 +121,17 @@ export class Scope {
     this.schema = context.symbols.schema;
   }
 
-  inner(site = this.site): Scope {
-    return new Scope(this.context, site, this, this.reached);
+  inner(site = this.site): NameScope {
+    return new NameScope(this.context, site, this, this.reached);
   }
 
   /** The scope of the branch taken when `condition` is `value`. */
-  branch(condition: Expr | undefined, value: boolean): Scope {
+  branch(condition: Expr | undefined, value: boolean): NameScope {
     const ruledOut = condition?.kind === "constant" && condition.value !== value;
-    return new Scope(this.context, this.site, this, this.reached && !ruledOut);
+    return new NameScope(this.context, this.site, this, this.reached && !ruledOut);
   }
 
-  lookup(text: string): Binding | undefined {
+  lookup(text: string): NameBinding | undefined {
     return this.bindings.get(text) ?? this.parent?.lookup(text);
   }
 
@@ -188,6 +202,14 @@ export class Scope {
 
   typed(syntax: Syntax.Expr, type: Type, what: string): Expr {
     const expr = this.expr(syntax);
+    // `1e5` is a real, and yet is how people write a large count.
+    if (
+      type.kind === "int" &&
+      expr.kind === "constant" &&
+      expr.type.kind === "real" &&
+      Number.isSafeInteger(expr.value)
+    )
+      return withOrigin({ ...expr, type, value: Number(expr.value) + 0 }, originOf(expr));
     return fits(expr.type, type) ? expr : this.mismatch(syntax.place, what, expr.type, type);
   }
 

@@ -21,9 +21,9 @@ import type {
 import type { Token } from "./lexer.ts";
 
 type Word<Text extends string> = Token & { readonly text: Text };
-type Parameter = { readonly name: Name; readonly type: Name };
+type LetParameter = { readonly name: Name; readonly type: Name };
 type Arm = Omit<Extract<Statement, { kind: "if" }>, "no">;
-export type Phase = Omit<Extract<ScheduleEntry, { kind: "phase" }>, "kind" | "place">;
+export type PhaseSyntax = Omit<Extract<ScheduleEntry, { kind: "phase" }>, "kind" | "place">;
 
 /** nearley hands over an untyped array; the grammar vouches for what is in it. */
 function from<Parts extends unknown[], Node>(make: (...parts: Parts) => Node): (parts: unknown[]) => Node {
@@ -135,9 +135,13 @@ export const building = from(({ text, place }: Token, args: Argument[] | null): 
   return { kind: "build", place, builder: { text, place }, args: args ?? [] };
 });
 
-export const phase = from((members: Name[], update: Name | null): Phase => ({ members, ...(update && { update }) }));
-export const phaseEntry = from(({ place }: Token, phase: Phase): ScheduleEntry => ({ kind: "phase", place, ...phase }));
-export const parameter = from((name: Name, type: Name): Parameter => ({ name, type }));
+export const phase = from(
+  (members: Name[], update: Name | null): PhaseSyntax => ({ members, ...(update && { update }) }),
+);
+export const phaseEntry = from(
+  ({ place }: Token, phase: PhaseSyntax): ScheduleEntry => ({ kind: "phase", place, ...phase }),
+);
+export const parameter = from((name: Name, type: Name): LetParameter => ({ name, type }));
 export const fieldDeclaration = from(
   (name: Name, type: Name, unique: Token | null, initial: Expr | null): FieldDeclaration => {
     return { name, type, unique: unique !== null, ...(initial && { initial }) };
@@ -154,7 +158,7 @@ export const global = from(
   },
 );
 export const definition = from(
-  ({ place }: Token, name: Name, parameters: Parameter[] | null, _is: Token, value: Expr): Declaration => {
+  ({ place }: Token, name: Name, parameters: LetParameter[] | null, _is: Token, value: Expr): Declaration => {
     return { kind: "let", place, name, parameters: parameters ?? [], value };
   },
 );

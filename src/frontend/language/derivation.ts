@@ -8,11 +8,11 @@ import type { Token } from "./lexer.ts";
 
 type Constructor = (parts: unknown[]) => unknown;
 
-export type Derivation = Token | Phrase;
+export type ParseTree = Token | Phrase;
 
 interface Phrase {
   readonly construct: Constructor;
-  readonly parts: readonly Derivation[];
+  readonly parts: readonly ParseTree[];
   readonly depth: number;
   /** For a list, how many items follow the first. */
   readonly appended: number;
@@ -37,7 +37,7 @@ export function recording(rule: ParserRule): ParserRule {
     const absent: Phrase = { construct, parts: [], depth: 0, appended: 0, place: undefined };
     return { ...rule, postprocess: () => absent };
   }
-  const record = (all: Derivation[]): Derivation => {
+  const record = (all: ParseTree[]): ParseTree => {
     if (all.length === 1 && construct === lastPart) return all[0];
     // The copy sheds the room that a growing array keeps spare, which would double the memory of a parse.
     const parts = all.filter((part) => "parts" in part || part.type !== "punctuation").slice();
@@ -58,9 +58,9 @@ export function recording(rule: ParserRule): ParserRule {
 }
 
 /** Runs the constructors, leaves first. A list is as deep as it is long, so this keeps its own stack. */
-export function construct(root: Derivation): unknown {
+export function construct(root: ParseTree): unknown {
   const values: unknown[] = [];
-  const pending: (Derivation | { readonly finish: Phrase })[] = [root];
+  const pending: (ParseTree | { readonly finish: Phrase })[] = [root];
   for (let next = pending.pop(); next; next = pending.pop()) {
     if ("finish" in next) values.push(next.finish.construct(values.splice(values.length - next.finish.parts.length)));
     else if ("parts" in next) pending.push({ finish: next }, ...next.parts.toReversed());

@@ -4,7 +4,7 @@ import type { Declaration } from "../../model/syntax.ts";
 import { parse } from "./parse.ts";
 
 /** The text of a file. Throws an InputError if there is none. */
-type Read = (path: string) => string;
+type ReadFile = (path: string) => string;
 
 const isAbsolute = (path: string) => /^([A-Za-z]:)?[/\\]/.test(path);
 
@@ -24,7 +24,7 @@ function simplify(path: string): string {
 }
 
 /** The declarations of the file at `path`, with no `import` left. `identify` gives all paths to one file one name. */
-export function resolveImports(path: string, read: Read, identify = simplify): Declaration[] {
+export function resolveImports(path: string, read: ReadFile, identify = simplify): Declaration[] {
   const seen = new Set([identify(path)]);
   const declarations: Declaration[] = [];
   const pending = parse(read(path), path).reverse();
@@ -41,7 +41,7 @@ export function resolveImports(path: string, read: Read, identify = simplify): D
   return declarations;
 }
 
-function readImport(file: string, { place }: Declaration, read: Read): string {
+function readImport(file: string, { place }: Declaration, read: ReadFile): string {
   try {
     return read(file);
   } catch (error) {

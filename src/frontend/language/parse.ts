@@ -3,14 +3,14 @@ import nearley from "nearley";
 import { InputError, type Place } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Declaration, Expr } from "../../model/syntax.ts";
-import type { Phase } from "./constructors.ts";
-import { construct, type Derivation, recording, tooDeep } from "./derivation.ts";
+import type { PhaseSyntax } from "./constructors.ts";
+import { construct, type ParseTree, recording, tooDeep } from "./derivation.ts";
 import grammar from "./grammar.generated.ts";
 import { type Token, tokens } from "./lexer.ts";
 import { syntaxError } from "./syntax-errors.ts";
 
 /** What we read of nearley's chart, which its typings leave out. */
-interface Column {
+interface ChartColumn {
   readonly states: readonly { readonly reference: number; readonly isComplete: boolean; left?: unknown }[];
   readonly scannable: readonly { readonly rule: nearley.Rule; readonly dot: number }[];
 }
@@ -20,7 +20,7 @@ const RULES = grammar.ParserRules.map(recording);
 const RECENT = 8;
 
 class Parser extends nearley.Parser {
-  declare readonly table: readonly Column[];
+  declare readonly table: readonly ChartColumn[];
   private readonly recent: Token[] = [];
   private readonly brackets: Token[] = [];
   /** For each column, the fewest phrases that can be open there. */
@@ -33,7 +33,7 @@ class Parser extends nearley.Parser {
     super(nearley.Grammar.fromCompiled({ ParserRules: RULES, ParserStart: start }));
   }
 
-  derive(text: string): Derivation {
+  derive(text: string): ParseTree {
     const stream = tokens(text, this.file);
     const next = () => {
       const { value } = stream.next();
@@ -43,7 +43,7 @@ class Parser extends nearley.Parser {
     };
     // The parser asks no more of a lexer than this.
     this.lexer = { reset() {}, save: () => ({}), next } as unknown as nearley.Lexer;
-    const [derivation, ...others]: Derivation[] = this.feed(text).results;
+    const [derivation, ...others]: ParseTree[] = this.feed(text).results;
     if (others.length > 0) throw new Error("the grammar is ambiguous");
     return derivation ?? this.fail(undefined);
   }
@@ -114,4 +114,4 @@ export const parse = (text: string, file: string) => parseAs("declarations", tex
 export const parseExpression = (text: string, file: string) => parseAs("expr", text, file) as Expr;
 
 /** What follows the word `phase`: `a, b` or `a, b (ordered)`. */
-export const parsePhase = (text: string, file: string) => parseAs("phase", text, file) as Phase;
+export const parsePhase = (text: string, file: string) => parseAs("phase", text, file) as PhaseSyntax;

@@ -5,7 +5,9 @@ import {
   ContinuousHazard,
   DiscreteHazard,
   fn,
+  Immediate,
   InputError,
+  iff,
   int,
   model,
   parseModel,
@@ -222,12 +224,16 @@ test.each([
   [(r) => r.keep("Persn"), 'there is no object "Persn"\n  did you mean "Person"?'],
   [(r) => r.keep("Person", { stat: "S" }), 'Person has no field "stat"'],
   [(r) => r.keep("Person", { state: undefined }), "a value or an expression is needed here, not undefined"],
+  [(r) => r.when(r.keep("Person").age !== r.per("Person").age), "plain boolean true"],
+  [(r) => r.forbid(r.all("Person").where((p) => p.age === 3)), "plain boolean false"],
+  [(r) => r.when(r.keep("Person").age.gt(1).and(true)), "plain boolean"],
+  [(r) => r.priority(iff(r.keep("Person").age === 3, 1, 2)), "plain boolean"],
   [(r) => r.when(() => true), "wrap a plain function in fn"],
   [(r) => r.when(r.keep("Person").age < 3), "JavaScript's operators cannot take it"],
   [(r) => r.when(time.lt(3)), "time is not allowed in the condition of a rule"],
-  [(r) => r.when(r.exists("Mask") && r.count("Person").gt(1)), "this condition is never used"],
-  [(r) => r.timer(DiscreteHazard(r.keep("House").warm ? 1 : 2)), "this condition is never used"],
-  [(r) => r.when(!r.keep("Person").age.lt(3)), "this condition is never used"],
+  [(r) => r.when(r.exists("Mask") && r.count("Person").gt(1)), "never used"],
+  [(r) => r.timer(DiscreteHazard(r.keep("House").warm ? 1 : 2)), "never used"],
+  [(r) => r.when(!r.keep("Person").age.lt(3)), "plain boolean false"],
   [(r) => r.delete("Person"), 'add "dangling block"'],
   [(r) => r.delete(r.keep("Person").home), "a rule deletes only its atoms"],
   [(r) => r.set(leaked[0].age, 1), "belongs to another rule or block"],
@@ -252,4 +258,20 @@ test("a schedule's unknown entry is refused", () => {
 test("a typo is a compile error", () => {
   const tsc = spawnSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "test/frontend/builder"]);
   expect([String(tsc.stdout), tsc.status]).toEqual(["", 0]);
+});
+
+test("a param or a field that JavaScript tests is refused, and not taken as true", () => {
+  const base = model(Town).params({ closed: false, plan: "none" });
+  const ruled = (write) => () =>
+    base
+      .rule("r", (r, globals) => {
+        write(r, globals);
+        r.timer(Immediate);
+      })
+      .build();
+  expect(ruled((r, { closed }) => closed && r.keep("Person"))).toThrow("never used");
+  expect(ruled((r, { plan }) => plan === "none" && r.keep("Person"))).toThrow("never used");
+  expect(ruled((r) => r.priority(r.keep("Person").state === "S" ? 1 : 0))).toThrow("never used");
+  expect(() => base.params(({ closed }) => ({ beta: closed ? 0.1 : 0.3 }))).toThrow("never used");
+  expect(ruled((r, { closed, plan }) => r.when(closed.and(plan.eq("none"))))().rules).toHaveLength(1);
 });

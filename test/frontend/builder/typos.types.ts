@@ -25,7 +25,8 @@ import { Health, Town, tissue, town } from "./examples.ts";
 
 type Spec = SpecOf<typeof Town>;
 type Same<A, B> = [A, B] extends [B, A] ? true : false;
-type Names<M extends TypedModel<unknown>, K extends "observables" | "params"> = NonNullable<M["types"]>[K];
+type Names<M extends TypedModel<unknown>, K extends "observables" | "params"> =
+  M extends TypedModel<unknown, infer O, infer P> ? { observables: O; params: P }[K] : never;
 
 const [built, flowing, bare] = [town.build(), tissue.build(), model(Town).build()];
 export const names: [
@@ -44,6 +45,12 @@ town.rule("typos", (r, globals) => {
   const p = r.keep("Person");
   const { beta, deaths, policy, exposure, tick, ill } = globals;
   r.when(degree(r, p).gt(ill));
+  // @ts-expect-error JavaScript's own comparison is a plain boolean
+  r.when(p.state !== r.keep("Person").state);
+  // @ts-expect-error the spec is a type alone
+  Town.spec;
+  // @ts-expect-error and so are a model's names
+  built.types;
   // @ts-expect-error no such object
   r.keep("Persn");
   // @ts-expect-error no such field
@@ -61,7 +68,7 @@ town.rule("typos", (r, globals) => {
   // @ts-expect-error no such value
   r.set(p.state, "X");
   // @ts-expect-error no such value in a branch
-  r.set(p.state, iff(true, "S", "X"));
+  r.set(p.state, iff(p.age.gt(1), "S", "X"));
   // @ts-expect-error no such value of a var's enum
   policy.eq("closed");
   // @ts-expect-error an attribute of the wrong type

@@ -1,12 +1,17 @@
-// JavaScript's `&&`, `||`, `!`, `if` and `? :` take any object as true, so they would drop a condition in silence.
-// They cannot be intercepted, but the condition that they drop is never written anywhere.
+// JavaScript's `&&`, `||`, `!`, `if` and `? :` take any object as true, and `===` any two as unequal,
+// so they would drop an expression in silence. They cannot be intercepted, but what they drop is never written anywhere.
+import type { Type } from "../../../algebra/csets/schema.ts";
 import { InputError, type Place } from "../../../model/errors.ts";
-import type { Node } from "./node.ts";
+import type { ExprNode } from "./node.ts";
 
-/** The conditions that the declaration being written has made and not yet used. */
-let unused: Map<Node, Place> | undefined;
+/** The conditions and testable values that the declaration being written has made and not yet used. */
+let unused: Map<ExprNode, Place> | undefined;
 
-export function mustBeUsed(node: Node, made: Place): Node {
+/** Whether a value of this type is one that a program would test with `if` or `===`. */
+export const isTestable = (type: Type | undefined): boolean =>
+  type?.kind === "bool" || type?.kind === "enum" || type?.kind === "string";
+
+export function mustBeUsed(node: ExprNode, made: Place): ExprNode {
   const waiting = unused?.set(node, made);
   const at = (place: Place) => {
     waiting?.delete(node);
@@ -24,8 +29,8 @@ export function droppingNothing<T>(write: () => T): T {
     if (!place) return written;
     throw new InputError({
       place,
-      message: "this condition is never used: JavaScript's &&, ||, !, if and ? : cannot test it",
-      mend: "use .and(), .or(), .not(), iff() or a block's if(), or remove it",
+      message: "this value is never used: JavaScript's ===, &&, ||, !, if and ? : cannot test it",
+      mend: "use .eq(), .and(), .or(), .not(), iff() or a block's if(), or remove it",
     });
   } finally {
     unused = outer;

@@ -6,7 +6,7 @@ import { COMPARISONS, FUNCTIONS } from "../../../model/operators.ts";
 import type * as Syntax from "../../../model/syntax.ts";
 import { caller } from "../place.ts";
 import { mustBeUsed } from "./dropped.ts";
-import { binary, call, fixedNode, NODE, type Node, named, nameNode, typeName, written } from "./node.ts";
+import { binary, call, type ExprNode, fixedNode, NODE, named, nameNode, typeName, written } from "./node.ts";
 
 declare const VALUE: unique symbol;
 
@@ -20,7 +20,7 @@ function isCondition(syntax: Syntax.Expr): boolean {
   return TESTS.includes("op" in syntax ? syntax.op : syntax.kind === "over" ? syntax.callee.text : "");
 }
 
-export function expr<T>(syntax: Syntax.Expr, type?: Node["type"]): Expr<T> {
+export function expr<T>(syntax: Syntax.Expr, type?: ExprNode["type"]): Expr<T> {
   const node = fixedNode(syntax, type);
   return new Expr(isCondition(syntax) ? mustBeUsed(node, syntax.place) : node);
 }
@@ -43,15 +43,15 @@ const builtIn = (name: string) =>
 
 type Arithmetic = (this: Expr<number>, other: Operand<number>) => Expr<number>;
 type Ordering = (this: Expr<number>, other: Operand<number>) => Expr<boolean>;
-type Logic = (this: Expr<boolean>, other: Operand<boolean>) => Expr<boolean>;
+type Logic = (this: Expr<boolean>, other: Expr<boolean>) => Expr<boolean>;
 type Unary<T> = (this: Expr<T>) => Expr<T>;
 
 /** A value of type T that is worked out as the model runs. */
 export class Expr<T> {
   declare readonly [VALUE]: T;
-  readonly [NODE]: Node;
+  readonly [NODE]: ExprNode;
 
-  constructor(node: Node) {
+  constructor(node: ExprNode) {
     this[NODE] = node;
   }
 
@@ -133,7 +133,7 @@ export function delta(value: Operand<number>): Expr<number> {
   return expr(call("delta", [value], caller()));
 }
 
-/** A plain value as an expression of this type: a whole number as a `real`, or text as an enum's value. */
+/** A plain value as an expression of this type: an integer as a `real`, or text as an enum's value. */
 export function typed<T extends AttributeType>(type: T, value: Operand<NoInfer<ValueOf<T>>>): Expr<ValueOf<T>> {
   const place = caller();
   const syntax = written(value, place, type);
@@ -142,7 +142,7 @@ export function typed<T extends AttributeType>(type: T, value: Operand<NoInfer<V
   return new Expr({ ...fixedNode(type.kind === "real" ? widened() : syntax, type), stated: type });
 }
 
-type Read<R> = { readonly [K in keyof R]: R[K] extends Expr<infer T> ? T : never };
+type ValuesRead<R> = { readonly [K in keyof R]: R[K] extends Expr<infer T> ? T : never };
 
 /**
  * A plain function as an expression. It is handed the values of `reads` and called again whenever one changes, so it
@@ -151,7 +151,7 @@ type Read<R> = { readonly [K in keyof R]: R[K] extends Expr<infer T> ? T : never
 export function fn<T extends AttributeType, R extends Record<string, Expr<Value>>>(
   type: T,
   reads: R,
-  compute: (values: Read<R>) => NoInfer<ValueOf<T>>,
+  compute: (values: ValuesRead<R>) => NoInfer<ValueOf<T>>,
   { bound }: { readonly bound?: Operand<number> } = {},
 ): Expr<ValueOf<T>> {
   const place = caller();
@@ -159,7 +159,8 @@ export function fn<T extends AttributeType, R extends Record<string, Expr<Value>
   const syntax = {
     kind: "function" as const,
     place,
-    call: (...values: Value[]) => compute(Object.fromEntries(names.map((name, i) => [name, values[i]])) as Read<R>),
+    call: (...values: Value[]) =>
+      compute(Object.fromEntries(names.map((name, i) => [name, values[i]])) as ValuesRead<R>),
     args: names.map((name) => written(reads[name], place)),
     type: named(typeName(type), place),
     ...(bound !== undefined && { bound: written(bound, place) }),
@@ -167,4 +168,4 @@ export function fn<T extends AttributeType, R extends Record<string, Expr<Value>
   return expr(syntax, type);
 }
 
-export const byName = (name: string, type?: Node["type"]) => new Expr<never>(nameNode(name, type));
+export const byName = (name: string, type?: ExprNode["type"]) => new Expr<never>(nameNode(name, type));

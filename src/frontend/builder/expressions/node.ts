@@ -5,7 +5,7 @@ import type * as Syntax from "../../../model/syntax.ts";
 
 export const NODE = Symbol.for("pushout.node");
 
-export interface Node {
+export interface ExprNode {
   /** Names and fields take the place where they are used. */
   at(place: Place): Syntax.Expr;
   /** Known for enums and parts at least. */
@@ -15,12 +15,15 @@ export interface Node {
 }
 
 export const named = (text: string, place: Place): Syntax.Name => ({ text, place });
-export const nameNode = (text: string, type?: Type): Node => ({ at: (place) => ({ kind: "name", text, place }), type });
-export const fixedNode = (syntax: Syntax.Expr, type?: Type): Node => ({ at: () => syntax, type });
+export const nameNode = (text: string, type?: Type): ExprNode => ({
+  at: (place) => ({ kind: "name", text, place }),
+  type,
+});
+export const fixedNode = (syntax: Syntax.Expr, type?: Type): ExprNode => ({ at: () => syntax, type });
 export const typeName = (type: AttributeType): string => (type.kind === "enum" ? type.name : type.kind);
 
-export function nodeOf(value: unknown): Node | undefined {
-  return typeof value === "object" && value !== null && NODE in value ? (value[NODE] as Node) : undefined;
+export function nodeOf(value: unknown): ExprNode | undefined {
+  return typeof value === "object" && value !== null && NODE in value ? (value[NODE] as ExprNode) : undefined;
 }
 
 function literal(value: unknown, place: Place): Syntax.Expr {
@@ -45,9 +48,21 @@ export function written(value: unknown, place: Place, wanted?: Type): Syntax.Exp
   return wanted?.kind === "enum" ? asEnum(syntax) : syntax;
 }
 
+/** As `written`, but refuses a plain boolean, which is what JavaScript's own `===` makes of two expressions. */
+export function writtenCondition(value: unknown, place: Place): Syntax.Expr {
+  if (typeof value !== "boolean") return written(value, place);
+  throw new InputError({
+    place,
+    message: `this condition is the plain boolean ${value}: JavaScript's ===, !== and ! act once, as the model is built`,
+    mend: `compare with .eq() or .ne(), and negate with .not(); for a constant, write typed(bool, ${value})`,
+  });
+}
+
 export function binary(op: Syntax.BinaryOperator, a: unknown, b: unknown, place: Place): Syntax.Expr {
   const type = nodeOf(a)?.type ?? nodeOf(b)?.type;
-  return { kind: "binary", op, left: written(a, place, type), right: written(b, place, type), place };
+  const left = written(a, place, type);
+  const right = op === "and" || op === "or" ? writtenCondition(b, place) : written(b, place, type);
+  return { kind: "binary", op, left, right, place };
 }
 
 /** `a op b op c`, from the left. */

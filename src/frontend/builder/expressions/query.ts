@@ -3,20 +3,26 @@ import type { NewRow, ObjectName, Spec } from "../../../algebra/csets/types.ts";
 import type { Place } from "../../../model/errors.ts";
 import { partOf } from "../../../model/expressions.ts";
 import type * as Syntax from "../../../model/syntax.ts";
-import type { Context } from "../context.ts";
+import type { BuilderContext } from "../context.ts";
 import { caller } from "../place.ts";
 import { byName, type Expr, expr, type Operand } from "./expr.ts";
-import { call, chain, fixedNode, named, written } from "./node.ts";
+import { call, chain, fixedNode, named, written, writtenCondition } from "./node.ts";
 import { type PartOf, type Ref, type Writing, wrap } from "./ref.ts";
 
 export const CONTEXT = Symbol("context");
 export const OPEN = Symbol("open");
 
 /** The compiler lets any key into `{}`. */
-type Exact<S extends Spec, O extends keyof S, Stated> = [keyof S[O]] extends [never] ? Record<string, never> : Stated;
+type ExactFields<S extends Spec, O extends keyof S, Stated> = [keyof S[O]] extends [never]
+  ? Record<string, never>
+  : Stated;
 
 /** Some fields of a part of O. */
-export type Fields<S extends Spec, O extends keyof S> = Exact<S, O, { readonly [F in keyof S[O]]?: Writing<S[O][F]> }>;
+export type Fields<S extends Spec, O extends keyof S> = ExactFields<
+  S,
+  O,
+  { readonly [F in keyof S[O]]?: Writing<S[O][F]> }
+>;
 
 /** The fields of a new part of O: all that have no default. `Given` lists the `Object.field`s that a model gives one. */
 export type NewFields<S extends Spec, O extends ObjectName<S>, Given = never> = Fields<S, O> & {
@@ -27,16 +33,16 @@ export type NewFields<S extends Spec, O extends ObjectName<S>, Given = never> = 
       : F]: Writing<S[O][F]>;
 };
 
-type Step =
+type SelectionStep =
   | { readonly place: Place; readonly object: string; readonly fields?: object | ((...parts: never) => object) }
-  | { readonly place: Place; readonly where: (...parts: never) => Operand<boolean> };
+  | { readonly place: Place; readonly where: (...parts: never) => Expr<boolean> };
 
 /** The matches of a pattern. Each callback is handed the parts so far, in order. */
 export class Selection<S extends Spec, Parts extends readonly unknown[]> {
-  readonly #context: Context;
-  readonly #steps: readonly Step[];
+  readonly #context: BuilderContext;
+  readonly #steps: readonly SelectionStep[];
 
-  constructor(context: Context, steps: readonly Step[]) {
+  constructor(context: BuilderContext, steps: readonly SelectionStep[]) {
     this.#context = context;
     this.#steps = steps;
   }
@@ -49,7 +55,7 @@ export class Selection<S extends Spec, Parts extends readonly unknown[]> {
     return new Selection(this.#context, [...this.#steps, { place: caller(), object, fields }]);
   }
 
-  where(condition: (...parts: Parts) => Operand<boolean>): Selection<S, Parts> {
+  where(condition: (...parts: Parts) => Expr<boolean>): Selection<S, Parts> {
     return new Selection(this.#context, [...this.#steps, { place: caller(), where: condition }]);
   }
 
@@ -89,7 +95,7 @@ export class Selection<S extends Spec, Parts extends readonly unknown[]> {
   [OPEN](): { pattern: Syntax.Pattern; parts: Parts } {
     const [atoms, parts, conditions]: [Syntax.Atom[], unknown[], Syntax.Expr[]] = [[], [], []];
     for (const step of this.#steps) {
-      if ("where" in step) conditions.push(written(step.where(...(parts as never)), step.place));
+      if ("where" in step) conditions.push(writtenCondition(step.where(...(parts as never)), step.place));
       else {
         const { atom, part, state } = this.#context.atom(step.object, step.place);
         state(typeof step.fields === "function" ? step.fields(...(parts as never)) : step.fields);
@@ -112,7 +118,7 @@ export function over(callee: string, pattern: Syntax.Pattern, place: Place, term
 }
 
 /** The pattern of a selection, or of one object with some fields stated. */
-export function opened(context: Context, what: unknown, fields: object | undefined, place: Place) {
+export function opened(context: BuilderContext, what: unknown, fields: object | undefined, place: Place) {
   const selection =
     what instanceof Selection ? what : new Selection(context, [{ place, object: what as string, fields }]);
   return selection[OPEN]() as { pattern: Syntax.Pattern; parts: never[] };
@@ -120,9 +126,9 @@ export function opened(context: Context, what: unknown, fields: object | undefin
 
 /** What any expression may ask of the state. */
 export class Query<S extends Spec> {
-  readonly [CONTEXT]: Context;
+  readonly [CONTEXT]: BuilderContext;
 
-  constructor(context: Context) {
+  constructor(context: BuilderContext) {
     this[CONTEXT] = context;
   }
 

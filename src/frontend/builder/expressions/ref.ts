@@ -2,9 +2,9 @@
 import type { Schema, Value } from "../../../algebra/csets/schema.ts";
 import type { Spec, TargetOf, ValueOf } from "../../../algebra/csets/types.ts";
 import { caller } from "../place.ts";
-import { mustBeUsed } from "./dropped.ts";
+import { isTestable, mustBeUsed } from "./dropped.ts";
 import { Expr, expr, type Operand } from "./expr.ts";
-import { binary, fixedNode, NODE, type Node, named, nodeOf, written } from "./node.ts";
+import { binary, type ExprNode, fixedNode, NODE, named, nodeOf, written, writtenCondition } from "./node.ts";
 
 declare const OBJECT: unique symbol;
 declare const SETTABLE: unique symbol;
@@ -40,14 +40,14 @@ export type Ref<S extends Spec, O extends keyof S> = PartOf<O> &
 const schemas = new WeakMap<object, Schema>();
 
 /** A part if the node is of one, and otherwise an expression. The caller knows which. */
-export function wrap<T>(schema: Schema | undefined, node: Node): T {
+export function wrap<T>(schema: Schema | undefined, node: ExprNode): T {
   if (!schema || node.type?.kind !== "part") return new Expr(node) as T;
   const comparison = (op: "==" | "!=") => (other: unknown) => expr(binary(op, part, other, caller()));
   const part = { [NODE]: node, eq: comparison("=="), ne: comparison("!=") };
   for (const { name, type } of schema.objects[node.type.object].fields) {
-    const at: Node["at"] = (place) => ({ kind: "field", of: node.at(place), field: named(name, place), place });
+    const at: ExprNode["at"] = (place) => ({ kind: "field", of: node.at(place), field: named(name, place), place });
     Object.defineProperty(part, name, {
-      get: () => wrap(schema, type.kind === "bool" ? mustBeUsed({ at, type }, caller()) : { at, type }),
+      get: () => wrap(schema, isTestable(type) ? mustBeUsed({ at, type }, caller()) : { at, type }),
     });
   }
   schemas.set(part, schema);
@@ -55,18 +55,18 @@ export function wrap<T>(schema: Schema | undefined, node: Node): T {
 }
 
 /** `if condition then yes else no`, between values, parts, timers or distributions. */
-export function iff(condition: Operand<boolean>, yes: Operand<number>, no: Operand<number>): Expr<number>;
-export function iff<const T extends Value>(condition: Operand<boolean>, yes: Operand<T>, no: Operand<T>): Expr<T>;
-export function iff<T>(condition: Operand<boolean>, yes: Expr<T>, no: Expr<T>): Expr<T>;
+export function iff(condition: Expr<boolean>, yes: Operand<number>, no: Operand<number>): Expr<number>;
+export function iff<const T extends Value>(condition: Expr<boolean>, yes: Operand<T>, no: Operand<T>): Expr<T>;
+export function iff<T>(condition: Expr<boolean>, yes: Expr<T>, no: Expr<T>): Expr<T>;
 export function iff<S extends Spec, O extends keyof S>(
-  condition: Operand<boolean>,
+  condition: Expr<boolean>,
   yes: Ref<S, O>,
   no: PartOf<NoInfer<O>>,
 ): Ref<S, O>;
-export function iff(condition: Operand<boolean>, yes: unknown, no: unknown): unknown {
+export function iff(condition: Expr<boolean>, yes: unknown, no: unknown): unknown {
   const place = caller();
   const type = nodeOf(yes)?.type ?? nodeOf(no)?.type;
   const branches = { yes: written(yes, place, type), no: written(no, place, type) };
-  const node = fixedNode({ kind: "if", condition: written(condition, place), ...branches, place }, type);
+  const node = fixedNode({ kind: "if", condition: writtenCondition(condition, place), ...branches, place }, type);
   return wrap(schemas.get(yes as object), node);
 }

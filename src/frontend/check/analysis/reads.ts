@@ -6,23 +6,23 @@ import { numberType } from "../expressions/calls.ts";
 import { fold } from "../expressions/fold.ts";
 import { MatchFacts } from "./facts.ts";
 
-export type Stored = Assignment["target"];
+export type StoredValue = Assignment["target"];
 
 export const statedFields = ({ atoms }: Pattern, schema: Schema): Expr[] =>
   atoms.flatMap((atom) => atom.fields.map(({ field }) => fieldOf(schema, atomRef(atom), field)));
 
 /** Each var and field that is read, in aggregates too. */
-export function readsOf(expr: Expr, schema: Schema): Stored[] {
+export function readsOf(expr: Expr, schema: Schema): StoredValue[] {
   const inner = [...(expr.kind === "aggregate" ? statedFields(expr.pattern, schema) : []), ...children(expr)];
   const reads = inner.flatMap((child) => readsOf(child, schema));
   return expr.kind === "var" || expr.kind === "field" ? [expr, ...reads] : reads;
 }
 
-export const patternReads = (pattern: Pattern, schema: Schema): Stored[] =>
+export const patternReads = (pattern: Pattern, schema: Schema): StoredValue[] =>
   [...statedFields(pattern, schema), ...patternExprs(pattern)].flatMap((expr) => readsOf(expr, schema));
 
 /** Whether these are one var, or one field of an object, of whichever parts. */
-export const sameColumn = (a: Stored, b: Stored): boolean =>
+export const sameColumn = (a: StoredValue, b: StoredValue): boolean =>
   a.kind === "var"
     ? b.kind === "var" && a.index === b.index
     : b.kind === "field" && a.object === b.object && a.field === b.field;
@@ -32,7 +32,7 @@ function timerExprs(timer: Timer): readonly Expr[] {
   return timer.kind === "immediate" ? [] : [timer.kind === "rate" ? timer.rate : timer.delay];
 }
 
-export function ruleReads(rule: Rule, schema: Schema): Stored[] {
+export function ruleReads(rule: Rule, schema: Schema): StoredValue[] {
   const exprs = [
     ...timerExprs(rule.timer),
     rule.choice?.value,
@@ -68,7 +68,7 @@ export function withIncrements(rule: Rule, schema: Schema): Rule {
   const atoms = new Set(rule.pattern.atoms.map(({ id }) => id));
   // An aggregate's atom or a let may stand for any part.
   const anyPart = (read: Expr) => [...freeVariables(read)].some((id) => !atoms.has(id));
-  let reads: Stored[] | undefined;
+  let reads: StoredValue[] | undefined;
   const increment = (assignment: Assignment): Assignment => {
     const { target, op, value } = assignment;
     const isTarget = (term: Expr) => (term.kind === "var" || term.kind === "field") && facts.same(term, target);

@@ -18,6 +18,10 @@ type Labels = ReadonlyMap<number, string>;
 
 const COMMUTING: readonly string[] = ["and", "or", "==", "!=", "+", "*", "min", "max"];
 
+/** `abs(x)` or `x ^ 2`, in which `a - b` may trade sides. */
+const isEven = ({ op, args: [, power] }: Extract<Expr, { kind: "apply" }>): boolean =>
+  op === "abs" || (op === "^" && power.kind === "constant" && power.value === 2);
+
 /** The text of a field of the part whose text is `of`. */
 const fieldShape = (of: string, field: number): string => `${of}.${field}`;
 
@@ -41,6 +45,8 @@ export function shapeOf(expr: Expr, labels: Labels = new Map()): string {
     case "field":
       return fieldShape(shapeOf(expr.of, labels), expr.field);
     case "apply":
+      if (isEven(expr) && expr.args[0].kind === "apply" && expr.args[0].op === "-")
+        return `${expr.op}(between(${expr.args[0].args.map((arg) => shapeOf(arg, labels)).sort()}))`;
       if (expr.op === ">" || expr.op === ">=") return `${expr.op.replace(">", "<")}(${parts().reverse()})`;
       return `${expr.op}(${COMMUTING.includes(expr.op) ? parts().sort() : parts()})`;
     case "aggregate": {

@@ -8,9 +8,9 @@ import { equalities, MatchFacts } from "./facts.ts";
 import { readsOf, ruleReads, sameColumn, statedFields } from "./reads.ts";
 
 /** A var, a field, or an outermost aggregate, which `require` and `forbid` are too. */
-type Quantity = Extract<Expr, { kind: "var" | "field" | "aggregate" }>;
+type TestedQuantity = Extract<Expr, { kind: "var" | "field" | "aggregate" }>;
 
-function quantitiesIn(expr: Expr): Quantity[] {
+function quantitiesIn(expr: Expr): TestedQuantity[] {
   if (expr.kind === "aggregate" || expr.kind === "var") return [expr];
   return [...(expr.kind === "field" ? [expr] : []), ...children(expr).flatMap(quantitiesIn)];
 }
@@ -32,7 +32,7 @@ class FiringAnalysis {
   private readonly assignments: readonly Assignment[];
   private readonly created: readonly Atom[];
   /** The quantities that the condition tests and the firing may change. */
-  readonly moved: readonly Quantity[];
+  readonly moved: readonly TestedQuantity[];
 
   constructor(
     readonly rule: Rule,
@@ -59,7 +59,7 @@ class FiringAnalysis {
   }
 
   /** Whether two of the rule's firings can test one quantity and yet be in no conflict. */
-  shares(quantity: Quantity): boolean {
+  shares(quantity: TestedQuantity): boolean {
     const { pattern, basis, deleted } = this.rule;
     const named = quantity.kind === "field" ? [quantity.of] : this.partsNamed(quantity);
     const determined = this.facts.determinedBy(named);
@@ -80,7 +80,7 @@ class FiringAnalysis {
   }
 
   /** Whether it tests this var and changes it by `+=` or `-=`, which is no conflict with another rule that does. */
-  addsTo(quantity: Quantity): boolean {
+  addsTo(quantity: TestedQuantity): boolean {
     return (
       quantity.kind === "var" &&
       this.moved.some((own) => own.kind === "var" && sameColumn(own, quantity)) &&
@@ -117,7 +117,7 @@ class FiringAnalysis {
     });
   }
 
-  private moves(quantity: Quantity): boolean {
+  private moves(quantity: TestedQuantity): boolean {
     if (quantity.kind !== "aggregate") return this.writes(quantity);
     const patterns = patternsIn(quantity);
     const inner = new Set(patterns.flatMap(({ atoms }) => atoms.map(({ id }) => id)));
@@ -192,7 +192,7 @@ export function undecidedTies(round: readonly Rule[], schema: Schema): { rule: R
   const firings = live.map((rule) => new FiringAnalysis(rule, schema)).filter(({ moved }) => moved.length > 0);
   return firings.flatMap((firing) => {
     if (firing.rule.ties) return [];
-    const rivalled = (quantity: Quantity) =>
+    const rivalled = (quantity: TestedQuantity) =>
       firing.addsTo(quantity) && firings.some((other) => other !== firing && other.addsTo(quantity));
     const quantity = firing.moved.find((moved) => firing.shares(moved) || rivalled(moved));
     return quantity ? [{ rule: firing.rule, quantity }] : [];

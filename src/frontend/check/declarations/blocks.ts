@@ -7,13 +7,13 @@ import { declareAtom, pattern } from "../expressions/patterns.ts";
 import { SITES } from "../expressions/sites.ts";
 import { sortName } from "../expressions/types.ts";
 import { abandon, type Report, refuse } from "../report.ts";
-import type { Context, Scope } from "../scope.ts";
+import type { CheckContext, NameScope } from "../scope.ts";
 import type { Of } from "../symbols.ts";
 import { builder } from "./builders.ts";
 import { assignment, creation } from "./effects.ts";
 import { timeValue } from "./schedule.ts";
 
-function statement(syntax: Syntax.Statement, scope: Scope): Statement[] {
+function statement(syntax: Syntax.Statement, scope: NameScope): Statement[] {
   const { report } = scope;
   const { place } = syntax;
   switch (syntax.kind) {
@@ -58,11 +58,11 @@ function statement(syntax: Syntax.Statement, scope: Scope): Statement[] {
   }
 }
 
-function statements(body: readonly Syntax.Statement[], scope: Scope): Statement[] {
+function statements(body: readonly Syntax.Statement[], scope: NameScope): Statement[] {
   return scope.report.sound(body, (one) => scope.context.nested(one.place, () => statement(one, scope))).flat();
 }
 
-export function block(syntax: Of<Syntax.Declaration, "init" | "at" | "every" | "when">, context: Context): Block {
+export function block(syntax: Of<Syntax.Declaration, "init" | "at" | "every" | "when">, context: CheckContext): Block {
   const { place } = syntax;
   const body = statements(syntax.body, context.scope(SITES.statement));
   if (syntax.kind === "init") return { kind: "init", place, body };

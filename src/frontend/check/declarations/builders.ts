@@ -4,13 +4,13 @@ import { BOOL, constant, INT, partOf, REAL, STRING } from "../../../model/expres
 import type { Builder, Expr, Graph } from "../../../model/model.ts";
 import { didYouMean } from "../../../model/nearest.ts";
 import type * as Syntax from "../../../model/syntax.ts";
-import { argumentsOf, type Call, dataFile } from "../expressions/arguments.ts";
+import { argumentsOf, type BuilderCall, dataFile } from "../expressions/arguments.ts";
 import { fits, sortName } from "../expressions/types.ts";
 import { listed, refuse } from "../report.ts";
-import type { Scope } from "../scope.ts";
+import type { NameScope } from "../scope.ts";
 import { fixedFlag, fixedNumber, timeScale } from "./timed-data.ts";
 
-interface Parameter {
+interface GeneratorParameter {
   readonly name: string;
   readonly type: Type;
   readonly initial?: Expr;
@@ -18,7 +18,7 @@ interface Parameter {
   readonly needs?: readonly [string, (value: number) => boolean];
 }
 
-const atLeast = (least: number): Parameter["needs"] => [`${least} or more`, (value) => value >= least];
+const atLeast = (least: number): GeneratorParameter["needs"] => [`${least} or more`, (value) => value >= least];
 
 const AXES = ["x", "y"];
 
@@ -36,7 +36,7 @@ const GENERATORS = {
     { name: "degree", type: INT, needs: ["even, and 0 or more", (k) => k >= 0 && k % 2 === 0] },
     { name: "rewire", type: REAL, needs: ["from 0 to 1", (p) => p >= 0 && p <= 1] },
   ],
-} satisfies Record<string, Parameter[]>;
+} satisfies Record<string, GeneratorParameter[]>;
 
 const USAGE: Record<Builder["name"], string> = {
   grid: "grid(V, E, width = w, height = h, neighbours = 4, wrap = false, radius = 1)",
@@ -49,7 +49,7 @@ const USAGE: Record<Builder["name"], string> = {
   table: 'table(X, "file", columns = "id, age")',
 };
 
-function objectNamed(syntax: Syntax.Expr, usage: string, scope: Scope): number {
+function objectNamed(syntax: Syntax.Expr, usage: string, scope: NameScope): number {
   return syntax.kind === "name"
     ? scope.symbols.object(syntax)
     : refuse(syntax.place, "this must be the name of an object", usage);
@@ -60,8 +60,8 @@ function filledField(
   object: number,
   name: string,
   type: Type,
-  { builder }: Call,
-  scope: Scope,
+  { builder }: BuilderCall,
+  scope: NameScope,
   optional = false,
 ): number {
   const field = scope.symbols.findField(object, name);
@@ -72,7 +72,7 @@ function filledField(
   return refuse(builder.place, message, `declare "${declared}" in "object ${objects[object].name}"`);
 }
 
-function needDefaults(object: number, filled: readonly number[], { builder }: Call, scope: Scope): void {
+function needDefaults(object: number, filled: readonly number[], { builder }: BuilderCall, scope: NameScope): void {
   const { name, fields } = scope.schema.objects[object];
   const bare = fields.filter((_, i) => !filled.includes(i) && !scope.context.defaults[object][i]);
   if (bare.length === 0) return;
@@ -86,7 +86,13 @@ function needDefaults(object: number, filled: readonly number[], { builder }: Ca
   );
 }
 
-function graphOf(call: Call, leading: readonly Syntax.Expr[], usage: string, scope: Scope): Graph {
+/** A file's columns may give an object's attributes any value. */
+function filledFromFile(object: number, { context, schema }: NameScope): void {
+  context.created.add(object);
+  for (const { type } of schema.objects[object].fields) context.produceAny(type);
+}
+
+function graphOf(call: BuilderCall, leading: readonly Syntax.Expr[], usage: string, scope: NameScope): Graph {
   const { report, context } = scope;
   const [vertex, edge] = report.each(leading.slice(0, 2), (syntax) => objectNamed(syntax, usage, scope));
   const [src, tgt] = report.each(["src", "tgt"], (name) => filledField(edge, name, partOf(vertex), call, scope));
@@ -94,7 +100,8 @@ function graphOf(call: Call, leading: readonly Syntax.Expr[], usage: string, sco
   if (vertex === edge) refuse(call.place, `${name} needs two different objects`, usage);
   context.created.add(edge);
   const readsFile = name === "edges" || name === "contacts";
-  if (name === "grid" || readsFile) context.created.add(vertex);
+  if (name === "grid") context.created.add(vertex);
+  if (readsFile) for (const object of [vertex, edge]) filledFromFile(object, scope);
   if (readsFile) filledField(vertex, "id", STRING, call, scope);
   if (name !== "edges") report.attempt(() => needDefaults(edge, [src, tgt], call, scope));
   if (name === "grid") {
@@ -109,11 +116,11 @@ function graphOf(call: Call, leading: readonly Syntax.Expr[], usage: string, sco
 }
 
 function generatorArgument(
-  { name, type, initial, needs }: Parameter,
+  { name, type, initial, needs }: GeneratorParameter,
   written: Syntax.Expr | undefined,
-  call: Call,
+  call: BuilderCall,
   usage: string,
-  scope: Scope,
+  scope: NameScope,
 ): Expr {
   if (!written) return initial ?? refuse(call.place, `${call.builder.text} needs "${name}"`, usage);
   const value = scope.typed(written, type, `"${name}"`);
@@ -123,7 +130,7 @@ function generatorArgument(
   return value;
 }
 
-function contacts(call: Call, usage: string, scope: Scope): Builder {
+function contacts(call: BuilderCall, usage: string, scope: NameScope): Builder {
   const { leading, named } = argumentsOf(call, usage, 3, ["duration", "unit", "start", "directed", "columns"], scope);
   const [graph, file, duration, directed = false, scale] = scope.report.all(
     () => graphOf(call, leading, usage, scope),
@@ -135,7 +142,7 @@ function contacts(call: Call, usage: string, scope: Scope): Builder {
   return { name: "contacts", graph, file, ...(duration && { duration }), directed, scale };
 }
 
-function rle(call: Call, usage: string, scope: Scope): Builder {
+function rle(call: BuilderCall, usage: string, scope: NameScope): Builder {
   const { report, schema } = scope;
   const { leading, named } = argumentsOf(call, usage, 2, AXES, scope);
   const object = objectNamed(leading[0], usage, scope);
@@ -160,7 +167,7 @@ function rle(call: Call, usage: string, scope: Scope): Builder {
   return { name: "rle", object, link, grid, axes, file, args };
 }
 
-export function builder(call: Call, scope: Scope): Builder {
+export function builder(call: BuilderCall, scope: NameScope): Builder {
   const { text, place } = call.builder;
   const names = Object.keys(USAGE) as Builder["name"][];
   const name =
@@ -175,7 +182,7 @@ export function builder(call: Call, scope: Scope): Builder {
       () => objectNamed(leading[0], usage, scope),
       () => dataFile(leading[1], named.get("columns"), scope),
     );
-    scope.context.created.add(object);
+    filledFromFile(object, scope);
     return { name, object, file };
   }
   if (name === "edges") {
@@ -187,7 +194,7 @@ export function builder(call: Call, scope: Scope): Builder {
     );
     return { name, graph, file, ...(directed !== undefined && { directed }) };
   }
-  const parameters: readonly Parameter[] = GENERATORS[name];
+  const parameters: readonly GeneratorParameter[] = GENERATORS[name];
   const { leading, named } = argumentsOf(
     call,
     usage,

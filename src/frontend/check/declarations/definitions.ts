@@ -10,12 +10,12 @@ import { fold, settle, widened } from "../expressions/fold.ts";
 import { constantSite, letSite } from "../expressions/sites.ts";
 import { fits, type Sort, sortName } from "../expressions/types.ts";
 import { abandon, listed, refuse } from "../report.ts";
-import type { Context, Scope, Template } from "../scope.ts";
+import type { CheckContext, NameScope, Template } from "../scope.ts";
 import type { Of } from "../symbols.ts";
 
 export type Meaning =
-  /** `whole` marks an int that was given from outside as a whole real. */
-  | { readonly kind: "value"; readonly value: Constant; readonly whole?: boolean }
+  /** `narrowed` marks an int that was given from outside as a real, such as 1e3. */
+  | { readonly kind: "value"; readonly value: Constant; readonly narrowed?: boolean }
   | { readonly kind: "timer"; readonly timer: Timer }
   | { readonly kind: "distribution"; readonly distribution: Distribution };
 
@@ -26,14 +26,14 @@ export const HAZARDS = ["ContinuousHazard", "DiscreteHazard"];
 export const FAMILIES = [...new Set(FORMS.map(({ family }) => family))];
 
 /** The let that a call names. Any other global leaves the built-in of its name callable. */
-export function calledLet({ text }: Syntax.Name, { symbols }: Scope): Of<Syntax.Declaration, "let"> | undefined {
+export function calledLet({ text }: Syntax.Name, { symbols }: NameScope): Of<Syntax.Declaration, "let"> | undefined {
   const global = symbols.globals.get(text);
   if (global?.kind !== "let" || global.declaration.parameters.length === 0) return undefined;
   symbols.lookup(text);
   return global.declaration;
 }
 
-function namedParam(syntax: Syntax.Expr, scope: Scope): Meaning | undefined {
+function namedParam(syntax: Syntax.Expr, scope: NameScope): Meaning | undefined {
   if (syntax.kind !== "name" || scope.lookup(syntax.text)) return undefined;
   const global = scope.symbols.lookup(syntax.text);
   if (global?.kind === "param") return param(global.declaration, scope.context);
@@ -41,7 +41,7 @@ function namedParam(syntax: Syntax.Expr, scope: Scope): Meaning | undefined {
 }
 
 /** Whether this is written as a timer, as a distribution or as a value. */
-function writtenAs(syntax: Syntax.Expr, scope: Scope): Meaning["kind"] {
+function writtenAs(syntax: Syntax.Expr, scope: NameScope): Meaning["kind"] {
   if (syntax.kind === "if") return scope.context.nested(syntax.place, () => writtenAs(syntax.yes, scope));
   if (syntax.kind !== "call" || calledLet(syntax.callee, scope)) {
     return scope.context.nested(syntax.place, () => namedParam(syntax, scope))?.kind ?? "value";
@@ -51,7 +51,11 @@ function writtenAs(syntax: Syntax.Expr, scope: Scope): Meaning["kind"] {
 }
 
 /** An `if` between timers or distributions, which the params decide. */
-function chosen<T>(syntax: Of<Syntax.Expr, "if">, scope: Scope, check: (syntax: Syntax.Expr, scope: Scope) => T): T {
+function chosen<T>(
+  syntax: Of<Syntax.Expr, "if">,
+  scope: NameScope,
+  check: (syntax: Syntax.Expr, scope: NameScope) => T,
+): T {
   const condition = scope.constant(syntax.condition, BOOL, "a choice between timers or distributions");
   const branches = scope.context.nested(syntax.place, () =>
     scope.report.each([syntax.yes, syntax.no], (branch, i) => check(branch, scope.branch(condition, i === 0))),
@@ -60,7 +64,7 @@ function chosen<T>(syntax: Of<Syntax.Expr, "if">, scope: Scope, check: (syntax: 
 }
 
 /** Refuses what stands where a timer or a distribution should. */
-function refuseAs(sort: string, known: string[], syntax: Syntax.Expr, scope: Scope, mend: string): never {
+function refuseAs(sort: string, known: string[], syntax: Syntax.Expr, scope: NameScope, mend: string): never {
   const written = writtenAs(syntax, scope);
   const name = syntax.kind === "call" ? syntax.callee.text : syntax.kind === "name" ? syntax.text : "";
   if (written !== "value") refuse(syntax.place, `${sort} is needed here, not a ${written}`, mend);
@@ -72,7 +76,7 @@ function refuseAs(sort: string, known: string[], syntax: Syntax.Expr, scope: Sco
   refuse(syntax.place, name ? `"${name}" is not ${sort}` : `${sort} is needed here`, meant);
 }
 
-export function distribution(syntax: Syntax.Expr, scope: Scope): Distribution {
+export function distribution(syntax: Syntax.Expr, scope: NameScope): Distribution {
   if (syntax.kind === "if") return chosen(syntax, scope, distribution);
   const named = namedParam(syntax, scope);
   if (named?.kind === "distribution") return named.distribution;
@@ -100,7 +104,7 @@ export function distribution(syntax: Syntax.Expr, scope: Scope): Distribution {
   return { form: FORMS.indexOf(form), args };
 }
 
-export function timer(syntax: Syntax.Expr, scope: Scope): Timer {
+export function timer(syntax: Syntax.Expr, scope: NameScope): Timer {
   if (syntax.kind === "if") return chosen(syntax, scope, timer);
   const named = namedParam(syntax, scope);
   if (named?.kind === "timer") return named.timer;
@@ -149,7 +153,7 @@ export function hazardRate(made: Timer): Expr | undefined {
 }
 
 /** The value of a param or the first value of a var. */
-function firstValue({ kind, name, type, value }: Of<Syntax.Declaration, "param" | "var">, scope: Scope): Constant {
+function firstValue({ kind, name, type, value }: Of<Syntax.Declaration, "param" | "var">, scope: NameScope): Constant {
   const wanted = type && scope.symbols.type(type);
   if (wanted?.kind === "part") {
     refuse(name.place, `a ${kind} cannot hold a part`, "keep it in a link of an object that has one part");
@@ -158,13 +162,13 @@ function firstValue({ kind, name, type, value }: Of<Syntax.Declaration, "param" 
   return settle(expr, value.place);
 }
 
-export function variable(declaration: Of<Syntax.Declaration, "var">, context: Context): Constant {
+export function variable(declaration: Of<Syntax.Declaration, "var">, context: CheckContext): Constant {
   return context.define(declaration.name, () =>
     firstValue(declaration, context.scope(constantSite("a var's first value"))),
   );
 }
 
-function meaningOf(declaration: Of<Syntax.Declaration, "param">, scope: Scope): Meaning {
+function meaningOf(declaration: Of<Syntax.Declaration, "param">, scope: NameScope): Meaning {
   const { type, value } = declaration;
   const kind = type ? "value" : writtenAs(value, scope);
   if (kind === "value") return { kind, value: firstValue(declaration, scope) };
@@ -181,13 +185,13 @@ function meaningOf(declaration: Of<Syntax.Declaration, "param">, scope: Scope): 
 }
 
 /** An overridden param keeps its sort, but an int that is not annotated may become a real. */
-function overridden(declaration: Of<Syntax.Declaration, "param">, was: Sort, scope: Scope): Meaning {
+function overridden(declaration: Of<Syntax.Declaration, "param">, was: Sort, scope: NameScope): Meaning {
   const { name, type, value } = declaration;
   const meaning = meaningOf(was.kind === "int" ? { ...declaration, type: undefined } : declaration, scope);
   if (was.kind === "int" && meaning.kind === "value" && meaning.value.type.kind === "real") {
     const number = meaning.value.value as number;
     if (Number.isSafeInteger(number))
-      return { kind: "value", value: { kind: "constant", type: INT, value: number + 0 }, whole: true };
+      return { kind: "value", value: { kind: "constant", type: INT, value: number + 0 }, narrowed: true };
     if (!type) return meaning;
   }
   if (fits(sortOf(meaning), was)) return meaning;
@@ -198,7 +202,7 @@ function overridden(declaration: Of<Syntax.Declaration, "param">, was: Sort, sco
   return refuse(value.place, message, `give one such as ${example}`);
 }
 
-export function param(declaration: Of<Syntax.Declaration, "param">, context: Context): Meaning {
+export function param(declaration: Of<Syntax.Declaration, "param">, context: CheckContext): Meaning {
   return context.define(declaration.name, () => {
     const scope = context.scope(constantSite("a param"));
     const was = context.overridden.get(declaration.name.text);
@@ -210,7 +214,10 @@ export interface LetTemplate extends Template {
   readonly parameters: readonly { readonly variable: Variable; readonly type: Type }[];
 }
 
-export function letTemplate({ name, parameters, value }: Of<Syntax.Declaration, "let">, context: Context): LetTemplate {
+export function letTemplate(
+  { name, parameters, value }: Of<Syntax.Declaration, "let">,
+  context: CheckContext,
+): LetTemplate {
   return context.define(name, () => {
     const scope = context.scope(letSite());
     const declared = parameters.map((parameter) => {

@@ -4,14 +4,14 @@ import { INT } from "../../../model/expressions.ts";
 import type { Assignment, Creation, Expr } from "../../../model/model.ts";
 import type * as Syntax from "../../../model/syntax.ts";
 import { conditional } from "../expressions/expression.ts";
-import { type Declared, fieldName, statedFields } from "../expressions/patterns.ts";
+import { type DeclaredAtom, fieldName, statedFields } from "../expressions/patterns.ts";
 import { defaultSite } from "../expressions/sites.ts";
 import { fits, isNumber, sortName } from "../expressions/types.ts";
 import { abandon, listed, refuse } from "../report.ts";
-import type { Context, Scope } from "../scope.ts";
+import type { CheckContext, NameScope } from "../scope.ts";
 import { aOrAn, ofKind } from "../symbols.ts";
 
-export function defaults(context: Context): Context["defaults"] {
+export function defaults(context: CheckContext): CheckContext["defaults"] {
   return ofKind(context.declarations, "object").map(({ fields }, object) =>
     fields.map(({ name, initial }, field) => {
       if (!initial) return undefined;
@@ -19,7 +19,7 @@ export function defaults(context: Context): Context["defaults"] {
       const { type } = scope.schema.objects[object].fields[field];
       const body = context.report.attempt(() => {
         if (scope.symbols.findField(object, name.text) !== field || type.kind === "part") abandon();
-        return scope.typed(initial, type, fieldName(scope, object, field));
+        return stored(initial, type, fieldName(scope, object, field), scope);
       });
       return body ? { body, needs: scope.site.needs ?? new Set() } : "spoilt";
     }),
@@ -27,24 +27,28 @@ export function defaults(context: Context): Context["defaults"] {
 }
 
 /** A value to be stored. This is the one place where a link may name a part that is being created. */
-export function stored(syntax: Syntax.Expr, type: Type, what: string, scope: Scope): Expr {
-  if (type.kind === "part" && syntax.kind === "if") {
+export function stored(syntax: Syntax.Expr, type: Type, what: string, scope: NameScope): Expr {
+  if ((type.kind === "part" || type.kind === "enum") && syntax.kind === "if") {
     return scope.context.nested(syntax.place, () =>
       conditional(syntax, scope, (side, inner) => stored(side, type, what, inner)),
     );
   }
   const binding = type.kind === "part" && syntax.kind === "name" ? scope.lookup(syntax.text) : undefined;
-  if (binding?.kind !== "new") return scope.typed(syntax, type, what);
+  if (binding?.kind !== "new") {
+    const value = scope.typed(syntax, type, what);
+    scope.context.produce(value);
+    return value;
+  }
   return fits(binding.expr.type, type) ? binding.expr : scope.mismatch(syntax.place, what, binding.expr.type, type);
 }
 
-export function storedFields(atom: Omit<Declared, "variable">, scope: Scope): Creation["atom"]["fields"] {
+export function storedFields(atom: Omit<DeclaredAtom, "variable">, scope: NameScope): Creation["atom"]["fields"] {
   return statedFields(atom, scope, (value, object, field) =>
     stored(value, scope.schema.objects[object].fields[field].type, fieldName(scope, object, field), scope),
   );
 }
 
-function newAtom(declared: Declared, scope: Scope): Creation["atom"] {
+function newAtom(declared: DeclaredAtom, scope: NameScope): Creation["atom"] {
   const { syntax, variable, object = abandon() } = declared;
   const { name, fields } = scope.schema.objects[object];
   const { place } = syntax.object;
@@ -67,7 +71,7 @@ function newAtom(declared: Declared, scope: Scope): Creation["atom"] {
   return { ...variable, object, fields: filled };
 }
 
-export function creation(written: Syntax.Expr | undefined, declared: Declared, scope: Scope): Creation {
+export function creation(written: Syntax.Expr | undefined, declared: DeclaredAtom, scope: NameScope): Creation {
   const { name } = declared.syntax;
   if (written && name) refuse(name.place, `"${name.text}" cannot name several parts`, 'remove the name, or the "N of"');
   const [count, atom] = scope.report.all(
@@ -77,7 +81,7 @@ export function creation(written: Syntax.Expr | undefined, declared: Declared, s
   return { ...(count && { count }), atom };
 }
 
-export function target(syntax: Syntax.Expr, scope: Scope): Assignment["target"] {
+export function target(syntax: Syntax.Expr, scope: NameScope): Assignment["target"] {
   const global = syntax.kind === "name" && !scope.lookup(syntax.text) ? scope.symbols.lookup(syntax.text) : undefined;
   if (global && global.kind !== "var") {
     const { text } = global.name;
@@ -92,12 +96,12 @@ export function target(syntax: Syntax.Expr, scope: Scope): Assignment["target"] 
   return refuse(syntax.place, "only a field or a var can change", 'write "part.field" or the name of a var');
 }
 
-export function targetName(changed: Assignment["target"], scope: Scope): string {
+export function targetName(changed: Assignment["target"], scope: NameScope): string {
   if (changed.kind === "field") return fieldName(scope, changed.object, changed.field);
   return `"${scope.symbols.varNames[changed.index]}"`;
 }
 
-export function assignment(syntax: Syntax.Assignment, scope: Scope): Assignment {
+export function assignment(syntax: Syntax.Assignment, scope: NameScope): Assignment {
   const { op } = syntax;
   const changed = scope.report.attempt(() => target(syntax.target, scope));
   if (!changed) {

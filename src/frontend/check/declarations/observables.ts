@@ -18,14 +18,14 @@ import type * as Syntax from "../../../model/syntax.ts";
 import { conjunctsOf } from "../expressions/patterns.ts";
 import { SITES, stateSite, timedSite } from "../expressions/sites.ts";
 import { abandon, refuse } from "../report.ts";
-import type { Context, Scope } from "../scope.ts";
+import type { CheckContext, NameScope } from "../scope.ts";
 import { type Of, ofKind } from "../symbols.ts";
 
-type Column = Model["observables"][number];
+type OutputColumn = Model["observables"][number];
 
 const TOO_MANY = [`a model may have at most ${LIMITS.observables} output columns`, "observe fewer values"] as const;
 
-function members(family: Syntax.Family, scope: Scope): { type: Type; values: readonly Value[] } {
+function members(family: Syntax.Family, scope: NameScope): { type: Type; values: readonly Value[] } {
   if (family.kind === "enum") {
     const type = scope.symbols.type(family.type);
     if (type.kind === "enum") return { type, values: type.values };
@@ -45,8 +45,8 @@ function members(family: Syntax.Family, scope: Scope): { type: Type; values: rea
 
 function columns(
   { name, family, value: syntax, place }: Of<Syntax.Declaration, "observe">,
-  context: Context,
-): Column[] {
+  context: CheckContext,
+): OutputColumn[] {
   const scope = context.scope(SITES.observable);
   const range = family && context.report.attempt(() => members(family, scope));
   const { id } = scope.declare(family?.name, range?.type);
@@ -69,7 +69,7 @@ function columns(
   }));
 }
 
-export function observables(context: Context): Column[] {
+export function observables(context: CheckContext): OutputColumn[] {
   const { declarations, report, expander } = context;
   const written = ofKind(declarations, "observe");
   if (written.length === 0) {
@@ -98,7 +98,7 @@ export type Invariant = Model["invariants"][number] & { readonly equations: read
 
 function pathEquations(
   { name, object: written, claim, place }: Of<Syntax.Declaration, "equation">,
-  context: Context,
+  context: CheckContext,
 ): Invariant {
   const object = context.symbols.object(written);
   const scope = context.scope(stateSite("an equation"));
@@ -125,7 +125,7 @@ function pathEquations(
   return { place, condition: not(exists(broken)), equations: claims.map(({ equation }) => equation) };
 }
 
-export function invariant(syntax: Of<Syntax.Declaration, "invariant" | "equation">, context: Context): Invariant {
+export function invariant(syntax: Of<Syntax.Declaration, "invariant" | "equation">, context: CheckContext): Invariant {
   if (syntax.kind === "equation") return pathEquations(syntax, context);
   const condition = context.scope(timedSite("an invariant")).typed(syntax.value, BOOL, "an invariant");
   return { place: syntax.place, condition, equations: [] };

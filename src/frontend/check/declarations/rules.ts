@@ -19,7 +19,7 @@ import { withIncrements } from "../analysis/reads.ts";
 import { withinLimits } from "../expressions/expand.ts";
 import {
   conditions,
-  type Declared,
+  type DeclaredAtom,
   declareAtom,
   declareAtoms,
   fieldName,
@@ -30,16 +30,16 @@ import {
 import { SITES, stateSite, timedSite } from "../expressions/sites.ts";
 import { sortName } from "../expressions/types.ts";
 import { abandon, refuse } from "../report.ts";
-import type { Context, Scope } from "../scope.ts";
+import type { CheckContext, NameScope } from "../scope.ts";
 import { type Of, ofKind } from "../symbols.ts";
 import { hazardRate, timer } from "./definitions.ts";
 import { assignment, creation, storedFields, target, targetName } from "./effects.ts";
 import { inContinuousTime } from "./schedule.ts";
 import { type Span, span } from "./span.ts";
 
-type Clauses = readonly Syntax.Clause[];
+type ClauseList = readonly Syntax.Clause[];
 
-function clauseConditions(clause: Syntax.Clause, scope: Scope): Expr[] {
+function clauseConditions(clause: Syntax.Clause, scope: NameScope): Expr[] {
   if (clause.kind === "when") return conditions(clause.value, scope);
   if (!("pattern" in clause)) return [];
   if (clause.kind !== "require" && clause.kind !== "forbid") return conditions(clause.pattern.where, scope);
@@ -47,7 +47,7 @@ function clauseConditions(clause: Syntax.Clause, scope: Scope): Expr[] {
   return [withinLimits(clause.kind === "require" ? found : not(found), clause.place)];
 }
 
-function leftSide(declared: readonly Declared[], clauses: Clauses, scope: Scope): Pattern {
+function leftSide(declared: readonly DeclaredAtom[], clauses: ClauseList, scope: NameScope): Pattern {
   const [atoms, split] = scope.report.all(
     () => scope.report.each(declared, (atom) => matchedAtom(atom, scope)),
     () => scope.report.each(clauses, (clause) => clauseConditions(clause, scope)).flat(),
@@ -58,8 +58,8 @@ function leftSide(declared: readonly Declared[], clauses: Clauses, scope: Scope)
 
 /** The one clause of these kinds, if there is one. */
 function single<K extends Syntax.Clause["kind"]>(
-  clauses: Clauses,
-  scope: Scope,
+  clauses: ClauseList,
+  scope: NameScope,
   ...kinds: K[]
 ): Of<Syntax.Clause, K> | undefined {
   const [first, second] = ofKind(clauses, ...kinds);
@@ -68,7 +68,7 @@ function single<K extends Syntax.Clause["kind"]>(
   return first;
 }
 
-function effects(written: Span, declared: readonly Declared[], clauses: Clauses, outer: Scope) {
+function effects(written: Span, declared: readonly DeclaredAtom[], clauses: ClauseList, outer: NameScope) {
   const scope = outer.inner(SITES.effect);
   const { report } = scope;
   const made = written.creations.map(({ atom }) => declareAtom(atom, scope, "new"));
@@ -98,8 +98,8 @@ function effects(written: Span, declared: readonly Declared[], clauses: Clauses,
 }
 
 /** When and how a rule fires: its timer, choice, chance and priority. */
-function timing({ atoms, basis }: Span, clauses: Clauses, name: Syntax.Name, scope: Scope) {
-  const number = (clause: Of<Syntax.Clause, "prefer" | "weight" | "chance" | "priority">, within: Scope) =>
+function timing({ atoms, basis }: Span, clauses: ClauseList, name: Syntax.Name, scope: NameScope) {
+  const number = (clause: Of<Syntax.Clause, "prefer" | "weight" | "chance" | "priority">, within: NameScope) =>
     within
       .inner((clause.kind === "chance" ? timedSite : stateSite)(`"${clause.kind}"`))
       .typed(clause.value, REAL, `"${clause.kind}"`);
@@ -147,7 +147,12 @@ function timing({ atoms, basis }: Span, clauses: Clauses, name: Syntax.Name, sco
 }
 
 /** The word after `dangling` or `ties`, if the rule has that clause. */
-function policy<T extends string>(kind: "dangling" | "ties", known: readonly T[], clauses: Clauses, scope: Scope) {
+function policy<T extends string>(
+  kind: "dangling" | "ties",
+  known: readonly T[],
+  clauses: ClauseList,
+  scope: NameScope,
+) {
   const clause = single(clauses, scope, kind);
   if (!clause) return undefined;
   const { text, place } = clause.policy;
@@ -155,7 +160,7 @@ function policy<T extends string>(kind: "dangling" | "ties", known: readonly T[]
   return known.find((word) => word === text) ?? refuse(place, `there is no "${kind} ${text}"`, mend);
 }
 
-function danglingPolicy(gone: readonly Declared[], clauses: Clauses, scope: Scope): Rule["dangling"] {
+function danglingPolicy(gone: readonly DeclaredAtom[], clauses: ClauseList, scope: NameScope): Rule["dangling"] {
   const stated = policy("dangling", ["block", "cascade"], clauses, scope);
   if (stated) return stated;
   for (const { syntax, object } of gone) {
@@ -171,7 +176,11 @@ function danglingPolicy(gone: readonly Declared[], clauses: Clauses, scope: Scop
 }
 
 /** Under `dangling block` the links that a firing makes decide whether it is enabled, so the state must fix them. */
-function checkBlockedLinks({ pattern, deleted, lets, creations, assignments }: Rule, place: Place, scope: Scope): void {
+function checkBlockedLinks(
+  { pattern, deleted, lets, creations, assignments }: Rule,
+  place: Place,
+  scope: NameScope,
+): void {
   const objects = pattern.atoms.filter(({ id }) => deleted.includes(id)).map(({ object }) => object);
   const unsettled = new Set<number>();
   const varies = (expr?: Expr) =>
@@ -192,7 +201,7 @@ function checkBlockedLinks({ pattern, deleted, lets, creations, assignments }: R
   }
 }
 
-export function rule({ name, clauses, place }: Of<Syntax.Declaration, "rule">, context: Context): Rule {
+export function rule({ name, clauses, place }: Of<Syntax.Declaration, "rule">, context: CheckContext): Rule {
   const outer = context.scope(SITES.ruleCondition);
   for (const change of ofKind(clauses, "change")) {
     context.report.fault(change.place, 'a rule takes no "change"', 'use "set", or make this a flow');
@@ -231,10 +240,10 @@ export function rule({ name, clauses, place }: Of<Syntax.Declaration, "rule">, c
   return withIncrements(checked, scope.schema);
 }
 
-export function flow({ name, clauses, place }: Of<Syntax.Declaration, "flow">, context: Context): Flow {
+export function flow({ name, clauses, place }: Of<Syntax.Declaration, "flow">, context: CheckContext): Flow {
   const { report } = context;
   const scope = context.scope(SITES.flowCondition);
-  const allowed: Clauses = ofKind(clauses, "keep", "require", "forbid", "when", "change");
+  const allowed: ClauseList = ofKind(clauses, "keep", "require", "forbid", "when", "change");
   report.each(clauses, (clause) => {
     if (allowed.includes(clause)) return;
     refuse(

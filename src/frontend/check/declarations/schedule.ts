@@ -7,21 +7,21 @@ import type * as Syntax from "../../../model/syntax.ts";
 import { startDate } from "../expressions/dates.ts";
 import { constantSite } from "../expressions/sites.ts";
 import { listed, refuse } from "../report.ts";
-import type { Context } from "../scope.ts";
+import type { CheckContext } from "../scope.ts";
 import { type Of, ofKind, whereIs } from "../symbols.ts";
 
 export const scheduleEntries = (declarations: readonly Syntax.Declaration[]): Syntax.ScheduleEntry[] =>
   ofKind(declarations, "schedule").flatMap(({ entries }) => entries);
 
 /** The rules are checked before the schedule, and some mean more under `update events`. */
-export const inContinuousTime = ({ declarations }: Context): boolean =>
+export const inContinuousTime = ({ declarations }: CheckContext): boolean =>
   ofKind(scheduleEntries(declarations), "update").every(({ value }) => value.text === "events");
 
 /** An instant (`at`, `until`) or a length of time. */
 export function timeValue(
   kind: "at" | "every" | "until" | "sample" | "step",
   syntax: Syntax.Expr,
-  context: Context,
+  context: CheckContext,
 ): number {
   const what = `the time of "${kind}"`;
   const given = context.scope(constantSite(what)).constant(syntax, REAL, what);
@@ -47,7 +47,7 @@ function statedPhases(
   entries: Of<Syntax.ScheduleEntry, "phase">[],
   rules: readonly Rule[],
   flows: readonly Flow[],
-  context: Context,
+  context: CheckContext,
 ): Phase[] {
   const { report } = context;
   const declared = new Set(ofKind(context.declarations, "rule", "flow").map(({ name }) => name.text));
@@ -100,7 +100,7 @@ function defaultPhases(rules: readonly Rule[], flows: readonly Flow[]): Phase[] 
   ];
 }
 
-export function schedule(rules: readonly Rule[], flows: readonly Flow[], context: Context): Schedule {
+export function schedule(rules: readonly Rule[], flows: readonly Flow[], context: CheckContext): Schedule {
   const { report } = context;
   const entries = scheduleEntries(context.declarations);
   const stated = <K extends Syntax.ScheduleEntry["kind"]>(kind: K): Of<Syntax.ScheduleEntry, K> | undefined => {

@@ -3,7 +3,7 @@ import type { Place } from "../../../model/errors.ts";
 import { didYouMean } from "../../../model/nearest.ts";
 import type * as Syntax from "../../../model/syntax.ts";
 import { listed, type Report, refuse } from "../report.ts";
-import type { Scope } from "../scope.ts";
+import type { NameScope } from "../scope.ts";
 import { ofKind } from "../symbols.ts";
 
 export interface Span {
@@ -20,7 +20,7 @@ const byName = (atoms: readonly Syntax.Atom[]) =>
   new Map(atoms.flatMap((a) => (a.name ? [[a.name.text, a] as const] : [])));
 
 /** Parts the atoms of a clause into its own and those of `others` that it names. */
-function references(atoms: readonly Syntax.Atom[], others: readonly Syntax.Atom[], scope: Scope) {
+function references(atoms: readonly Syntax.Atom[], others: readonly Syntax.Atom[], scope: NameScope) {
   const named = byName(others);
   const referred = new Set<Syntax.Atom>();
   const own = atoms.filter(({ name, object: { text, place }, fields }) => {
@@ -66,7 +66,12 @@ function restatements(
   return { changed, creations };
 }
 
-function writtenSpan(clauses: readonly Syntax.Clause[], per: readonly Syntax.Atom[], place: Place, scope: Scope): Span {
+function writtenSpan(
+  clauses: readonly Syntax.Clause[],
+  per: readonly Syntax.Atom[],
+  place: Place,
+  scope: NameScope,
+): Span {
   const { report } = scope;
   const [mixed] = ofKind(clauses, "keep", "delete", "create");
   if (mixed)
@@ -104,7 +109,7 @@ function writtenSpan(clauses: readonly Syntax.Clause[], per: readonly Syntax.Ato
   return { atoms, ...(per.length > 0 && { basis: basis.size }), deleted, changed: [...changed], creations };
 }
 
-export function span(clauses: readonly Syntax.Clause[], place: Place, scope: Scope): Span {
+export function span(clauses: readonly Syntax.Clause[], place: Place, scope: NameScope): Span {
   const atomsOf = (...kinds: ("per" | "keep" | "delete")[]) =>
     ofKind(clauses, ...kinds).flatMap(({ pattern }) => pattern.atoms);
   const per = atomsOf("per");

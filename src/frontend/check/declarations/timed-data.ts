@@ -3,15 +3,20 @@ import { seriesKey } from "../../../model/curve.ts";
 import { BOOL, REAL, STRING } from "../../../model/expressions.ts";
 import type { Expr, Series, TimeScale } from "../../../model/model.ts";
 import type * as Syntax from "../../../model/syntax.ts";
-import { argumentsOf, dataFile, type Named } from "../expressions/arguments.ts";
+import { argumentsOf, dataFile, type NamedArguments } from "../expressions/arguments.ts";
 import { refuse } from "../report.ts";
-import type { Scope } from "../scope.ts";
+import type { NameScope } from "../scope.ts";
 import type { Of } from "../symbols.ts";
 
 const USAGE = 'write series("file", column = "beta", interpolate = false, unit = 1, start = 0, columns = "time, beta")';
 
 /** A named argument that reads only params and is finite. */
-export function fixedNumber(named: Named, name: string, positive: boolean, scope: Scope): number | undefined {
+export function fixedNumber(
+  named: NamedArguments,
+  name: string,
+  positive: boolean,
+  scope: NameScope,
+): number | undefined {
   const written = named.get(name);
   if (!written) return undefined;
   const value = scope.constant(written, REAL, `"${name}"`).value as number;
@@ -20,12 +25,12 @@ export function fixedNumber(named: Named, name: string, positive: boolean, scope
   return refuse(written.place, message, "give it in the time of the file");
 }
 
-export function fixedFlag(named: Named, name: string, scope: Scope): boolean | undefined {
+export function fixedFlag(named: NamedArguments, name: string, scope: NameScope): boolean | undefined {
   const written = named.get(name);
   return written && scope.constant(written, BOOL, `"${name}"`).value === true;
 }
 
-export function timeScale(named: Named, scope: Scope): TimeScale {
+export function timeScale(named: NamedArguments, scope: NameScope): TimeScale {
   const [start = 0, unit = 1] = scope.report.all(
     () => fixedNumber(named, "start", false, scope),
     () => fixedNumber(named, "unit", true, scope),
@@ -33,7 +38,7 @@ export function timeScale(named: Named, scope: Scope): TimeScale {
   return { start, unit };
 }
 
-export function series({ callee, args, place }: Of<Syntax.Expr, "call">, scope: Scope): Expr {
+export function series({ callee, args, place }: Of<Syntax.Expr, "call">, scope: NameScope): Expr {
   scope.permit("time", place, "series");
   const names = ["column", "interpolate", "unit", "start", "columns"];
   const { leading, named } = argumentsOf({ builder: callee, args, place }, USAGE, 1, names, scope);

@@ -5,11 +5,11 @@ import { didYouMean } from "../../../model/nearest.ts";
 import type * as Syntax from "../../../model/syntax.ts";
 import { constantSite } from "../expressions/sites.ts";
 import { listed, refuse } from "../report.ts";
-import type { Context } from "../scope.ts";
+import type { CheckContext } from "../scope.ts";
 import { ofKind, whereIs } from "../symbols.ts";
 import { choice } from "./schedule.ts";
 
-function colouring({ object, field }: Syntax.Colouring, { symbols }: Context): string {
+function colouring({ object, field }: Syntax.Colouring, { symbols }: CheckContext): string {
   const { objects } = symbols.schema;
   const found = objects.find(({ name }) => name === object.text);
   if (!found) {
@@ -27,7 +27,7 @@ function colouring({ object, field }: Syntax.Colouring, { symbols }: Context): s
   );
 }
 
-function entry(syntax: Syntax.ViewEntry, context: Context): View {
+function entry(syntax: Syntax.ViewEntry, context: CheckContext): View {
   switch (syntax.kind) {
     case "layout":
       return { layout: choice(syntax.value, '"layout"', LAYOUTS) };
@@ -42,7 +42,7 @@ function entry(syntax: Syntax.ViewEntry, context: Context): View {
   }
 }
 
-export function view(context: Context): View {
+export function view(context: CheckContext): View {
   const entries = ofKind(context.declarations, "view").flatMap(({ entries }) => entries);
   const parts = context.report.sound(entries, (syntax) => {
     const first = entries.find(({ kind }) => kind === syntax.kind) ?? syntax;

@@ -6,19 +6,19 @@ import { originOf } from "../../../model/origins.ts";
 import { beside } from "../../../model/paths.ts";
 import type * as Syntax from "../../../model/syntax.ts";
 import { refuse } from "../report.ts";
-import type { Scope } from "../scope.ts";
+import type { NameScope } from "../scope.ts";
 import type { Of } from "../symbols.ts";
 
-export type Call = Omit<Of<Syntax.Statement, "build">, "kind">;
-export type Named = ReadonlyMap<string, Syntax.Expr>;
+export type BuilderCall = Omit<Of<Syntax.Statement, "build">, "kind">;
+export type NamedArguments = ReadonlyMap<string, Syntax.Expr>;
 
 /** The first `count` arguments, which are unnamed, and the named ones. */
 export function argumentsOf(
-  { builder, args, place }: Call,
+  { builder, args, place }: BuilderCall,
   usage: string,
   count: number,
   names: readonly string[],
-  scope: Scope,
+  scope: NameScope,
 ) {
   const leading = args.filter(({ name }) => !name).map(({ value }) => value);
   if (leading.length !== count || args.slice(0, count).some(({ name }) => name)) {
@@ -35,7 +35,7 @@ export function argumentsOf(
   return { leading, named };
 }
 
-export function dataFile(written: Syntax.Expr, columns: Syntax.Expr | undefined, scope: Scope): DataFile {
+export function dataFile(written: Syntax.Expr, columns: Syntax.Expr | undefined, scope: NameScope): DataFile {
   const [path, names] = scope.report.all(
     () => scope.constant(written, STRING, "the name of a data file"),
     () => (columns ? String(scope.constant(columns, STRING, '"columns"').value).trim() : ""),

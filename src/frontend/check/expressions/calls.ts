@@ -9,13 +9,13 @@ import { FORMS } from "../../../random/distributions.ts";
 import { calledLet, distribution, FAMILIES, HAZARDS, letTemplate } from "../declarations/definitions.ts";
 import { series } from "../declarations/timed-data.ts";
 import { refuse } from "../report.ts";
-import type { Scope } from "../scope.ts";
+import type { NameScope } from "../scope.ts";
 import { aOrAn, type Of } from "../symbols.ts";
 import { fold, widened } from "./fold.ts";
 import { pattern } from "./patterns.ts";
 import { sortName } from "./types.ts";
 
-type Call = Of<Syntax.Expr, "call">;
+type CallSyntax = Of<Syntax.Expr, "call">;
 
 const OVER_TERMS: readonly Aggregate[] = ["sum", "mean", "min", "max"];
 const OVER_MATCHES: readonly Aggregate[] = ["count", "exists", "pick"];
@@ -24,7 +24,7 @@ const BUILT_INS = [...FUNCTIONS, ...OVER_TERMS, ...OVER_MATCHES, "random", "draw
 export const numberType = (args: readonly Expr[]) => (args.every(({ type }) => type.kind === "int") ? INT : REAL);
 
 /** The arguments of a call that takes these, in order and unnamed. */
-function positional({ callee, args, place }: Call, names: readonly string[]): Syntax.Expr[] {
+function positional({ callee, args, place }: CallSyntax, names: readonly string[]): Syntax.Expr[] {
   const usage = `write ${callee.text}(${names.join(", ")})`;
   const named = args.find(({ name }) => name)?.name;
   if (named) refuse(named.place, `the arguments of ${callee.text} are not named`, usage);
@@ -38,7 +38,7 @@ function positional({ callee, args, place }: Call, names: readonly string[]): Sy
   return args.map(({ value }) => value);
 }
 
-export function useLet(declaration: Of<Syntax.Declaration, "let">, call: Call, scope: Scope): Expr {
+export function useLet(declaration: Of<Syntax.Declaration, "let">, call: CallSyntax, scope: NameScope): Expr {
   const { name } = declaration;
   const written = positional(
     call,
@@ -58,7 +58,7 @@ export function useLet(declaration: Of<Syntax.Declaration, "let">, call: Call, s
   return drawn.reduceRight<Expr>((inner, bound) => ({ kind: "bind", type: inner.type, ...bound, body: inner }), body);
 }
 
-function componentSize(call: Call, scope: Scope): Expr {
+function componentSize(call: CallSyntax, scope: NameScope): Expr {
   scope.permit("component_size", call.place);
   const usage = "write component_size(part, Bond, ...), with the objects that join parts";
   if (call.args.length < 2 || call.args.some(({ name }) => name)) {
@@ -79,7 +79,7 @@ function componentSize(call: Call, scope: Scope): Expr {
   return { kind: "component_size", type: INT, of, through: [...new Set(through)] };
 }
 
-function refuseCall({ callee: { text, place } }: Call, scope: Scope): never {
+function refuseCall({ callee: { text, place } }: CallSyntax, scope: NameScope): never {
   if (HAZARDS.includes(text)) refuse(place, `${text} is a timer, not a value`, 'write it after "timer", or as a param');
   if (FAMILIES.includes(text)) {
     refuse(place, `${text} is a distribution, not a value`, `write draw(${text}(...)), or make it a param`);
@@ -96,7 +96,7 @@ function refuseCall({ callee: { text, place } }: Call, scope: Scope): never {
   refuse(place, `there is no function "${text}"`, didYouMean(text, known, `define it: let ${text}(x: real) = ...`));
 }
 
-export function call(syntax: Call, scope: Scope): Expr {
+export function call(syntax: CallSyntax, scope: NameScope): Expr {
   const declaration = calledLet(syntax.callee, scope);
   if (declaration) return useLet(declaration, syntax, scope);
   const { text } = syntax.callee;
@@ -136,7 +136,7 @@ export function call(syntax: Call, scope: Scope): Expr {
   }
 }
 
-export function over(syntax: Of<Syntax.Expr, "over">, scope: Scope): Expr {
+export function over(syntax: Of<Syntax.Expr, "over">, scope: NameScope): Expr {
   const { callee, term: written, place } = syntax;
   const known = written ? OVER_TERMS : OVER_MATCHES;
   const op =
@@ -158,7 +158,7 @@ export function over(syntax: Of<Syntax.Expr, "over">, scope: Scope): Expr {
   return aggregate(op, op === "count" ? INT : op === "exists" ? BOOL : partOf(matched.atoms[0].object), matched);
 }
 
-export function hostFunction(syntax: Of<Syntax.Expr, "function">, scope: Scope): Expr {
+export function hostFunction(syntax: Of<Syntax.Expr, "function">, scope: NameScope): Expr {
   if (syntax.args.length === 0) scope.permit("state", syntax.place);
   const [type, args, bound] = scope.report.all(
     () => scope.symbols.type(syntax.type),

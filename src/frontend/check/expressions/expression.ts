@@ -7,7 +7,7 @@ import { withOrigin } from "../../../model/origins.ts";
 import type * as Syntax from "../../../model/syntax.ts";
 import { param, variable } from "../declarations/definitions.ts";
 import { abandon, refuse } from "../report.ts";
-import type { Scope } from "../scope.ts";
+import type { NameScope } from "../scope.ts";
 import type { Global, Of } from "../symbols.ts";
 import { call, hostFunction, numberType, over, useLet } from "./calls.ts";
 import { daysSince } from "./dates.ts";
@@ -19,7 +19,7 @@ function refuseSort(text: string, sort: "timer" | "distribution", place: Place):
   refuse(place, `"${text}" is a ${sort}, not a value`, mend);
 }
 
-function global(found: Global, syntax: Syntax.Name, scope: Scope): Expr {
+function global(found: Global, syntax: Syntax.Name, scope: NameScope): Expr {
   const { text, place } = syntax;
   switch (found.kind) {
     case "param": {
@@ -48,7 +48,7 @@ function global(found: Global, syntax: Syntax.Name, scope: Scope): Expr {
   }
 }
 
-function refuseName({ text, place }: Syntax.Name, scope: Scope): never {
+function refuseName({ text, place }: Syntax.Name, scope: NameScope): never {
   if (text === "Immediate") refuseSort(text, "timer", place);
   const visible = scope.visible();
   const owner = visible.find(
@@ -70,7 +70,7 @@ function refuseName({ text, place }: Syntax.Name, scope: Scope): never {
   refuse(place, `"${text}" is not defined here`, mend);
 }
 
-function name(syntax: Syntax.Name, scope: Scope): Expr {
+function name(syntax: Syntax.Name, scope: NameScope): Expr {
   const { text, place } = syntax;
   const binding = scope.lookup(text);
   switch (binding?.kind) {
@@ -94,7 +94,7 @@ function name(syntax: Syntax.Name, scope: Scope): Expr {
   }
 }
 
-function binary({ op, left, right, place }: Of<Syntax.Expr, "binary">, scope: Scope): Expr {
+function binary({ op, left, right, place }: Of<Syntax.Expr, "binary">, scope: NameScope): Expr {
   if (op === "==" || op === "!=") {
     const [a, b] = scope.report.each([left, right], (side) => scope.expr(side));
     if (!joined(a.type, b.type)) scope.mismatch(right.place, `the right side of "${op}"`, b.type, a.type);
@@ -114,8 +114,8 @@ function binary({ op, left, right, place }: Of<Syntax.Expr, "binary">, scope: Sc
 /** An `if` whose branches are checked by `branch`. */
 export function conditional(
   syntax: Of<Syntax.Expr, "if">,
-  scope: Scope,
-  branch: (syntax: Syntax.Expr, scope: Scope) => Expr,
+  scope: NameScope,
+  branch: (syntax: Syntax.Expr, scope: NameScope) => Expr,
 ): Expr {
   const condition = scope.report.attempt(() => scope.typed(syntax.condition, BOOL, "a condition"));
   const [yes, no] = scope.report.each([syntax.yes, syntax.no], (side, i) =>
@@ -125,13 +125,13 @@ export function conditional(
   return fold("if", type, [condition ?? abandon(), yes, no]);
 }
 
-export function expression(syntax: Syntax.Expr, scope: Scope): Expr {
+export function expression(syntax: Syntax.Expr, scope: NameScope): Expr {
   switch (syntax.kind) {
     case "number":
       if (!syntax.real && !Number.isSafeInteger(syntax.value)) {
         refuse(
           syntax.place,
-          "an int must be whole and smaller than 2^53",
+          "an int must be an integer and smaller than 2^53",
           "write it as a real, with a point or an exponent",
         );
       }

@@ -5,18 +5,18 @@ import { LIMITS } from "../../../model/limits.ts";
 import type { Atom, Expr, Pattern, Variable } from "../../../model/model.ts";
 import type * as Syntax from "../../../model/syntax.ts";
 import { abandon, refuse } from "../report.ts";
-import type { Scope } from "../scope.ts";
+import type { NameScope } from "../scope.ts";
 import { joined } from "./types.ts";
 
 /** An atom whose name is in scope, so that the fields of any atom may refer to it. */
-export interface Declared {
+export interface DeclaredAtom {
   readonly syntax: Syntax.Atom;
   readonly variable: Variable;
   /** Absent if there is no such object. */
   readonly object?: number;
 }
 
-export function declareAtom(syntax: Syntax.Atom, scope: Scope, kind: "value" | "new" = "value"): Declared {
+export function declareAtom(syntax: Syntax.Atom, scope: NameScope, kind: "value" | "new" = "value"): DeclaredAtom {
   const object = scope.report.attempt(() => {
     const { text, place } = syntax.object;
     if (scope.symbols.globals.has(text) || !scope.lookup(text)) return scope.symbols.object(syntax.object);
@@ -30,7 +30,7 @@ export function declareAtom(syntax: Syntax.Atom, scope: Scope, kind: "value" | "
   return { syntax, variable, object };
 }
 
-export function declareAtoms(atoms: readonly Syntax.Atom[], scope: Scope): Declared[] {
+export function declareAtoms(atoms: readonly Syntax.Atom[], scope: NameScope): DeclaredAtom[] {
   if (atoms.length > LIMITS.atoms) {
     const { place } = atoms[LIMITS.atoms].object;
     refuse(place, `a pattern may have at most ${LIMITS.atoms} atoms`, "split it, or count the parts with count(...)");
@@ -40,8 +40,8 @@ export function declareAtoms(atoms: readonly Syntax.Atom[], scope: Scope): Decla
 
 /** The fields that an atom states, each checked by `value`. */
 export function statedFields(
-  { syntax, object }: Omit<Declared, "variable">,
-  scope: Scope,
+  { syntax, object }: Omit<DeclaredAtom, "variable">,
+  scope: NameScope,
   value: (syntax: Syntax.Expr, object: number, field: number) => Expr,
 ): Atom["fields"] {
   if (object === undefined) abandon();
@@ -54,11 +54,11 @@ export function statedFields(
   });
 }
 
-export function fieldName({ schema }: Scope, object: number, field: number): string {
+export function fieldName({ schema }: NameScope, object: number, field: number): string {
   return `${schema.objects[object].name}.${schema.objects[object].fields[field].name}`;
 }
 
-export function matchedAtom(declared: Declared, scope: Scope): Atom {
+export function matchedAtom(declared: DeclaredAtom, scope: NameScope): Atom {
   const fields = statedFields(declared, scope, (syntax, object, field) => {
     const value = scope.expr(syntax);
     const { type } = scope.schema.objects[object].fields[field];
@@ -80,7 +80,7 @@ export function conjunctsOf(syntax: Syntax.Expr): Syntax.Expr[] {
   return found;
 }
 
-export function conditions(syntax: Syntax.Expr | undefined, scope: Scope): Expr[] {
+export function conditions(syntax: Syntax.Expr | undefined, scope: NameScope): Expr[] {
   if (!syntax) return [];
   const parts = conjunctsOf(syntax);
   if (parts.length > LIMITS.depth) refuseConditions(syntax.place);
@@ -92,7 +92,7 @@ export function refuseConditions(place: Place): never {
 }
 
 /** Declares the pattern's atoms in `scope`, even if it has a fault. */
-export function pattern(syntax: Syntax.Pattern, scope: Scope): Pattern {
+export function pattern(syntax: Syntax.Pattern, scope: NameScope): Pattern {
   const declared = declareAtoms(syntax.atoms, scope);
   const [atoms, where] = scope.report.all(
     () => scope.report.each(declared, (atom) => matchedAtom(atom, scope)),

@@ -2,7 +2,7 @@
 
 export type Feature = "state" | "random" | "pick" | "time" | "elapsed" | "delta" | "component_size";
 
-export interface Site {
+export interface ExprSite {
   /** Completes "... is not allowed in". */
   readonly name: string;
   readonly allows: readonly Feature[];
@@ -31,15 +31,19 @@ export const FEATURES: Record<Feature, { readonly name: string; readonly mend: s
 const IN_INIT = 'use only params here, and set a var in "init" to anything else';
 const BLOCK: readonly Feature[] = ["state", "random", "pick", "time", "component_size"];
 
-export const constantSite = (name: string): Site => ({ name, allows: [], mends: { random: IN_INIT, time: IN_INIT } });
+export const constantSite = (name: string): ExprSite => ({
+  name,
+  allows: [],
+  mends: { random: IN_INIT, time: IN_INIT },
+});
 
-export const stateSite = (name: string): Site => ({ name, allows: ["state"] });
+export const stateSite = (name: string): ExprSite => ({ name, allows: ["state"] });
 
-export const timedSite = (name: string): Site => ({ name, allows: ["state", "time"] });
+export const timedSite = (name: string): ExprSite => ({ name, allows: ["state", "time"] });
 
-export const letSite = (): Site => ({ name: "a let", allows: [...BLOCK, "elapsed", "delta"], needs: new Set() });
+export const letSite = (): ExprSite => ({ name: "a let", allows: [...BLOCK, "elapsed", "delta"], needs: new Set() });
 
-export const defaultSite = (): Site => ({ name: "a default", allows: BLOCK, needs: new Set() });
+export const defaultSite = (): ExprSite => ({ name: "a default", allows: BLOCK, needs: new Set() });
 
 export const SITES = {
   ruleCondition: {
@@ -60,4 +64,4 @@ export const SITES = {
   },
   statement: { name: "a block", allows: BLOCK },
   observable: { name: "an observable", allows: ["state", "time", "delta", "component_size"] },
-} as const satisfies Record<string, Site>;
+} as const satisfies Record<string, ExprSite>;

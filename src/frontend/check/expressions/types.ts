@@ -34,7 +34,8 @@ export function sortName(schema: Schema, sort: Sort): string {
 
 /** How to get a `wanted` from a `given`. */
 export function conversion(schema: Schema, given: Sort, wanted: Sort): string {
-  if (given.kind === "real" && wanted.kind === "int") return "make it whole with round(...), floor(...) or ceil(...)";
+  if (given.kind === "real" && wanted.kind === "int")
+    return "make it an integer with round(...), floor(...) or ceil(...)";
   if (given.kind === "bool" && isNumber(wanted)) return 'write "if ... then 1 else 0"';
   if (isNumber(given) && wanted.kind === "bool") return 'compare it, as in "... > 0"';
   if (wanted.kind === "bool") return "write true, false or a comparison";

@@ -1,13 +1,14 @@
 // Reasons why a rule has no match in any state. Each is certain, and none rests on the value of a param.
 import type { Value } from "../../../algebra/csets/schema.ts";
 import type { Diagnostic } from "../../../model/errors.ts";
-import { atomRef, BOOL, equal, fieldOf, substitute } from "../../../model/expressions.ts";
+import { atomRef, BOOL, conjuncts, equal, fieldOf, substitute } from "../../../model/expressions.ts";
 import type { Atom, Expr, Model, Rule } from "../../../model/model.ts";
 import { COMPARISONS, operate } from "../../../model/operators.ts";
 import { type Constant, originOf } from "../../../model/origins.ts";
 import { show, showAtom } from "../../../model/show.ts";
 import { shapeOf } from "../analysis/shapes.ts";
 import { listed } from "../report.ts";
+import type { CheckContext } from "../scope.ts";
 
 const isFixed = (expr: Expr): expr is Constant => expr.kind === "constant" && !originOf(expr).tunable;
 
@@ -127,10 +128,27 @@ function alwaysDangles({ pattern, deleted, dangling, assignments }: Rule, model:
   return undefined;
 }
 
-/** `created` holds the objects that can have parts, if that is known. */
-export function whyNoMatch(rule: Rule, model: Model, created?: ReadonlySet<number>): Diagnostic | undefined {
+function needsAbsentValue(facts: readonly Expr[], produced: ReadonlySet<Value>, model: Model): Diagnostic | undefined {
+  for (const { subject, passes } of facts.flatMap(conjuncts).map(asTest)) {
+    if ((subject.kind !== "field" && subject.kind !== "var") || subject.type.kind !== "enum") continue;
+    const needed = subject.type.values.filter(passes);
+    if (needed.some((value) => produced.has(value))) continue;
+    return {
+      message: `it needs ${show(model, subject)} to be ${listed(needed, "or")}, and nothing sets or creates that value`,
+      mend: 'give it to some parts in "init", or correct the rule that should produce it',
+    };
+  }
+  return undefined;
+}
+
+/** `made` holds the objects that can have parts and the enum values that can be stored, if that is known. */
+export function whyNoMatch(
+  rule: Rule,
+  model: Model,
+  made?: Pick<CheckContext, "created" | "produced">,
+): Diagnostic | undefined {
   const { atoms, conditions } = rule.pattern;
-  const absent = created && atoms.find(({ object }) => !created.has(object));
+  const absent = made && atoms.find(({ object }) => !made.created.has(object));
   if (absent) {
     const { name } = model.schema.objects[absent.object];
     return {
@@ -141,6 +159,7 @@ export function whyNoMatch(rule: Rule, model: Model, created?: ReadonlySet<numbe
   const facts = [...atoms.flatMap((atom) => statedBy(atom, model)), ...conditions];
   return (
     contradiction(facts, model) ??
+    (made && needsAbsentValue(facts, made.produced, model)) ??
     forbidsItself(rule, facts, model) ??
     sharesUniqueTarget(rule, model) ??
     alwaysDangles(rule, model)

@@ -1,24 +1,23 @@
 // What is legal but seldom meant.
 
 import type { Diagnostic } from "../../../model/errors.ts";
-import { children } from "../../../model/expressions.ts";
 import type { Expr, Model, Rule, Update } from "../../../model/model.ts";
-import { fixedDelay, withinStep } from "../../../model/timers.ts";
+import { originOf } from "../../../model/origins.ts";
+import { fixedDelay, isMultiple, withinStep } from "../../../model/timers.ts";
 import { clockPattern, symmetries } from "../analysis/shapes.ts";
+import { hazardRate } from "../declarations/definitions.ts";
 import { scheduleEntries } from "../declarations/schedule.ts";
 import { inFileOrder } from "../report.ts";
-import type { Context } from "../scope.ts";
+import type { CheckContext } from "../scope.ts";
 import { ofKind } from "../symbols.ts";
+import { resetWarnings } from "./resets.ts";
 import { mayDisable, simultaneousWarnings } from "./simultaneous.ts";
 import { whyNoMatch } from "./unmatchable.ts";
 
-export function isMultiple(time: number, unit: number): boolean {
-  const ratio = time / unit;
-  return Math.abs(ratio - Math.round(ratio)) <= 1e-12 * ratio;
-}
+export { isMultiple };
 
 /** An imported file may declare more than this model needs, so only the file `own` is looked at. */
-function* unused({ declarations }: Model, { symbols }: Context, own: string | undefined): Iterable<Diagnostic> {
+function* unused({ declarations }: Model, { symbols }: CheckContext, own: string | undefined): Iterable<Diagnostic> {
   for (const { kind, name, place } of ofKind(declarations, "param", "var", "let", "enum", "object")) {
     if (place.file !== own || symbols.used.has(name.text)) continue;
     yield {
@@ -29,6 +28,20 @@ function* unused({ declarations }: Model, { symbols }: Context, own: string | un
   }
 }
 
+/** Whether a rate is written with `/ n`, or times a number that is 1 / n, among its factors. */
+function isDividedBy(n: number, rate: Expr): boolean {
+  const expr = originOf(rate).written ?? rate;
+  if (expr.kind !== "apply") return false;
+  const is = (value: number) => (factor: Expr) =>
+    factor.kind === "constant" && factor.value === value && !originOf(factor).tunable;
+  const factorsOf = (product: Expr): Expr[] => {
+    const shown = originOf(product).written ?? product;
+    return shown.kind === "apply" && shown.op === "*" ? shown.args.flatMap(factorsOf) : [product];
+  };
+  if (expr.op === "/") return factorsOf(expr.args[1]).some(is(n)) || isDividedBy(n, expr.args[0]);
+  return expr.op === "*" && expr.args.some((factor) => is(1 / n)(factor) || isDividedBy(n, factor));
+}
+
 function* ruleWarnings(rule: Rule, regime: Update, model: Model): Iterable<Diagnostic> {
   const { name, place, timer } = rule;
   if (timer.kind === "immediate") return;
@@ -37,11 +50,12 @@ function* ruleWarnings(rule: Rule, regime: Update, model: Model): Iterable<Diagn
   const longer = delay !== undefined && !withinStep(delay, step);
 
   const orderings = symmetries(clockPattern(rule));
-  if (orderings > 1) {
+  const rate = hazardRate(timer);
+  if (orderings > 1 && !(rate && isDividedBy(orderings, rate))) {
     yield {
       place,
       message: `rule ${name} is symmetric: the same parts match in ${orderings} orders, and each order has its own clock`,
-      mend: `to count them once, divide a rate by ${orderings}, or order the parts with a condition such as "a.id < b.id"`,
+      mend: `to count them once, name the atoms and order them, as in "when a < b"${rate ? `, or write the rate with "/ ${orderings}"` : ""}`,
     };
   }
   const everyTurn = regime !== "events" && delay !== undefined && !longer;
@@ -102,36 +116,15 @@ function* lateBlocks({ blocks, schedule: { until = Infinity } }: Model): Iterabl
   }
 }
 
-function* resetWarnings({ blocks, observables, vars, schedule }: Model): Iterable<Diagnostic> {
-  const shows = (expr: Expr, index: number): boolean =>
-    expr.kind === "var"
-      ? expr.index === index
-      : expr.kind !== "delta" && children(expr).some((child) => shows(child, index));
-  for (const { time, body } of ofKind(blocks, "every")) {
-    if (!isMultiple(schedule.sample, time)) continue;
-    for (const { target, op, value } of ofKind(body, "set").flatMap(({ assignments }) => assignments)) {
-      if (target.kind !== "var" || op !== "=" || value.kind !== "constant") continue;
-      const column = observables.find((observable) => shows(observable.value, target.index));
-      const { name } = vars[target.index];
-      if (!column) continue;
-      yield {
-        place: column.place,
-        message: `"every ${time}" resets ${name} just before each sample, so column ${column.name} always sees ${value.value}`,
-        mend: `drop the reset and observe delta(${name})`,
-      };
-    }
-  }
-}
-
-export function warnings(model: Model, context: Context, own: string | undefined): Diagnostic[] {
+export function warnings(model: Model, context: CheckContext, own: string | undefined): Diagnostic[] {
   const { rules, schedule } = model;
   const regimes = new Map(schedule.phases.flatMap((phase) => phase.rules.map((rule) => [rule, phase.update] as const)));
   // A model with no `init` gets its parts from outside.
-  const created = ofKind(model.blocks, "init").length > 0 ? context.created : undefined;
+  const made = ofKind(model.blocks, "init").length > 0 ? context : undefined;
   return inFileOrder([
     ...unused(model, context, own),
     ...rules.flatMap((rule, i) => {
-      const never = whyNoMatch(rule, model, created);
+      const never = whyNoMatch(rule, model, made);
       if (never)
         return [
           { place: rule.place, message: `rule ${rule.name} can never match: ${never.message}`, mend: never.mend },
