@@ -48,7 +48,7 @@ test("states are cut from real runs that are too large to search", () => {
 
 const doses = (timer) =>
   modelOf(`object P { dosed: bool }  var stock = 1  invariant stock >= 0
-    rule dose { keep p: P(dosed = false)  when stock > 0  set p.dosed = true, stock -= 1  timer ${timer} }`);
+    rule dose { keep p: P(dosed = false)  when stock > 0  set p.dosed = true, stock -= 1  ties together  timer ${timer} }`);
 
 test("a round breaks what each of its firings keeps", () => {
   expect(failure(preserves(doses("DiscreteHazard(1)")))).toMatch(
