@@ -205,7 +205,7 @@ export const UPDATES = [
 ] as const;
 export type Update = (typeof UPDATES)[number];
 
-/** The values of each worded schedule entry, default first. */
+/** The values of each schedule entry that takes a keyword, default first. */
 export const SCHEDULE_CHOICES = {
   update: UPDATES,
   conflict: ["priority", "random", "first", "reject"],
@@ -268,7 +268,7 @@ export interface Model {
   readonly flows: readonly Flow[];
   /** In file order. */
   readonly blocks: readonly Block[];
-  /** One for each output column: families are spelt out, and a model with none counts each object. */
+  /** One for each output column: families are expanded, and a model with none counts each object. */
   readonly observables: readonly { readonly name: string; readonly place: Place; readonly value: Expr }[];
   /** Those stated, and one for each equation of the schema. */
   readonly invariants: readonly { readonly place: Place; readonly condition: Expr }[];

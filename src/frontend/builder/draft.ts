@@ -15,7 +15,7 @@ import { caller } from "./place.ts";
 
 export type Globals = Readonly<Record<string, unknown>>;
 
-/** A callback of the user's, whose argument types the builder has vouched for. */
+/** A callback of the user's, whose argument types the builder's signatures have already checked. */
 export type Callback<T = unknown> = (scope: never, globals: never) => T;
 
 export interface BuildState {

@@ -53,7 +53,7 @@ function withSchedule(
   );
   const stays = (entry: Syntax.ScheduleEntry) => !entries.some(({ kind }) => kind === entry.kind);
   const trimmed = (schedule: Of<Syntax.Declaration, "schedule">): Syntax.Declaration[] => {
-    // What is replaced must still be sound, and still counts as a use of the params that it reads.
+    // What is replaced must still be valid, and still counts as a use of the params that it reads.
     const times = ofKind(schedule.entries, "until", "sample", "step").filter((entry) => !stays(entry));
     written.report.sound(times, ({ kind, value }) => timeValue(kind, value, written));
     return [{ ...schedule, entries: schedule.entries.filter(stays) }];

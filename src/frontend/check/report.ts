@@ -1,4 +1,4 @@
-// Gathering every fault of a model. A fault abandons only the smallest piece that cannot go on without it.
+// Error recovery: all of a model's faults are collected. Each aborts only the smallest check that depends on it.
 import { type Diagnostic, describe, InputError, type Place } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 

@@ -19,7 +19,7 @@ export type NameBinding =
   /** Declared nearby, but not visible here. It may be declared again. */
   | { readonly kind: "hidden"; readonly message: string; readonly mend: string }
   /** Its declaration had a fault. */
-  | { readonly kind: "spoilt" };
+  | { readonly kind: "invalid" };
 
 /** A let or a default, checked once and written out at each use. */
 export interface Template {
@@ -37,7 +37,7 @@ export class CheckContext {
   readonly produced = new Set<Value>();
   /** The time series that are read, by their keys. */
   readonly series = new Map<string, Model["series"][number]>();
-  defaults: readonly (readonly (Template | "spoilt" | undefined)[])[] = [];
+  defaults: readonly (readonly (Template | "invalid" | undefined)[])[] = [];
   private readonly definitions = new Map<Syntax.Name, unknown>();
   private readonly pending: string[] = [];
   private depth = 0;
@@ -46,7 +46,7 @@ export class CheckContext {
     readonly declarations: readonly Syntax.Declaration[],
     readonly report: Report,
     used: Set<string>,
-    /** Handed in, since expressions, patterns and definitions all contain each other. */
+    /** Injected to avoid an import cycle: expressions, patterns and definitions are mutually recursive. */
     readonly expression: (syntax: Syntax.Expr, scope: NameScope) => Expr,
     /** What the schedule gives as its `start`. */
     readonly start: Syntax.Expr | undefined,
@@ -156,7 +156,7 @@ export class NameScope {
     }
     this.bindings.set(
       text,
-      type && !taken ? { kind, expr: { kind: "variable", type, ...variable } } : { kind: "spoilt" },
+      type && !taken ? { kind, expr: { kind: "variable", type, ...variable } } : { kind: "invalid" },
     );
     return variable;
   }

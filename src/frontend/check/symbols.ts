@@ -38,8 +38,8 @@ export class Symbols {
   readonly schema: Schema;
   readonly varNames: string[] = [];
   private readonly fieldIndices: ReadonlyMap<string, number>[] = [];
-  /** Names declared twice and fields of no known type. Their uses are not checked, since any fault would be an echo. */
-  private readonly spoilt = new Set<Global | Field>();
+  /** Names declared twice and fields of no known type. Their uses are not checked, to avoid cascading errors. */
+  private readonly invalid = new Set<Global | Field>();
 
   constructor(
     declarations: readonly Declaration[],
@@ -62,7 +62,7 @@ export class Symbols {
 
   find(text: string): Global | undefined {
     const global = this.globals.get(text);
-    return global && this.spoilt.has(global) ? abandon() : global;
+    return global && this.invalid.has(global) ? abandon() : global;
   }
 
   /** As `find`, and counts as a use. */
@@ -110,14 +110,14 @@ export class Symbols {
     const { fields } = this.schema.objects[object];
     const field = this.fieldIndices[object].get(text);
     if (field === undefined) return undefined;
-    return this.spoilt.has(fields[field]) ? abandon() : field;
+    return this.invalid.has(fields[field]) ? abandon() : field;
   }
 
   private declare(global: Global): void {
     const { text, place } = global.name;
     const first = this.globals.get(text);
     if (first) {
-      this.spoilt.add(first);
+      this.invalid.add(first);
       const message = `"${text}" is already ${aOrAn(first.kind)}${whereIs(first.name.place, place)}`;
       this.report.fault(
         place,
@@ -143,7 +143,7 @@ export class Symbols {
       const field = this.fieldType(declared);
       if (!seen.has(field.name)) seen.add(field.name);
       else {
-        this.spoilt.add(field);
+        this.invalid.add(field);
         this.report.fault(
           declared.name.place,
           `${object.name.text} has two fields "${field.name}"`,
@@ -159,7 +159,7 @@ export class Symbols {
   private fieldType({ name, type: written, unique, initial }: FieldDeclaration): Field {
     const type = this.report.attempt(() => this.type(written));
     const field = { name: name.text, type: type ?? INT, ...(unique && { unique }) };
-    if (!type) this.spoilt.add(field);
+    if (!type) this.invalid.add(field);
     else if (type.kind !== "part" && unique) {
       this.report.fault(name.place, `"${name.text}" is an attribute, and only a link can be unique`, 'remove "unique"');
     } else if (type.kind === "part" && initial) {

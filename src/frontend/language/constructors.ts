@@ -25,7 +25,7 @@ type LetParameter = { readonly name: Name; readonly type: Name };
 type Arm = Omit<Extract<Statement, { kind: "if" }>, "no">;
 export type PhaseSyntax = Omit<Extract<ScheduleEntry, { kind: "phase" }>, "kind" | "place">;
 
-/** nearley hands over an untyped array; the grammar vouches for what is in it. */
+/** nearley hands over an untyped array; the grammar rule guarantees the types of its items. */
 function from<Parts extends unknown[], Node>(make: (...parts: Parts) => Node): (parts: unknown[]) => Node {
   return (parts) => make(...(parts as Parts));
 }

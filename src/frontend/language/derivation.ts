@@ -39,7 +39,7 @@ export function recording(rule: ParserRule): ParserRule {
   }
   const record = (all: ParseTree[]): ParseTree => {
     if (all.length === 1 && construct === lastPart) return all[0];
-    // The copy sheds the room that a growing array keeps spare, which would double the memory of a parse.
+    // The copy drops the spare capacity of a grown array, which would double the memory of a parse.
     const parts = all.filter((part) => "parts" in part || part.type !== "punctuation").slice();
     let depth = 0;
     let place: Place | undefined;

@@ -1,4 +1,4 @@
-// Whole models to and from text, with no file system.
+// Entire models to and from text, with no file system.
 
 import { InputError } from "../../model/errors.ts";
 import type { Model } from "../../model/model.ts";

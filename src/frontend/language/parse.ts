@@ -73,7 +73,7 @@ class Parser extends nearley.Parser {
     let depth = Number.POSITIVE_INFINITY;
     for (const state of this.table[this.current].states) {
       if (state.reference < this.current) depth = Math.min(depth, this.open[state.reference] + 1);
-      // nearley has no more use for this pointer, through which a list would hold on to its whole chart.
+      // nearley has no more use for this pointer, through which a list would keep its entire chart from being collected.
       if (state.isComplete) state.left = undefined;
     }
     if (depth > LIMITS.depth) throw tooDeep(token.place);

@@ -21,7 +21,7 @@ export function defaults(context: CheckContext): CheckContext["defaults"] {
         if (scope.symbols.findField(object, name.text) !== field || type.kind === "part") abandon();
         return stored(initial, type, fieldName(scope, object, field), scope);
       });
-      return body ? { body, needs: scope.site.needs ?? new Set() } : "spoilt";
+      return body ? { body, needs: scope.site.needs ?? new Set() } : "invalid";
     }),
   );
 }
@@ -65,7 +65,7 @@ function newAtom(declared: DeclaredAtom, scope: NameScope): Creation["atom"] {
   const filled = scope.report.each(templates, (template, field) => {
     const value = given.get(field);
     if (value) return { field, value };
-    if (!template || template === "spoilt") abandon();
+    if (!template || template === "invalid") abandon();
     return { field, value: scope.use(template, place, `the default of ${fieldName(scope, object, field)}`) };
   });
   return { ...variable, object, fields: filled };

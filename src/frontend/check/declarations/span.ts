@@ -19,7 +19,7 @@ export interface Span {
 const byName = (atoms: readonly Syntax.Atom[]) =>
   new Map(atoms.flatMap((a) => (a.name ? [[a.name.text, a] as const] : [])));
 
-/** Parts the atoms of a clause into its own and those of `others` that it names. */
+/** Splits a clause's atoms into those that it declares and its references to atoms of `others`. */
 function references(atoms: readonly Syntax.Atom[], others: readonly Syntax.Atom[], scope: NameScope) {
   const named = byName(others);
   const referred = new Set<Syntax.Atom>();

@@ -84,7 +84,7 @@ function name(syntax: Syntax.Name, scope: NameScope): Expr {
       );
     case "hidden":
       return refuse(place, binding.message, binding.mend);
-    case "spoilt":
+    case "invalid":
       return abandon();
     case undefined: {
       const found = scope.symbols.lookup(text);

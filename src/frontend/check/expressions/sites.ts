@@ -2,6 +2,7 @@
 
 export type Feature = "state" | "random" | "pick" | "time" | "elapsed" | "delta" | "component_size";
 
+/** A kind of place where an expression stands, such as a timer or an observable, and the features allowed there. */
 export interface ExprSite {
   /** Completes "... is not allowed in". */
   readonly name: string;

@@ -3,6 +3,7 @@ import type { Schema, Type } from "../../../algebra/csets/schema.ts";
 import { BOOL, INT, REAL, STRING } from "../../../model/expressions.ts";
 import type { Param } from "../../../model/model.ts";
 
+/** The type of a value, or "timer" or "distribution", which only a param can hold. */
 export type Sort = Param["sort"];
 
 export const PRIMITIVES: ReadonlyMap<string, Type> = new Map(
