@@ -10,9 +10,9 @@ import type { Rule } from "../../algebra/rewriting/rule.ts";
 import { InputError, type Place } from "../../model/errors.ts";
 import { partOf } from "../../model/expressions.ts";
 import type * as Syntax from "../../model/syntax.ts";
-import type { Context } from "../builder/context.ts";
+import type { BuilderContext } from "../builder/context.ts";
 import { Expr, type Operand } from "../builder/expressions/expr.ts";
-import { chain, fixedNode, named, written } from "../builder/expressions/node.ts";
+import { chain, fixedNode, named, written, writtenCondition } from "../builder/expressions/node.ts";
 import { CONTEXT, Query } from "../builder/expressions/query.ts";
 import type { Ref } from "../builder/expressions/ref.ts";
 import type { Timer } from "../builder/expressions/timers.ts";
@@ -29,7 +29,7 @@ function refuse(place: Place, message: string, mend: string): never {
 export class SpanMatch<S extends Spec> extends Query<S> {
   readonly #L: NamedInstance;
 
-  constructor(context: Context, L: NamedInstance) {
+  constructor(context: BuilderContext, L: NamedInstance) {
     super(context);
     this.#L = L;
   }
@@ -48,7 +48,7 @@ export class SpanMatch<S extends Spec> extends Query<S> {
   }
 }
 
-function rowOf(L: NamedInstance, part: Part, { schema }: Context, place: Place): Part {
+function rowOf(L: NamedInstance, part: Part, { schema }: BuilderContext, place: Place): Part {
   const found = L.parts.find((other) => samePart(other, part));
   return found ?? refuse(place, `L has no ${showPart(schema, part)}`, "rows count from 0");
 }
@@ -57,7 +57,7 @@ type OfMatch<S extends Spec, T> = T | ((match: SpanMatch<S>) => T);
 
 export interface AbmOptions<S extends Spec> {
   /** A guard, beside the span's own conditions. */
-  readonly when?: OfMatch<S, Operand<boolean>>;
+  readonly when?: OfMatch<S, Expr<boolean>>;
   /** For each variable of R that L lacks. Each is worked out once in a firing. */
   readonly values?: OfMatch<S, { readonly [variable: string]: Operand<Value> }>;
   /** The rows of L that a clock belongs to. Default: all. */
@@ -80,7 +80,7 @@ function matching(
   { left, distinct, semantics }: Rule,
   L: NamedInstance,
   per: Rows<Spec>,
-  context: Context,
+  context: BuilderContext,
 ): Syntax.Clause[] {
   const { place } = L;
   const { schema } = context;
@@ -117,7 +117,7 @@ function matching(
   return [...clauses, { kind: "overlap", place }, ...tests.map((value) => ({ kind: "when" as const, value, place }))];
 }
 
-function changing({ left, right }: Rule, L: NamedInstance, values: object, context: Context): Syntax.Clause[] {
+function changing({ left, right }: Rule, L: NamedInstance, values: object, context: BuilderContext): Syntax.Clause[] {
   const { place } = L;
   const { schema } = context;
   const [inLeft, inRight] = [origin(left), origin(right)];
@@ -188,7 +188,7 @@ export function abmRule<S extends Spec, Name extends string>(
     refuse(place, `rule ${name} ${does} is not monic`, 'a timed model cannot do that: apply the rule with "rewrite"');
   }
   const schema = totalSchema<S>(span.left.dom.schema);
-  const clauses = (context: Context): Syntax.Clause[] => {
+  const clauses = (context: BuilderContext): Syntax.Clause[] => {
     if (!sameSchema(schema, context.schema)) {
       refuse(place, "the span is on another schema than the model", "make both from one schema");
     }
@@ -198,7 +198,9 @@ export function abmRule<S extends Spec, Name extends string>(
       typeof given === "function" ? (given as (match: SpanMatch<S>) => T)(match) : given;
     const stated = { ...options, timer };
     const beside = (["when", "timer", "prefer", "weight", "chance", "priority"] as const).flatMap((kind) =>
-      stated[kind] === undefined ? [] : [{ kind, value: written(read<unknown>(stated[kind]), place), place }],
+      stated[kind] === undefined
+        ? []
+        : [{ kind, value: (kind === "when" ? writtenCondition : written)(read<unknown>(stated[kind]), place), place }],
     );
     return [
       ...matching(span, L, options.per ?? {}, context),

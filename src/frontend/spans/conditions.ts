@@ -5,7 +5,7 @@ import { isVariable, sameTerm } from "../../algebra/csets/terms.ts";
 import { fibres } from "../../algebra/morphisms/homomorphism.ts";
 import type { Condition } from "../../algebra/rewriting/conditions.ts";
 import type * as Syntax from "../../model/syntax.ts";
-import type { Context } from "../builder/context.ts";
+import type { BuilderContext } from "../builder/context.ts";
 import { chain, written } from "../builder/expressions/node.ts";
 import { over } from "../builder/expressions/query.ts";
 import { areApart, NamedInstance, type Pair, type StatedField, samePart, targetOf } from "./named-instance.ts";
@@ -74,7 +74,7 @@ function nesting(fresh: readonly Part[], { distinct }: CountCondition): Part[][]
   return levels;
 }
 
-function counted(condition: CountCondition, L: NamedInstance, context: Context): Syntax.Expr {
+function counted(condition: CountCondition, L: NamedInstance, context: BuilderContext): Syntax.Expr {
   const { morphism, min, max, distinct, where } = condition;
   const { place } = L;
   const preimages = fibres(morphism);
@@ -121,7 +121,7 @@ function counted(condition: CountCondition, L: NamedInstance, context: Context):
   return joined("and", [...(min > 0 ? [compared(">=", min)] : []), ...(max ? [compared("<=", max)] : [])], L);
 }
 
-export function conditionOf(condition: Condition, L: NamedInstance, context: Context): Syntax.Expr {
+export function conditionOf(condition: Condition, L: NamedInstance, context: BuilderContext): Syntax.Expr {
   switch (condition.kind) {
     case "count":
       return counted(condition, L, context);

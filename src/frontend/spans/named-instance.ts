@@ -7,7 +7,7 @@ import type { CSet } from "../../algebra/csets/types.ts";
 import type { RowSets } from "../../algebra/morphisms/search.ts";
 import type { Place } from "../../model/errors.ts";
 import type * as Syntax from "../../model/syntax.ts";
-import type { Context } from "../builder/context.ts";
+import type { BuilderContext } from "../builder/context.ts";
 import { named, written } from "../builder/expressions/node.ts";
 
 /** A field that an instance states. */
@@ -32,7 +32,7 @@ export class NamedInstance {
   /** `inherited` names the parts that already have a name. */
   constructor(
     instance: CSet,
-    private readonly context: Context,
+    private readonly context: BuilderContext,
     readonly place: Place,
     inherited: (part: Part) => string | undefined = () => undefined,
   ) {
