@@ -79,7 +79,7 @@ export class ErrorScale {
       allowed[i] = limit;
       const ratio = limit < Infinity ? Math.abs(error[i]) / limit : Infinity;
       if (ratio <= most || most === Infinity) continue;
-      most = Math.min(ratio, Infinity);
+      most = Number.isNaN(ratio) ? Infinity : ratio;
       worst = i;
     }
     this.worst = worst;

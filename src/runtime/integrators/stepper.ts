@@ -130,7 +130,7 @@ export class Stepper {
         return h;
       }
 
-      if (wanted <= least || h <= least) {
+      if (!(wanted > least && h > least)) {
         control[at + STEP] = h === longest ? Math.max(least, control[at + STEP]) : least;
         control[at + RADIUS] = 0;
         if (++control[at + FORCED] > MOST_FORCED + size) return this.fail(worst);
