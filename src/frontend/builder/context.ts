@@ -76,5 +76,3 @@ export class BuilderContext {
     this.closed = true;
   }
 }
-
-export { BuilderContext as Context };
