@@ -5,9 +5,14 @@ import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { licences } from "./licences.mjs";
 
-const ENTRIES = ["src/index.ts", "src/node.ts", "src/testing/index.ts", "src/cli/main.ts", "src/experiment/thread.ts"];
-/** Every run imports these, and Node takes longer to find and load them than a small model takes to run. */
-const INLINED = ["@rgrove/parse-xml", "crc-32", "fflate", "moo", "nearley", "papaparse"];
+const ENTRIES = {
+  index: "src/index.ts",
+  node: "src/node.ts",
+  "testing/index": "src/testing/index.ts",
+  "cli/main": "src/cli/main.ts",
+  // src/experiment/workers/pool.ts looks for it one folder above its chunk.
+  thread: "src/experiment/workers/thread.ts",
+};
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const outdir = process.argv[2] ? resolve(process.argv[2]) : join(root, "dist");
@@ -17,13 +22,14 @@ const chunksFirst = (a, b) => b.path.includes("chunks") - a.path.includes("chunk
 const { outputFiles, metafile } = await build({
   absWorkingDir: root,
   entryPoints: ENTRIES,
-  outbase: "src",
   outdir,
   // src/cli/installation.ts counts on being two folders below the package's root.
   chunkNames: "chunks/[name]-[hash]",
   bundle: true,
   splitting: true,
-  external: Object.keys(dependencies).filter((name) => !INLINED.includes(name)),
+  // `dependencies` are installed with the package. All else is bundled, and is in `devDependencies`: Node takes longer
+  // to find and load the parser's libraries than a small model takes to run.
+  external: Object.keys(dependencies),
   metafile: true,
   format: "esm",
   platform: "node",
