@@ -1,7 +1,7 @@
-// Ctrl-C and SIGTERM. They are noted, so that the work can stop where its output is whole.
+// Ctrl-C, SIGTERM and the SIGHUP of a terminal that is closed. They are noted, so that the work can stop where its output is whole.
 import { constants } from "node:os";
 
-const SIGNALS = ["SIGINT", "SIGTERM"] as const;
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 /** A launcher may pass on a signal that the terminal has sent too, so only a later one is the user insisting. */
 const ECHO = 1000;
 /** Milliseconds for which a run keeps signals waiting. */
@@ -33,7 +33,8 @@ export function catchSignals(): AbortSignal {
     process.on(signal, () => {
       const interrupted = new Interrupted(signal);
       caught.abort(interrupted);
-      if (interrupted.at > caught.signal.reason.at + ECHO) interrupted.raise();
+      // A hang-up is nobody insisting.
+      if (signal !== "SIGHUP" && interrupted.at > caught.signal.reason.at + ECHO) interrupted.raise();
     });
   }
   return caught.signal;

@@ -1,7 +1,9 @@
 // All that decides a run, and the command that says so.
+
 import type { Setting, Start } from "../experiment/design.ts";
 import { flagOf } from "../frontend/language/overrides.ts";
 import { SCHEDULE_ENTRIES } from "../model/model.ts";
+import { shellLine } from "../model/shell.ts";
 import type { ModelOptions } from "./load.ts";
 import { say } from "./output/messages.ts";
 
@@ -26,8 +28,6 @@ export function newSeed(what = "run"): number {
   say(`seed ${seed} (--seed ${seed} repeats this ${what})`);
   return seed;
 }
-
-const shellWord = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
 const flagsOf = (setting: Setting) =>
   Object.entries(setting).flatMap(([name, texts]) => [texts].flat().flatMap((text) => [flagOf(name), text]));
@@ -54,7 +54,7 @@ export function commandLine(
     `${seed}`,
     ...rest,
   ];
-  return words.map(shellWord).join(" ");
+  return shellLine(words);
 }
 
 /** The command that makes one run by itself. */

@@ -6,6 +6,7 @@ import { VERSION } from "../model/version.ts";
 import { Interrupted } from "./interrupt.ts";
 import {
   collect,
+  dataOption,
   figureOption,
   modelCommand,
   shard,
@@ -47,6 +48,7 @@ const sweep = withStart(modelCommand(program, "sweep"))
   .option("--vary <name=values>", "a param or schedule entry, as a,b,c or first:last:step (repeatable)", collect)
   .option("--lhs <n>", "a Latin hypercube of n settings over each --vary name=low:high", wholeNumber(1))
   .option("--settings <file>", "a CSV file with a row for each setting")
+  .option("--paired", "let the settings of --lhs and --settings share their random streams")
   .option("--runs <n>", "runs of each setting", wholeNumber(1, 1e9), 1)
   .option("--seed <n>", "the seed of all random draws (default: a new one, printed on standard error)", wholeNumber(0))
   .option("--max-events <n>", "fail a run after more than n firings", wholeNumber(0))
@@ -128,6 +130,7 @@ program
   .option("--seed <n>", "the seed that the page opens with (default: 1)", wholeNumber(0))
   .option("--update <regime>", "the update regime that it opens with")
   .option("--until <time>", "when the run ends")
+  .addOption(dataOption())
   .option("--port <n>", "the port on 127.0.0.1 (default: 7874, or any that is free)", wholeNumber(0))
   .addOption(new Option("--export <folder>", "write the page there, and serve nothing").conflicts("port"))
   .action(async (path, options) => (await import("./play/play.ts")).play(path, options));
@@ -136,7 +139,16 @@ program
   .command("import")
   .description("print a model for an SBML reaction network, a PNML net or an AlgebraicPetri JSON net")
   .argument("<file>", "the file to translate")
-  .action(async (path) => (await import("./commands/import.ts")).importFile(path));
+  .addOption(
+    new Option(
+      "--as <kind>",
+      "SBML reactions as random firings or as differential equations (default: as the file's units say)",
+    ).choices(["rules", "flows"]),
+  )
+  .option("--observe <id>", "also give this SBML parameter, compartment or reaction a column (repeatable)", collect)
+  .action(async (...args: Parameters<typeof import("./commands/import.ts").importFile>) =>
+    (await import("./commands/import.ts")).importFile(...args),
+  );
 
 program
   .command("examples")

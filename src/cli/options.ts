@@ -39,8 +39,12 @@ export function withFigures(command: Command): Command {
     .optionsGroup("Figures:")
     .option("--plot <file>", "draw the results, as .svg or .png")
     .option("--report <file>", "write one HTML page with the figures, the rules and the record")
-    .option("--show <observables>", "draw only these: a,b (repeatable)", collect);
+    .option("--show <observables>", "draw only these: a,b (repeatable)", collect)
+    .addOption(dataOption());
 }
+
+export const dataOption = (): Option =>
+  new Option("--data <file>", "a table of times or dates and observed values, drawn as points over the curves");
 
 export const figureOption = (): Option =>
   new Option("--figure <kind>", "what to draw (default: what suits the settings)").choices([
@@ -58,7 +62,8 @@ export function modelCommand(program: Command, name: string, model = "<model>"):
     .argument(model, "a .rules file, or a TypeScript module whose default export is a model")
     .optionsGroup("Changes to the model:")
     .option("--set <name=value>", "give a param another value (repeatable)", collect)
-    .option("--until <time>", "when the run ends")
+    .option("--start <date>", "the date of time 0, such as 2020-03-01")
+    .option("--until <time>", "when the run ends: a time, or a date")
     .option("--sample <time>", "the time between rows")
     .option("--update <regime>", oneOf("update"))
     .option("--conflict <policy>", oneOf("conflict"))

@@ -21,7 +21,7 @@ export type Start =
   | ({ readonly kind: "init"; readonly vars?: FileText } & FileText)
   | { readonly kind: "resume"; readonly path: string; readonly bytes: Uint8Array };
 
-/** Runs 1 to `runs` of each setting. Run k has the same random streams under every setting. */
+/** Runs 1 to `runs` of each setting. Run k has the same random streams under all settings with one seed. */
 export interface Design {
   /** A checked model's `declarations`. */
   readonly declarations: readonly Declaration[];
@@ -29,6 +29,8 @@ export interface Design {
   /** The files of all the settings. No run reads a disk. */
   readonly data: DataFiles;
   readonly seed: number;
+  /** For each setting, the seed of its runs, if they are not all `seed`. */
+  readonly seeds?: readonly number[];
   readonly runs: number;
   readonly maxEvents?: number;
   readonly start?: Start;
@@ -46,6 +48,8 @@ export interface RunResult {
   readonly times: readonly number[];
   /** For each observable of the setting's model, its value at each time; undefined where it is missing. */
   readonly columns: readonly (readonly (Value | undefined)[])[];
+  /** If `stop` ended the run: each observable's value at all later times, when every `delta` is 0. */
+  readonly afterStop?: readonly (Value | undefined)[];
   /** For each rule, how often it has fired by each time. */
   readonly firings?: readonly (readonly number[])[];
   /** Absent if the run failed before its world was built. */
@@ -79,6 +83,16 @@ export const positionOf = ({ setting, run }: Pick<RunResult, "setting" | "run">,
 
 /** How many of a design's `total` runs fall to a shard. */
 export const shareOf = (total: number, { index, of }: Shard): number => Math.ceil((total - index + 1) / of);
+
+/** An observable's value in a row of the output, which may lie past the end of a run that has stopped. */
+export function valueAt(
+  { times, columns, afterStop }: Pick<RunResult, "times" | "columns" | "afterStop">,
+  observable: number,
+  row: number,
+): Value | undefined {
+  if (row < times.length) return columns[observable][row];
+  return afterStop ? afterStop[observable] : columns[observable].at(-1);
+}
 
 export const modelOf = (declarations: Design["declarations"], setting: Setting): Model =>
   check(declarations, parseOverrides(setting));

@@ -11,10 +11,14 @@ export interface Settings<Params extends string = string> {
   /** An enum's value goes by its name, and a timer or a distribution by its text. */
   readonly params?: { readonly [Name in Params]?: Value };
   /** Each phase is written as in a file: "a, b" or "a, b (ordered)". */
-  readonly schedule?: Partial<Omit<Schedule, "phases">> & { readonly phases?: readonly string[] };
+  readonly schedule?: Partial<Omit<Schedule, "phases" | "until">> & {
+    /** A time, or a date such as "2020-06-01". */
+    readonly until?: number | string;
+    readonly phases?: readonly string[];
+  };
 }
 
-const ENTRIES = ["until", "sample", "step", "phases", ...Object.keys(SCHEDULE_CHOICES)];
+const ENTRIES = ["start", "until", "sample", "step", "phases", ...Object.keys(SCHEDULE_CHOICES)];
 
 const stated = (record: object) => Object.entries(record).filter(([, value]) => value !== undefined);
 

@@ -1,9 +1,11 @@
 // A run as a value to work with. It drives a Run, and swaps it for another when something is changed by hand.
+
 import { rowNumbers, tabulate } from "../algebra/csets/cset.ts";
 import type { Value } from "../algebra/csets/schema.ts";
 import type { CSet, ObjectName, Spec } from "../algebra/csets/types.ts";
 import type { DataFiles } from "../formats/data.ts";
 import { type Checkpoint, readCheckpoint } from "../formats/states/checkpoint.ts";
+import { dateColumn, datedEvent, timeHeadings } from "../formats/tables/date-column.ts";
 import { type Diagnostic, InputError } from "../model/errors.ts";
 import type { Model } from "../model/model.ts";
 import { didYouMean } from "../model/nearest.ts";
@@ -40,9 +42,13 @@ export interface SimulateOptions<S extends Spec = Spec, Params extends string = 
   readonly checkpoint?: Uint8Array;
 }
 
-/** A missing value is undefined. */
-export type Sample<O extends string = string> = { readonly time: number } & { readonly [Name in O]: Value | undefined };
-export type Columns<O extends string = string> = { time: number[] } & { [Name in O]: (Value | undefined)[] };
+/** A missing value is undefined. There is a `date` if the schedule has a start. */
+export type Sample<O extends string = string> = { readonly time: number; readonly date?: string } & {
+  readonly [Name in O]: Value | undefined;
+};
+export type Columns<O extends string = string> = { time: number[]; date?: string[] } & {
+  [Name in O]: (Value | undefined)[];
+};
 
 export interface Snapshot<S extends Spec = Spec, V extends Vars = Vars> {
   readonly time: number;
@@ -53,8 +59,10 @@ export interface Snapshot<S extends Spec = Spec, V extends Vars = Vars> {
   readonly vars: Readonly<V>;
 }
 
+type DatedEvent = LoggedEvent & { readonly date?: string };
+
 interface Reports<O extends string> {
-  event: LoggedEvent;
+  event: DatedEvent;
   sample: Sample<O>;
 }
 
@@ -170,14 +178,14 @@ export class Simulation<
   }
 
   /** The next firing or block, or nothing if none comes by `until`. */
-  step(until?: number): LoggedEvent | undefined {
+  step(until?: number): DatedEvent | undefined {
     this.needEvents();
     const limit = this.limit(until);
     while (this.waiting.length === 0 && this.work(limit));
     return this.deliver();
   }
 
-  *events(until?: number): Generator<LoggedEvent> {
+  *events(until?: number): Generator<DatedEvent> {
     for (let event = this.step(until); event; event = this.step(until)) yield event;
   }
 
@@ -204,8 +212,9 @@ export class Simulation<
 
   /** The samples so far, an array for each column. */
   columns(): Columns<O> {
-    const columns = this.model.observables.map(({ name }) => [name, this.recorded.map((row) => row[name as O])]);
-    return Object.fromEntries([["time", this.recorded.map(({ time }) => time)], ...columns]);
+    const names = [...timeHeadings(this.model.schedule), ...this.model.observables.map(({ name }) => name)];
+    const columns = names.map((name) => [name, this.recorded.map((row) => row[name as O])]);
+    return Object.fromEntries(columns);
   }
 
   /** The observables as they are now. It records nothing. */
@@ -305,9 +314,9 @@ export class Simulation<
     return true;
   }
 
-  private deliver(): LoggedEvent | undefined {
+  private deliver(): DatedEvent | undefined {
     if (this.waiting.length === 0) return undefined;
-    const event = this.waiting[this.delivered++];
+    const event = datedEvent(this.model.schedule, this.waiting[this.delivered++]);
     if (this.delivered === this.waiting.length) this.waiting.length = this.delivered = 0;
     for (const listener of this.listeners.event) listener(event);
     return event;
@@ -315,7 +324,10 @@ export class Simulation<
 
   private named({ time, values }: Row): Sample<O> {
     const cells = this.model.observables.map(({ name }, column) => [name, values[column]]);
-    return Object.freeze(Object.fromEntries([["time", time], ...cells]));
+    const date = dateColumn(this.model.schedule)?.(time);
+    return Object.freeze(
+      Object.fromEntries([["time", time], ...(date === undefined ? [] : [["date", date]]), ...cells]),
+    );
   }
 
   private limit(until = this.model.schedule.until): number {

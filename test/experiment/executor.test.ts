@@ -1,7 +1,10 @@
 import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
+import { traceOf } from "../../src/experiment/audit/traces.ts";
 import { modelOf } from "../../src/experiment/design.ts";
+import { summarise } from "../../src/experiment/sweep/summary.ts";
 import { execute } from "../../src/experiment/workers/executor.ts";
+import { Pool, share } from "../../src/experiment/workers/pool.ts";
 import { parse } from "../../src/frontend/language/parse.ts";
 import { prepare } from "../../src/simulation/prepare.ts";
 import { Run } from "../../src/simulation/run.ts";
@@ -80,4 +83,24 @@ test("batches that come back late and short are put in order, and few are done a
   expect(results.map(({ run }) => run)).toEqual(Array.from({ length: 1000 }, (_, k) => k + 1));
   expect(callsBehindFirst).toBeLessThan(30);
   expect(closed).toBe(true);
+});
+
+test("threads start from the sources too, and give the same runs", async () => {
+  const design = designOf({ runs: 2 });
+  const pool = new Pool(1);
+  const results = await pool.perform(share(design), { first: 0, stride: 1, count: 4, seconds: 60 });
+  await pool.close();
+  expect(results.map(({ seconds: _, ...result }) => result)).toEqual(await all(design));
+});
+
+test("after a stop a delta is 0, so a summary's deltas add up to the total", async () => {
+  const text = `var cases = 0  rule r { set cases += 1  timer ContinuousHazard(4) }  when cases == 10 { stop }
+    observe fresh = delta(cases)  observe mixed = cases + 2 * delta(cases)  schedule { until 100 }`;
+  const runs = await all(designOf({ declarations: parse(text, "m"), settings: [{}], runs: 30 }));
+  expect(new Set(runs.map(({ times }) => times.length)).size).toBeGreaterThan(2);
+  expect(runs.map(({ afterStop }) => afterStop)).toEqual(Array(30).fill([0, 10]));
+  const means = [...summarise(runs)].flatMap(({ observable, statistics: [mean] }) => (observable === 0 ? mean : []));
+  expect(means.reduce((sum, mean) => sum + mean)).toBeCloseTo(10, 12);
+  const rows = [...Array(101).keys()];
+  expect(traceOf(runs[0], { rows, times: rows }).columns[0].reduce((sum, fresh) => sum + fresh)).toBe(10);
 });

@@ -3,7 +3,7 @@ import { cross, settingOf } from "../../src/experiment/sweep/grid.ts";
 import { plan } from "../../src/experiment/sweep/plan.ts";
 import { readSettings } from "../../src/experiment/sweep/settings-file.ts";
 import { summarise } from "../../src/experiment/sweep/summary.ts";
-import { gridsOf } from "../../src/experiment/sweep/vary.ts";
+import { sweepGrid } from "../../src/experiment/sweep/vary.ts";
 import { decode, encode, restored } from "../../src/experiment/workers/wire.ts";
 import { Source } from "../../src/formats/data.ts";
 import { modelOf } from "../support/models.ts";
@@ -11,7 +11,7 @@ import { modelOf } from "../support/models.ts";
 const model = modelOf(`param beta = 0.3  param n = 10  param step = 1.0  param masks = false  param name = "a"
   param tick = DiscreteHazard(1)  object A  schedule { until 1 }`);
 
-const values = (text) => gridsOf(model, [["beta", text]], 1)[0].rows.flat();
+const values = (text) => sweepGrid(model, [["beta", text]], { seed: 1 }).rows.flat();
 
 describe("--vary", () => {
   test.each([
@@ -46,22 +46,58 @@ describe("--vary", () => {
 
   test("names params and schedule entries, the last varying fastest", () => {
     const vary = { step: "1,2", "schedule.step": "3,4", "rule-order": "reversed", phase: '"a, b; c"' };
-    const grid = cross(gridsOf(model, Object.entries(vary), 1));
+    const grid = sweepGrid(model, Object.entries(vary), { seed: 1 });
     expect(settingOf(grid, 1)).toEqual({ set: ["step=1"], step: "4", rule_order: "reversed", phase: ["a, b", "c"] });
-    expect(() => gridsOf(model, [["bta", "1"]], 1)).toThrow('did you mean "beta"');
+    expect(() => sweepGrid(model, [["bta", "1"]], { seed: 1 })).toThrow('did you mean "beta"');
     expect(() => cross([grid, grid])).toThrow("twice");
   });
 });
 
-test("a Latin hypercube has one value in each part of each interval, paired by the seed", () => {
-  const vary = Object.entries({ beta: "2:4", masks: "true,false", n: "1:50" });
-  const [cube, list] = gridsOf(model, vary, 7, 50);
-  const parts = [cube.rows.map(([beta]) => Math.floor((beta - 2) * 25)), cube.rows.map(([, n]) => n - 1)];
-  for (const part of parts) expect(part.toSorted((a, b) => a - b)).toEqual([...Array(50).keys()]);
-  expect(parts[0]).not.toEqual(parts[1]);
-  expect(list.rows).toEqual([["true"], ["false"]]);
-  expect(gridsOf(model, vary, 7, 50)[0]).toEqual(cube);
-  expect(gridsOf(model, vary, 8, 50)[0]).not.toEqual(cube);
+describe("a Latin hypercube", () => {
+  const model = modelOf(`param beta = 0.5  param R0 = 2  param n = 5  param k: int = 1  param masks = false
+    param day = 2020-03-05  let size = 2 * n  object A  init { create size of A }
+    observe x = beta + R0 + k + day  schedule { start 2020-03-01  until 1 }`);
+  const sampled = (vary, options = {}) => sweepGrid(model, Object.entries(vary), { seed: 7, lhs: 50, ...options });
+  const inOrder = (numbers) => numbers.toSorted((a, b) => a - b);
+
+  test("has one value in each part of each interval, matched up by the seed", () => {
+    const vary = { beta: "2:4", n: "1:50" };
+    const cube = sampled(vary);
+    const parts = [cube.rows.map(([beta]) => Math.floor((beta - 2) * 25)), cube.rows.map(([, n]) => n - 1)];
+    for (const part of parts) expect(inOrder(part)).toEqual([...Array(50).keys()]);
+    expect(parts[0]).not.toEqual(parts[1]);
+    expect(sampled(vary)).toEqual(cube);
+    expect(sampled(vary, { seed: 8 }).rows).not.toEqual(cube.rows);
+  });
+
+  test("samples reals unless the param is declared or needed as an int", () => {
+    const distinct = (name, text) => [...new Set(sampled({ [name]: text }).rows.flat())].sort();
+    expect(distinct("R0", "1:3")).toHaveLength(50);
+    for (const text of ["1:3", "1.0:3.0", "0.5:3.5"])
+      for (const name of ["n", "k"]) expect(distinct(name, text)).toEqual(["1", "2", "3"]);
+    expect(distinct("n", "1:2")).toEqual(["1", "2"]);
+    expect(distinct("day", "2020-02-28:2020-03-01")).toEqual(["2020-02-28", "2020-02-29", "2020-03-01"]);
+    expect(() => distinct("k", "0.2:0.8")).toThrow("holds no whole number");
+  });
+
+  test("gives each of its rows a seed, which the lists crossed with it share", () => {
+    const vary = { masks: "true,false", beta: "2:4" };
+    expect(sampled(vary, { lhs: 2 }).seeds).toEqual([7, 7, 1_000_000_007, 1_000_000_007]);
+    expect(sampled(vary, { paired: true }).seeds).toBeUndefined();
+    expect(sampled({ masks: "true,false" }, { lhs: undefined }).seeds).toBeUndefined();
+    expect(sampled(vary, { seed: 2 ** 53 - 1 }).seeds.every(Number.isSafeInteger)).toBe(true);
+  });
+});
+
+test("--vary takes dates, and ranges of them in days", () => {
+  expect(values("2020-02-22:2020-03-08:7,2020-04-01")).toEqual([
+    "2020-02-22",
+    "2020-02-29",
+    "2020-03-07",
+    "2020-04-01",
+  ]);
+  expect(values("2020-12-31:2021-01-01")).toEqual(["2020-12-31", "2021-01-01"]);
+  expect(() => values("2020-03-08:2020-03-01")).toThrow("no range");
 });
 
 describe("a file of settings", () => {
@@ -106,7 +142,7 @@ describe("a summary", () => {
     );
   });
 
-  test("keeps a stopped run at its last values", () => {
+  test("keeps a stopped run at its last state", () => {
     const runs = [
       { times: [0, 0.5], columns: [[4, 0]] },
       { times: [0, 1, 2], columns: [[4, 6, 8]] },

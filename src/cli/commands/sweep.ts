@@ -1,13 +1,13 @@
 // `pushout sweep`
-import { readdirSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { modelOf, type RunResult, type Setting, type Shard, shareOf, WHOLE } from "../../experiment/design.ts";
 import { fingerprints } from "../../experiment/fingerprint.ts";
 import { type Manifest, makeFolder, manifestIn, openFolder } from "../../experiment/sweep/folder.ts";
-import { cross, type Grid } from "../../experiment/sweep/grid.ts";
+import type { Grid } from "../../experiment/sweep/grid.ts";
 import { plan } from "../../experiment/sweep/plan.ts";
 import { readSettings } from "../../experiment/sweep/settings-file.ts";
-import { gridsOf, type Variation } from "../../experiment/sweep/vary.ts";
+import { sweepGrid, type Variation } from "../../experiment/sweep/vary.ts";
 import { type ExecuteOptions, execute } from "../../experiment/workers/executor.ts";
 import { Source } from "../../formats/data.ts";
 import { flagOf, parseOverrides } from "../../frontend/language/overrides.ts";
@@ -19,7 +19,7 @@ import type { FigureOptions } from "../figures/figures.ts";
 import { catchSignals } from "../interrupt.ts";
 import { newSeed, overridesOf } from "../invocation.ts";
 import { type ModelOptions, modelFiles, openModel, read, type StartOptions } from "../load.ts";
-import { type Output, OutputFiles } from "../output/file.ts";
+import { LostDraft, type Output, OutputFiles } from "../output/file.ts";
 import { say, sources, warn } from "../output/messages.ts";
 import { withProgress } from "../output/progress.ts";
 import { type Audience, audienceOf, deliver, provenanceOf, tableOf } from "../output/results.ts";
@@ -30,6 +30,7 @@ interface SweepOptions extends ModelOptions, StartOptions, FigureOptions {
   readonly vary?: readonly string[];
   readonly lhs?: number;
   readonly settings?: string;
+  readonly paired?: boolean;
   readonly runs: number;
   readonly seed?: number;
   readonly maxEvents?: number;
@@ -49,12 +50,14 @@ function variation(written: string): Variation {
 
 export function gridOf(
   model: Model,
-  { vary = [], lhs, settings }: SweepOptions,
+  { vary = [], lhs, settings, paired }: SweepOptions,
   overrides: Setting,
   seed: number,
 ): Grid {
-  const listed = settings === undefined ? [] : [readSettings(new Source(settings, read({ path: settings })), model)];
-  const grid = cross([...listed, ...gridsOf(model, vary.map(variation), seed, lhs)]);
+  const source = settings === undefined ? undefined : new Source(settings, read({ path: settings }));
+  const listed = source && readSettings(source, model);
+  warn(source?.notes ?? []);
+  const grid = sweepGrid(model, vary.map(variation), { seed, lhs, listed, paired });
   const { params = [] } = parseOverrides(overrides);
   for (const { kind, name } of grid.factors) {
     const fixed = kind === "param" ? params.some((set) => set.name === name) : kind === "schedule" && name in overrides;
@@ -64,9 +67,9 @@ export function gridOf(
   return grid;
 }
 
-function variationOf({ vary = [], lhs, settings }: SweepOptions): string[] {
+function variationOf({ vary = [], lhs, settings, paired }: SweepOptions): string[] {
   const flags = [...vary.map((text) => ["--vary", text]), ["--lhs", lhs?.toString()], ["--settings", settings]];
-  return flags.filter((flag): flag is string[] => flag[1] !== undefined).flat();
+  return [...flags.filter((flag): flag is string[] => flag[1] !== undefined).flat(), ...(paired ? ["--paired"] : [])];
 }
 
 /** `saved` is the seed of a checkpoint. */
@@ -82,17 +85,24 @@ async function backendOf(address: string | undefined): Promise<ExecuteOptions["b
   return (await import("../../experiment/workers/queue/client.ts")).onQueue({ address, version: VERSION, onIdle });
 }
 
-/** The table appears in the folder only once it is whole. */
+/**
+ * The table appears in the folder only once it is whole. Other drafts of it are then removed: each was left by a
+ * sweep that was killed, or belongs to this same sweep in another process, which would write the same bytes.
+ */
 async function save(out: string, name: string, write: (output: Output) => Promise<void>) {
-  for (const file of readdirSync(out)) if (file.startsWith(name) && file.endsWith(".partial")) rmSync(join(out, file));
-  const output = new OutputFiles([...sources.keys()]).claim(join(out, name))();
+  const path = join(out, name);
+  const output = new OutputFiles([...sources.keys()]).claim(path)();
   try {
     await write(output);
     output.commit();
+  } catch (error) {
+    if (!(error instanceof LostDraft && existsSync(path))) throw error;
   } finally {
     output.discard();
   }
-  say(`wrote ${join(out, name)}`);
+  for (const file of readdirSync(out))
+    if (file.startsWith(name) && file.endsWith(".partial")) rmSync(join(out, file), { force: true });
+  say(`wrote ${path}`);
 }
 
 async function intoFolder(

@@ -38,7 +38,8 @@ export function writeWhole(open: OutputFile, content: string | Uint8Array): void
   }
 }
 
-let drafts = 0;
+/** The file that an output was being written to has been removed by someone else. */
+export class LostDraft extends RunError {}
 
 const statOf = (path: string) => statSync(path, { bigint: true, throwIfNoEntry: false });
 
@@ -50,7 +51,10 @@ function stream(sink: Sink): OutputFile {
 }
 
 function replacement(path: string, target: string, mode: number | undefined): Output {
-  const draft = join(dirname(target), `${basename(target).slice(0, 50)}.${process.pid}-${drafts++}.partial`);
+  const draft = join(
+    dirname(target),
+    `${basename(target).slice(0, 50)}.${Math.random().toString(36).slice(2)}.partial`,
+  );
   const descriptor = openSync(draft, "wx");
   if (mode !== undefined) fchmodSync(descriptor, mode);
   const sink = new Sink(descriptor, `"${path}"`);
@@ -72,10 +76,13 @@ function replacement(path: string, target: string, mode: number | undefined): Ou
     commit() {
       if (!whole) return;
       sink.flush();
-      failingAs(path, RunError, () => {
-        close();
+      failingAs(path, RunError, close);
+      try {
         renameSync(draft, target);
-      });
+      } catch (error) {
+        const Failure = (error as NodeJS.ErrnoException).code === "ENOENT" ? LostDraft : RunError;
+        throw new Failure(cannotWrite(path, error));
+      }
     },
     discard() {
       close();
@@ -84,11 +91,13 @@ function replacement(path: string, target: string, mode: number | undefined): Ou
   };
 }
 
+const cannotWrite = (path: string, error: unknown) => ({ message: `cannot write "${path}": ${systemReason(error)}` });
+
 function failingAs<T>(path: string, Failure: typeof InputError | typeof RunError, act: () => T): T {
   try {
     return act();
   } catch (error) {
-    throw new Failure({ message: `cannot write "${path}": ${systemReason(error)}` });
+    throw new Failure(cannotWrite(path, error));
   }
 }
 

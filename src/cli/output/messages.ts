@@ -1,6 +1,6 @@
 // What the command says on standard error, and its exit status.
 import { report } from "../../frontend/language/report.ts";
-import { type Diagnostic, InputError, RunError } from "../../model/errors.ts";
+import { type Diagnostic, describe, InputError, RunError } from "../../model/errors.ts";
 import { ClosedPipe, stderr } from "./sink.ts";
 
 /** The text of each file and flag that has been read, by the name that places give it. */
@@ -23,8 +23,12 @@ export function show(diagnostics: readonly Diagnostic[]): void {
   }
 }
 
+const warned = new Set<string>();
+
+/** Each warning is said once, though a check before the runs and the runs themselves may both give it. */
 export function warn(warnings: readonly Diagnostic[]): void {
-  show(warnings.map((warning) => ({ ...warning, message: `warning: ${warning.message}` })));
+  const fresh = warnings.filter((warning) => !warned.has(describe(warning)) && warned.add(describe(warning)));
+  show(fresh.map((warning) => ({ ...warning, message: `warning: ${warning.message}` })));
 }
 
 /** Says what went wrong. */

@@ -43,7 +43,7 @@ export function recordOf(
     seed,
     options: Object.fromEntries(COUNTS.map((name) => [name, options[name]])),
     overrides,
-    params: Object.fromEntries(model.params.map(({ name, value }) => [name, value])),
+    params: Object.fromEntries(model.params.map(({ name, value, date }) => [name, date ?? value])),
     schedule: namedSchedule(model),
     versions: { pushout: VERSION, node: process.versions.node, v8: process.versions.v8 },
   } satisfies RunRecord & Record<string, unknown>;

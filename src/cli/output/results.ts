@@ -35,15 +35,21 @@ export const tableOf = ({ sheet, runs }: Manifest, summary?: boolean): Table =>
 
 const invocationOf = (manifest: Manifest): Invocation => ({ ...manifest, path: manifest.model.path });
 
-export async function audienceOf(manifest: Manifest, options: FigureOptions): Promise<Audience> {
+export async function audienceOf(manifest: Manifest, options: FigureOptions & { data?: string }): Promise<Audience> {
   const { sheet, runs, start } = manifest;
   const invocation = invocationOf(manifest);
-  const outcomes = new Outcomes((setting, run) => commandFor(invocation, run, settingOf(sheet.grid, setting)));
-  if ((options.plot ?? options.report ?? options.show ?? options.figure) === undefined)
+  const outcomes = new Outcomes((setting, run) => {
+    const seed = sheet.grid.seeds?.[setting] ?? manifest.seed;
+    return commandFor({ ...invocation, seed }, run, settingOf(sheet.grid, setting));
+  });
+  if ((options.plot ?? options.report ?? options.show ?? options.figure ?? options.data) === undefined)
     return { outcomes, figures: undefined };
   const outputs = new OutputFiles([...sources.keys(), invocation.path, ...(start ? [start.path] : [])]);
   const { Figures } = await import("../figures/figures.ts");
-  return { outcomes, figures: new Figures(outputs, options, { path: invocation.path, sheet, runs }) };
+  // An axis shows dates only if they are the same for all the settings.
+  const dates = new Set(sheet.datings?.map((dating) => dating.start));
+  const subject = { path: invocation.path, sheet, runs, start: dates.size === 1 ? [...dates][0] : undefined };
+  return { outcomes, figures: new Figures(outputs, options, subject) };
 }
 
 /** A report lists this many settings, and only counts more. */
@@ -54,8 +60,14 @@ export function provenanceOf(manifest: Manifest): Pick<Account, "command" | "rec
   const { sheet, variation, ...record } = manifest;
   const command = commandLine("sweep", invocationOf(manifest), variation, ["--runs", `${manifest.runs}`]);
   // The command names a file of settings, and the reader of the page may not have it.
-  const listed = variation.includes("--settings") && sheet.labels.length <= LISTED;
+  const settingsFile = variation.includes("--settings")
+    ? { path: variation[variation.indexOf("--settings") + 1] }
+    : undefined;
+  const listed = settingsFile && sheet.labels.length <= LISTED;
   const named = (row: readonly (string | null)[]) =>
     sheet.grid.factors.flatMap(({ name }, k) => (row[k] === null ? [] : `${name}=${row[k]}`)).join(", ");
-  return { command, record: { ...record, settings: listed ? sheet.labels.map(named) : sheet.labels.length } };
+  return {
+    command,
+    record: { ...record, settingsFile, settings: listed ? sheet.labels.map(named) : sheet.labels.length },
+  };
 }

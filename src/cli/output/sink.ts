@@ -1,9 +1,9 @@
 // Blocking output. A run seldom yields to the event loop, so a stream would hoard all its rows and miss a closed pipe.
-import { writeSync } from "node:fs";
+import { fstatSync, writeSync } from "node:fs";
 import { systemReason } from "../../loader/system-errors.ts";
 import { RunError } from "../../model/errors.ts";
 
-/** The reader has gone, as `head` does. */
+/** The reader has gone, as `head` does, or the terminal has been closed. */
 export class ClosedPipe extends Error {}
 
 const BATCH_LENGTH = 1 << 16;
@@ -61,7 +61,8 @@ export class Sink {
   }
 
   protected fail(error: NodeJS.ErrnoException): void {
-    if (error.code === "EPIPE" || error.code === "ECONNRESET") throw new ClosedPipe();
+    const hungUp = error.code === "EIO" && fstatSync(this.descriptor).isCharacterDevice();
+    if (hungUp || error.code === "EPIPE" || error.code === "ECONNRESET") throw new ClosedPipe();
     throw new RunError({ message: `cannot write ${this.name}: ${systemReason(error)}` });
   }
 }

@@ -1,7 +1,9 @@
 // Runs on this thread, whose rows and events are written as they come: a single run, or an ensemble that is watched.
+
 import type { Value } from "../../algebra/csets/schema.ts";
-import type { Start } from "../../experiment/design.ts";
+import type { RunResult, Start } from "../../experiment/design.ts";
 import { csvLine } from "../../formats/tables/csv.ts";
+import { datedEvent, timeCells, timeHeadings } from "../../formats/tables/date-column.ts";
 import { type Diagnostic, RunError } from "../../model/errors.ts";
 import type { Prepared } from "../../simulation/prepare.ts";
 import type { RunOptions as Beginning, LoggedEvent, Row, Run } from "../../simulation/run.ts";
@@ -57,24 +59,28 @@ async function finish(run: Run, { outcomes }: Job, pacer: Pacer, onRow: (row: Ro
 
 async function simulate(job: Job, run: number, pacer: Pacer, print: (text: string) => void): Promise<void> {
   const { prepared, seed, runs, maxEvents, outcomes, log, profiler, figures } = job;
-  const onEvent = log && ((event: LoggedEvent) => log.write(`${JSON.stringify(runs ? { run, ...event } : event)}\n`));
+  const { schedule } = prepared.model;
+  const lineOf = (event: LoggedEvent) => `${JSON.stringify(runs ? { run, ...event } : event)}\n`;
+  const onEvent = log && ((event: LoggedEvent) => log.write(lineOf(datedEvent(schedule, event))));
   const label = runs ? `${run},` : "";
   const times: number[] = [];
   const columns = prepared.model.observables.map((): (Value | undefined)[] => []);
   let simulation: Run | undefined;
   let failure: Diagnostic | undefined;
+  let afterStop: RunResult["afterStop"];
   try {
     const begun = outcomes.stats.timed("setup", () => job.begin({ seed, run, maxEvents, onEvent }));
     simulation = begun;
     // Until here a signal ends the process at once, which it could not if it had to wait for a long `init`.
     catchSignals();
     const cut = await finish(begun, job, pacer, ({ time, values }) => {
-      print(label + csvLine([time, ...values]));
+      print(label + csvLine([...timeCells(schedule, time), ...values]));
       profiler?.look(begun);
       if (!figures) return;
       times.push(time);
       for (const [k, value] of values.entries()) columns[k].push(value);
     });
+    if (begun.stopped && !cut) afterStop = begun.observe();
     job.keep?.(begun, !cut);
     if (cut) throw cut;
     // A run that is resumed at its end has only a header.
@@ -86,13 +92,18 @@ async function simulate(job: Job, run: number, pacer: Pacer, print: (text: strin
     if (simulation) profiler?.add(simulation);
     outcomes.add({ setting: 0, run, stats: simulation?.stats(), warnings: simulation?.warnings() ?? [], failure });
   }
-  figures?.add({ setting: 0, times, columns, failure });
+  const result = { setting: 0, times, columns, afterStop, failure };
+  figures?.add(result);
 }
 
 export async function runLive(job: Job): Promise<void> {
   const { prepared, runs, run: first = 1 } = job;
   // The header waits for the first row, so that a model that is refused prints nothing.
-  let lead = csvLine([...(runs ? ["run"] : []), "time", ...prepared.model.observables.map(({ name }) => name)]);
+  let lead = csvLine([
+    ...(runs ? ["run"] : []),
+    ...timeHeadings(prepared.model.schedule),
+    ...prepared.model.observables.map(({ name }) => name),
+  ]);
   const print = (text: string) => {
     stdout.write(lead + text);
     lead = "";

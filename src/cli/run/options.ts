@@ -3,6 +3,7 @@ import type { ModelOptions, StartOptions } from "../load.ts";
 
 /** The flags of `pushout run`. */
 export interface RunOptions extends ModelOptions, StartOptions, FigureOptions {
+  readonly data?: string;
   readonly seed?: number;
   readonly runs?: number;
   readonly run?: number;

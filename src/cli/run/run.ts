@@ -57,7 +57,7 @@ async function runModel(path: string, options: RunOptions, before?: RunRecord): 
   const keep = given("save", "checkpoint")
     ? (await import("./ending.ts")).claimEnding(outputs, model, options)
     : undefined;
-  const figures = given("plot", "report", "show")
+  const figures = given("plot", "report", "show", "data")
     ? (await import("../figures/figures.ts")).figuresOfRun(outputs, options, model, path)
     : undefined;
   const profiler = options.profile ? new (await import("./profile.ts")).Profiler(model) : undefined;

@@ -1,4 +1,5 @@
 // Intervals for means, and a randomisation test of many paired differences at once. NaN is a missing value.
+import jStat from "jstat";
 import type { Random } from "../../random/random.ts";
 
 export interface Estimate {
@@ -27,12 +28,6 @@ function moments(values: readonly number[]) {
   return { count, mean, sd: count > 1 ? Math.sqrt(sum(values.map((x) => (x - mean) ** 2)) / (count - 1)) : Number.NaN };
 }
 
-/** The 97.5% point of Student's t, by Fisher's series. It is within 1% from two degrees of freedom. */
-function studentPoint(freedom: number): number {
-  const terms = [2.372271, 2.822499, 2.55585, 1.589534];
-  return Z_975 + sum(terms.map((term, k) => term / freedom ** (k + 1)));
-}
-
 /** Student's interval, with Hall's cubic transformation to take out the skew. */
 export function estimateMean(all: readonly number[]): Estimate {
   const values = present(all);
@@ -42,7 +37,7 @@ export function estimateMean(all: readonly number[]): Estimate {
   const a = skew / (6 * Math.sqrt(count));
   const unskewed = (t: number) => (Math.abs(a) < 1e-9 ? t : (Math.cbrt(1 + 6 * a * (t - a)) - 1) / (2 * a));
   const bound = (t: number) => mean - (unskewed(t) * sd) / Math.sqrt(count);
-  const t = studentPoint(count - 1);
+  const t = jStat.studentt.inv(1 - LEVEL / 2, count - 1);
   return { count, mean, sd, low: bound(t), high: bound(-t) };
 }
 

@@ -3,9 +3,9 @@ import { isMultiple } from "../../frontend/check/warnings/warnings.ts";
 import { InputError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Model } from "../../model/model.ts";
-import type { RunResult } from "../design.ts";
+import { type RunResult, valueAt } from "../design.ts";
 
-/** One run at the common times. A run that has stopped keeps its last values. */
+/** One run at the common times. A run that has stopped keeps its last state. */
 export interface Trace extends Pick<RunResult, "times" | "columns" | "failure"> {
   readonly firings: readonly (readonly number[])[];
   readonly stopped: boolean;
@@ -44,7 +44,13 @@ export function commonTimes(models: readonly Model[]): CommonTimes {
   return { rows, times: rows.map((row) => Number(timeOf(row).toPrecision(15))) };
 }
 
-export function traceOf({ columns, firings = [], stats, failure }: RunResult, { times, rows }: CommonTimes): Trace {
-  const cut = <T>(column: readonly T[]) => rows.map((row) => column[Math.min(row, column.length - 1)]);
-  return { times, columns: columns.map(cut), firings: firings.map(cut), stopped: stats?.ended === "stop", failure };
+export function traceOf(result: RunResult, { times, rows }: CommonTimes): Trace {
+  const { columns, firings = [], stats, failure } = result;
+  return {
+    times,
+    columns: columns.map((_, observable) => rows.map((row) => valueAt(result, observable, row))),
+    firings: firings.map((counts) => rows.map((row) => counts[Math.min(row, counts.length - 1)])),
+    stopped: stats?.ended === "stop",
+    failure,
+  };
 }

@@ -1,6 +1,6 @@
 // The folder of a sweep: a manifest that says which sweep it is, and a journal for each shard.
 import { randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, linkSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { systemReason } from "../../loader/system-errors.ts";
 import { InputError } from "../../model/errors.ts";
@@ -35,6 +35,7 @@ function difference(old: Manifest, now: Manifest): string | undefined {
   if (old.seed !== now.seed) return `its seed is ${old.seed}, not ${now.seed}`;
   if (old.runs !== now.runs) return `it has ${old.runs} runs of each setting, not ${now.runs}`;
   if (old.maxEvents !== now.maxEvents) return "--max-events differs";
+  if (Boolean(old.sheet.grid.seeds) !== Boolean(now.sheet.grid.seeds)) return "--paired, or its settings, differ";
   if (JSON.stringify(old.sheet.grid) !== JSON.stringify(now.sheet.grid)) return "its settings differ";
   const flags = old.model.sha256 === now.model.sha256 ? "" : ", or a flag that changes it,";
   return `${changedInput(old, now)}${flags} differs`;
@@ -74,23 +75,29 @@ export function makeFolder(path: string): void {
   using(path, () => mkdirSync(path, { recursive: true }));
 }
 
+/** Of two sweeps that begin at once only the first writes its manifest, since a link, unlike a rename, replaces nothing. */
+function writeManifest(path: string, manifest: Manifest): void {
+  const [draft, file] = [join(path, `.${randomUUID()}`), join(path, MANIFEST)];
+  writeFileSync(draft, `${JSON.stringify({ key: keyOf(manifest), ...manifest })}\n`, { flush: true });
+  try {
+    linkSync(draft, file);
+  } catch {
+    // Some file systems have no links.
+    if (!existsSync(file)) renameSync(draft, file);
+  }
+  rmSync(draft, { force: true });
+}
+
 /** Makes the folder, or finds that this same sweep made it. */
 export function openFolder(path: string, manifest: Manifest, shard: Shard): Journal {
-  const old = manifestIn(path);
-  const differs = old && difference(old, manifest);
-  if (differs) {
-    const mend = "give the command that made it, or another folder";
-    throw new InputError({ message: `"${path}" holds another sweep: ${differs}`, mend });
-  }
-  if (!old) {
+  if (!manifestIn(path)) {
     makeFolder(path);
-    using(path, () => {
-      const draft = join(path, `.${randomUUID()}`);
-      writeFileSync(draft, `${JSON.stringify({ key: keyOf(manifest), ...manifest })}\n`, { flush: true });
-      renameSync(draft, join(path, MANIFEST));
-    });
+    using(path, () => writeManifest(path, manifest));
   }
-  return journalIn(path, manifest, shard);
+  const differs = difference(manifestIn(path) ?? manifest, manifest);
+  if (!differs) return journalIn(path, manifest, shard);
+  const mend = "give the command that made it, or another folder";
+  throw new InputError({ message: `"${path}" holds another sweep: ${differs}`, mend });
 }
 
 async function isWhole(journal: Journal, total: number): Promise<boolean> {

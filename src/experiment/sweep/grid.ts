@@ -15,6 +15,8 @@ export interface Grid {
   readonly factors: readonly Factor[];
   /** Values as a flag would spell them. Null leaves the model's own. */
   readonly rows: readonly (readonly (string | null)[])[];
+  /** For each row, the seed of its runs. Without it the settings are paired: all have the sweep's own seed. */
+  readonly seeds?: readonly number[];
 }
 
 /** One setting, which changes nothing. */
@@ -53,6 +55,17 @@ export function cross(grids: readonly Grid[]): Grid {
   let { rows } = PLAIN;
   for (const grid of grids) rows = rows.flatMap((row) => grid.rows.map((more) => [...row, ...more]));
   return { factors, rows };
+}
+
+/** Far enough apart that sweeps with the seeds 1, 2, 3 and so on share no streams. */
+const SEED_SPACING = 10n ** 9n;
+
+/** Crosses `sampled` with `paired`, and gives each row of `sampled` a seed of its own. The first has `seed`. */
+export function crossIndependent(sampled: Grid, paired: Grid, seed: number): Grid {
+  const grid = cross([sampled, paired]);
+  if (sampled.rows.length === 1) return grid;
+  const seedOf = (row: number) => Number((BigInt(seed) + BigInt(row) * SEED_SPACING) % 2n ** 53n);
+  return { ...grid, seeds: grid.rows.map((_, row) => seedOf(Math.floor(row / paired.rows.length))) };
 }
 
 export function settingOf({ factors, rows }: Grid, row: number): Setting {

@@ -1,5 +1,7 @@
 // From a model and a grid to a design whose every setting has been checked, and the shape of its output.
+
 import { type DataPath, dataPaths } from "../../formats/data.ts";
+import type { Dating } from "../../formats/tables/date-column.ts";
 import { type Diagnostic, InputError } from "../../model/errors.ts";
 import type { Model } from "../../model/model.ts";
 import { type Design, modelOf } from "../design.ts";
@@ -15,6 +17,8 @@ export interface Sheet {
   readonly shapes: readonly (readonly string[])[];
   /** For each setting, an index into `shapes`. */
   readonly shapeOf: readonly number[];
+  /** For each setting, what its dates follow from. Absent if no setting has a start. */
+  readonly datings?: readonly Dating[];
 }
 
 export interface Plan {
@@ -29,8 +33,9 @@ interface PlanOptions extends Pick<Design, "seed" | "runs" | "maxEvents" | "star
 }
 
 function ownValue({ params, schedule }: Model, { kind, name }: Factor): string | null {
-  if (kind === "param") return String(params.find((param) => param.name === name)?.value);
-  return kind === "schedule" && name !== "phase" ? String(schedule[name as keyof typeof schedule]) : null;
+  const param = kind === "param" && params.find((param) => param.name === name);
+  if (param) return param.date ?? String(param.value);
+  return kind === "schedule" && name !== "phase" ? (schedule[name as keyof typeof schedule]?.toString() ?? null) : null;
 }
 
 /** Refuses a model that could not be one of many runs. */
@@ -57,6 +62,7 @@ export function plan(base: Model, grid: Grid, { read, ...options }: PlanOptions)
   const shapes = new Map<string, { index: number; names: string[] }>();
   const labels: Sheet["labels"][number][] = [];
   const shapeOf: number[] = [];
+  const datings: Dating[] = [];
   const warnings = new Warnings();
   warnings.add(base.warnings);
   const known = warnings.list().length;
@@ -70,14 +76,21 @@ export function plan(base: Model, grid: Grid, { read, ...options }: PlanOptions)
       const shape = shapes.get(names.join()) ?? { index: shapes.size, names };
       shapes.set(names.join(), shape);
       shapeOf.push(shape.index);
+      datings.push({ start: model.schedule.start, sample: model.schedule.sample });
       labels.push(grid.rows[row].map((text, k) => text ?? ownValue(model, grid.factors[k])));
     } catch (error) {
       throw naming(grid, row, error);
     }
   }
   return {
-    design: { ...options, declarations: base.declarations, settings, data },
-    sheet: { grid, labels, shapes: [...shapes.values()].map(({ names }) => names), shapeOf },
+    design: { ...options, declarations: base.declarations, settings, data, ...(grid.seeds && { seeds: grid.seeds }) },
+    sheet: {
+      grid,
+      labels,
+      shapes: [...shapes.values()].map(({ names }) => names),
+      shapeOf,
+      ...(datings.some(({ start }) => start !== undefined) && { datings }),
+    },
     warnings: warnings.list().slice(known),
   };
 }

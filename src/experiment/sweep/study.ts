@@ -1,7 +1,9 @@
 // Ensembles and sweeps in the library. They give the runs that the command gives.
+
 import type { Value } from "../../algebra/csets/schema.ts";
 import type { Spec } from "../../algebra/csets/types.ts";
 import type { DataFiles, DataPath } from "../../formats/data.ts";
+import { dateColumn } from "../../formats/tables/date-column.ts";
 import { readText } from "../../loader/data.ts";
 import { InputError } from "../../model/errors.ts";
 import type { TypedModel } from "../../model/typed.ts";
@@ -10,9 +12,9 @@ import { checkKeys, type Settings, withSettings } from "../../simulation/setting
 import type { Columns } from "../../simulation/simulation.ts";
 import type { RunResult } from "../design.ts";
 import { execute } from "../workers/executor.ts";
-import { cross, factorNamed, type Grid } from "./grid.ts";
+import { factorNamed, type Grid } from "./grid.ts";
 import { plan } from "./plan.ts";
-import { gridsOf } from "./vary.ts";
+import { sweepGrid } from "./vary.ts";
 
 export interface EnsembleOptions<Params extends string = string> extends Settings<Params> {
   readonly seed: number;
@@ -35,11 +37,15 @@ export interface SweepOptions<Params extends string = string> extends EnsembleOp
   readonly lhs?: number;
   /** Settings one by one. They are crossed with `vary`. */
   readonly settings?: readonly Readonly<Record<string, Value>>[];
+  /** Whether the settings of `lhs` and `settings` share their random streams. Default: each has its own. */
+  readonly paired?: boolean;
 }
 
 export interface StudyRun<O extends string = string> extends Pick<RunResult, "run" | "stats" | "warnings" | "failure"> {
   /** The value of each thing that varies, as text. */
   readonly setting: Readonly<Record<string, string | null>>;
+  /** With `run`, it repeats this run in `simulate`. */
+  readonly seed: number;
   readonly columns: Columns<O>;
 }
 
@@ -82,12 +88,24 @@ export async function* sweep<S extends Spec = Spec, O extends string = string, P
   written: TypedModel<S, O, P>,
   options: NoInfer<SweepOptions<P>>,
 ): AsyncGenerator<StudyRun<O>> {
-  checkKeys(options, [...ENSEMBLE_OPTIONS, "vary", "lhs", "settings"], "option");
+  checkKeys(options, [...ENSEMBLE_OPTIONS, "vary", "lhs", "settings", "paired"], "option");
   checkCounts(options);
-  const { seed, runs = 1, maxEvents, data, threads, queue: address, signal, vary = {}, lhs, settings } = options;
+  const {
+    seed,
+    runs = 1,
+    maxEvents,
+    data,
+    threads,
+    queue: address,
+    signal,
+    vary = {},
+    lhs,
+    settings,
+    paired,
+  } = options;
   const model = withSettings(written, options);
-  const listed = settings ? [listedGrid(model, settings)] : [];
-  const grid = cross([...listed, ...gridsOf(model, Object.entries(vary), seed, lhs)]);
+  const listed = settings && listedGrid(model, settings);
+  const grid = sweepGrid(model, Object.entries(vary), { seed, lhs, listed, paired });
   const read = readerOf(data);
   const { design, sheet } = plan(model, grid, { seed, runs, maxEvents, read });
   const backend =
@@ -101,10 +119,12 @@ export async function* sweep<S extends Spec = Spec, O extends string = string, P
   for await (const result of execute(design, { threads, signal, backend })) {
     const { setting, run, times, columns, stats, warnings, failure } = result;
     const observed = sheet.shapes[sheet.shapeOf[setting]].map((name, k) => [name, columns[k] ?? []]);
+    const dateOf = dateColumn(sheet.datings?.[setting]);
     yield {
       setting: Object.fromEntries(keys.map((key, k) => [key, sheet.labels[setting][k]])),
+      seed: design.seeds?.[setting] ?? seed,
       run,
-      columns: Object.fromEntries([["time", times], ...observed]),
+      columns: Object.fromEntries([["time", times], ...(dateOf ? [["date", times.map(dateOf)]] : []), ...observed]),
       stats,
       warnings,
       failure,

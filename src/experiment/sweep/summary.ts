@@ -1,10 +1,10 @@
 // The mean, spread and quantiles of one setting's runs, at each time.
-import type { RunResult } from "../design.ts";
+import { type RunResult, valueAt } from "../design.ts";
 
 export const STATISTICS = ["mean", "sd", "min", "q05", "q25", "median", "q75", "q95", "max"] as const;
 const QUANTILES = [0, 0.05, 0.25, 0.5, 0.75, 0.95, 1];
 
-export type SummarisedRun = Pick<RunResult, "times" | "columns">;
+export type SummarisedRun = Pick<RunResult, "times" | "columns" | "afterStop">;
 
 export interface SummaryRow {
   readonly time: number;
@@ -12,7 +12,7 @@ export interface SummaryRow {
   readonly observable: number;
   /** How many runs have a value. */
   readonly runs: number;
-  /** How many runs had been ended by `stop` before this time. Each keeps its last values. */
+  /** How many runs had been ended by `stop` before this time. Each keeps its last state. */
   readonly stopped: number;
   /** In the order of `STATISTICS`; undefined where there are too few values. */
   readonly statistics: readonly (number | undefined)[];
@@ -50,8 +50,8 @@ export function* summarise(runs: readonly SummarisedRun[]): Generator<SummaryRow
     const stopped = runs.filter(({ times }) => times[times.length - 1] < time).length;
     for (const observable of numeric) {
       let count = 0;
-      for (const { times, columns } of runs) {
-        const value = columns[observable][Math.min(row, times.length - 1)];
+      for (const run of runs) {
+        const value = valueAt(run, observable, row);
         if (value !== undefined) values[count++] = Number(value);
       }
       yield { time, observable, runs: count, stopped, statistics: statisticsOf(values.subarray(0, count)) };

@@ -1,5 +1,7 @@
 // The results of a sweep as CSV: every row of every run, or a summary of each setting.
+
 import { csvLine } from "../../formats/tables/csv.ts";
+import { dateColumn } from "../../formats/tables/date-column.ts";
 import type { RunResult } from "../design.ts";
 import type { Sheet } from "./plan.ts";
 import { STATISTICS, type SummarisedRun, summarise } from "./summary.ts";
@@ -19,6 +21,14 @@ function leadOf({ labels }: Sheet, setting: number, ...more: number[]): string {
   return csvLine([...labels[setting].map((label) => label ?? undefined), ...more, undefined]).slice(0, -1);
 }
 
+const timeHeadingsOf = ({ datings }: Sheet) => (datings ? ["time", "date"] : ["time"]);
+
+/** A setting with no start, among others that have one, has empty dates. */
+function timeCellsOf({ datings }: Sheet, setting: number): (time: number) => (number | string | undefined)[] {
+  const dateOf = dateColumn(datings?.[setting]);
+  return (time) => (datings ? [time, dateOf?.(time)] : [time]);
+}
+
 /** Puts the header before the first row, so that a sweep that is refused prints nothing. */
 function headed(header: string, table: Table): Table {
   let begun = false;
@@ -32,23 +42,28 @@ function headed(header: string, table: Table): Table {
 export function tidyTable(sheet: Sheet): Table {
   const observables = [...new Set(sheet.shapes.flat())];
   const places = sheet.shapes.map((shape) => observables.map((name) => shape.indexOf(name)));
-  return headed(headerOf(sheet, ["run", "time", ...observables]), function* ({ setting, run, times, columns }) {
-    const lead = leadOf(sheet, setting, run);
-    const own = places[sheet.shapeOf[setting]].map((place): RunResult["columns"][number] => columns[place] ?? []);
-    for (const [row, time] of times.entries()) yield lead + csvLine([time, ...own.map((column) => column[row])]);
-  });
+  return headed(
+    headerOf(sheet, ["run", ...timeHeadingsOf(sheet), ...observables]),
+    function* ({ setting, run, times, columns }) {
+      const [lead, when] = [leadOf(sheet, setting, run), timeCellsOf(sheet, setting)];
+      const own = places[sheet.shapeOf[setting]].map((place): RunResult["columns"][number] => columns[place] ?? []);
+      for (const [row, time] of times.entries())
+        yield lead + csvLine([...when(time), ...own.map((column) => column[row])]);
+    },
+  );
 }
 
 /** Holds the runs of one setting at a time, and leaves out those that failed. */
 export function summaryTable(sheet: Sheet, runs: number): Table {
   let held: SummarisedRun[] = [];
-  const header = headerOf(sheet, ["time", "observable", "runs", "stopped", ...STATISTICS]);
-  return headed(header, function* ({ setting, run, times, columns, failure }) {
-    if (!failure) held.push({ times, columns });
+  const header = headerOf(sheet, [...timeHeadingsOf(sheet), "observable", "runs", "stopped", ...STATISTICS]);
+  return headed(header, function* ({ setting, run, times, columns, afterStop, failure }) {
+    if (!failure) held.push({ times, columns, afterStop });
     if (run < runs) return;
     const [lead, names] = [leadOf(sheet, setting), sheet.shapes[sheet.shapeOf[setting]]];
+    const when = timeCellsOf(sheet, setting);
     for (const row of summarise(held))
-      yield lead + csvLine([row.time, names[row.observable], row.runs, row.stopped, ...row.statistics]);
+      yield lead + csvLine([...when(row.time), names[row.observable], row.runs, row.stopped, ...row.statistics]);
     held = [];
   });
 }

@@ -5,7 +5,7 @@
 //   for await (const { setting, run, times, columns, firings, stats, failure } of execute(design)) ...
 //
 // - Results come in order, by setting and then by run, and but for their `seconds` are the same wherever they ran.
-// - Run k has the same seed and streams under every setting, and is run k of `pushout run --seed`.
+// - Run k of a setting is run k of `pushout run --seed`, with the design's seed or the setting's own from `seeds`.
 // - A run that fails, or whose setting is refused, is a result with a `failure`; the others go on. To refuse bad
 //   settings first, and to learn their observables and rules, call `modelOf(declarations, setting)`.
 // - Only a few batches are done ahead of the reader, so memory does not grow with the number of runs.

@@ -13,8 +13,6 @@ const TRIAL = 100;
 const WORTHWHILE = 0.4;
 /** Reading this much data takes longer than starting threads. */
 const LARGE_DATA = 2 ** 20;
-/** A thread starts from a built file, which the TypeScript sources do not have. */
-const BUILT = import.meta.url.endsWith(".js");
 
 export class LocalBackend implements Backend {
   readonly batchSeconds = 0.05;
@@ -33,7 +31,7 @@ export class LocalBackend implements Backend {
     private readonly wake: () => void,
     first?: Prepared,
   ) {
-    this.threads = BUILT && threads > 1 && !holdsFunctions(design.declarations) ? threads : 1;
+    this.threads = holdsFunctions(design.declarations) ? 1 : threads;
     this.large = [...design.data.values()].some((text) => text.length > LARGE_DATA);
     this.runner = new Runner(design, () => (performance.now() < this.paused + SLICE ? undefined : this.pause()), first);
   }

@@ -3,7 +3,7 @@ import { serialize } from "node:v8";
 import { Piscina } from "piscina";
 import { RunError } from "../../model/errors.ts";
 import type { Batch, Design, RunResult } from "../design.ts";
-import type { SharedDesign } from "../thread.ts";
+import type { SharedDesign } from "./thread.ts";
 
 let designs = 0;
 
@@ -18,8 +18,8 @@ export class Pool {
   private readonly piscina: Piscina;
 
   constructor(threads: number) {
-    // In the bundle this module is a chunk, one folder below the root as the thread's entry point is.
-    const filename = new URL("../experiment/thread.js", import.meta.url).href;
+    // The thread's entry point is one folder up, in the sources and in the bundle.
+    const filename = new URL("../thread.js", import.meta.url).href;
     this.piscina = new Piscina({ filename, minThreads: threads, maxThreads: threads, recordTiming: false });
     // A thread's fault also rejects its task, and is reported there.
     this.piscina.on("error", () => {});

@@ -62,7 +62,8 @@ export class Runner {
   }
 
   private async run(setting: number, run: number): Promise<RunResult> {
-    const { seed, maxEvents, twin } = this.design;
+    const { maxEvents, twin } = this.design;
+    const seed = this.design.seeds?.[setting] ?? this.design.seed;
     const table: { times: number[]; columns: (Value | undefined)[][]; firings?: number[][] } = {
       times: [],
       columns: [],
@@ -71,6 +72,7 @@ export class Runner {
     let begun: number | undefined;
     let simulation: Run | undefined;
     let failure: Diagnostic | undefined;
+    let afterStop: RunResult["afterStop"];
     try {
       await this.pause?.();
       const prepared = this.prepared(setting);
@@ -91,6 +93,7 @@ export class Runner {
           for (const [k, { fired }] of simulation.stats().rules.entries()) table.firings[k].push(fired);
         if (cellsOf(table) > LIMITS.runCells) throw new RunError(TOO_LONG);
       }
+      if (simulation.stopped) afterStop = simulation.observe();
     } catch (error) {
       failure = failureOf(error);
     }
@@ -100,6 +103,7 @@ export class Runner {
       setting,
       run,
       ...table,
+      ...(afterStop && { afterStop }),
       ...(simulation && { stats: simulation.stats() }),
       warnings: simulation?.warnings() ?? [],
       seconds: { setup: (begun - start) / 1000, run: (end - begun) / 1000 },

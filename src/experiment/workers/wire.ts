@@ -16,7 +16,10 @@ export const encode = (value: unknown): string =>
 export const decode = <T>(text: string): T => JSON.parse(text, text.includes('"$number"') ? revive : undefined);
 
 /** JSON has made each missing value null. */
+const withMissing = <T>(values: readonly T[]) => values.map((value) => value ?? undefined);
+
 export const restored = (result: RunResult): RunResult => ({
   ...result,
-  columns: result.columns.map((column) => column.map((value) => value ?? undefined)),
+  columns: result.columns.map(withMissing),
+  ...(result.afterStop && { afterStop: withMissing(result.afterStop) }),
 });

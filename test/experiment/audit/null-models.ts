@@ -2,13 +2,12 @@
 import { pathToFileURL } from "node:url";
 import { audit } from "../../../src/experiment/audit/audit.ts";
 import { isFinding } from "../../../src/experiment/audit/compare.ts";
-import { cross } from "../../../src/experiment/sweep/grid.ts";
-import { gridsOf } from "../../../src/experiment/sweep/vary.ts";
+import { sweepGrid } from "../../../src/experiment/sweep/vary.ts";
 import { parseModel } from "../../../src/frontend/language/models.ts";
 
 export function audited(text, { vary, ...options } = {}) {
   const model = parseModel(text);
-  const grid = vary && cross(gridsOf(model, Object.entries(vary), 0));
+  const grid = vary && sweepGrid(model, Object.entries(vary), { seed: 0 });
   return audit(model, { seed: 1, runs: 20, grid, read: () => "", ...options });
 }
 

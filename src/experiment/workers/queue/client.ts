@@ -8,15 +8,13 @@ import type { Batch, Design, RunResult } from "../../design.ts";
 import type { Backend } from "../backend.ts";
 import type { ExecuteOptions } from "../executor.ts";
 import { decode, restored } from "../wire.ts";
-import { connect, queueError, type Server, serverAt } from "./connection.ts";
+import { answered, connect, FAREWELL, PATIENCE, queueError, type Server, serverAt } from "./connection.ts";
 import { designKey, type Job, LIFETIME, pack, queueName, resultsKey } from "./protocol.ts";
 
 /** Milliseconds between looks for results. */
 const POLL = 25;
 /** Looks between those at the jobs themselves. */
 const POLLS_PER_REVIEW = 40;
-/** Seconds for which a lost server is tried again. */
-const PATIENCE = 60;
 /** Jobs kept waiting, beyond one for each that is being done. */
 const SPARE = 8;
 const ENDED = ["completed", "failed", "unknown"];
@@ -30,6 +28,8 @@ interface Pending {
 export interface QueueOptions {
   readonly address: string;
   readonly version: string;
+  /** Seconds for which a server that has gone, or is silent, is waited for. Default: a minute. */
+  readonly patience?: number;
   /** Called once if no worker has taken a job after a few seconds, with the server's host and port. */
   readonly onIdle?: (server: string) => void;
 }
@@ -43,6 +43,7 @@ class QueueBackend implements Backend {
   private active = 0;
   private served = false;
   private closed = false;
+  private fault: RunError | undefined;
 
   constructor(
     private readonly redis: Redis,
@@ -56,8 +57,8 @@ class QueueBackend implements Backend {
   }
 
   async open(fields: Record<string, string>): Promise<void> {
-    await this.redis.hset(designKey(this.sweep), fields);
-    await this.redis.expire(designKey(this.sweep), LIFETIME);
+    await this.patiently(this.redis.hset(designKey(this.sweep), fields));
+    await this.patiently(this.redis.expire(designKey(this.sweep), LIFETIME));
     void this.watch();
   }
 
@@ -66,6 +67,7 @@ class QueueBackend implements Backend {
   }
 
   perform(batch: Batch): Promise<RunResult[]> {
+    if (this.fault) return Promise.reject(this.fault);
     const jobId = `${this.sweep}-${this.jobs++}`;
     return new Promise((resolve, reject) => {
       const pending = { resolve, reject, queued: false };
@@ -84,20 +86,26 @@ class QueueBackend implements Backend {
     this.closed = true;
     if (this.redis.status === "ready") {
       const removals = [...this.pending.keys()].map((id) => this.queue.remove(id));
-      await Promise.allSettled([...removals, this.redis.del(designKey(this.sweep), resultsKey(this.sweep))]);
+      const tidied = Promise.allSettled([...removals, this.redis.del(designKey(this.sweep), resultsKey(this.sweep))]);
+      // What a silent server keeps expires by itself.
+      await answered(tidied, FAREWELL).catch(() => {});
     }
-    await this.queue.close();
+    await answered(this.queue.close(), FAREWELL).catch(() => {});
     this.redis.disconnect();
   }
 
+  private patiently<T>(reply: Promise<T>): Promise<T> {
+    return answered(reply, this.options.patience ?? PATIENCE);
+  }
+
   private async watch(): Promise<void> {
-    for (let polls = 0; !this.closed; polls++) {
+    for (let polls = 0; !this.closed && !this.fault; polls++) {
       try {
-        await (polls % POLLS_PER_REVIEW === 0 ? this.review() : this.collect());
+        await this.patiently(polls % POLLS_PER_REVIEW === 0 ? this.review() : this.collect());
         if (polls === 3 * POLLS_PER_REVIEW && !this.served) this.options.onIdle?.(this.server.name);
       } catch (error) {
-        const fault = error instanceof RunError ? error : queueError(this.server, error);
-        for (const { reject } of this.pending.values()) reject(fault);
+        this.fault = error instanceof RunError ? error : queueError(this.server, error);
+        for (const { reject } of this.pending.values()) reject(this.fault);
       }
       await setTimeout(POLL);
     }
@@ -138,7 +146,7 @@ export function onQueue(options: QueueOptions): NonNullable<ExecuteOptions["back
   const server = serverAt(options.address);
   return async (design: Design, wake) => {
     const fields = pack(design);
-    const backend = new QueueBackend(await connect(server, PATIENCE), server, options, wake);
+    const backend = new QueueBackend(await connect(server, options.patience), server, options, wake);
     try {
       await backend.open(fields);
     } catch (error) {

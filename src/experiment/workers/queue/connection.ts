@@ -1,4 +1,5 @@
 // The Redis server that an address names. No message repeats the address, which may hold a password.
+import { isIP } from "node:net";
 import { Redis, type RedisOptions } from "ioredis";
 import { InputError, RunError } from "../../../model/errors.ts";
 
@@ -12,13 +13,15 @@ export function serverAt(address: string): Server {
   try {
     const { protocol, hostname, port, username, password, pathname, search, hash } = new URL(address);
     if (/^rediss?:$/.test(protocol) && hostname && /^(\/\d*)?$/.test(pathname + search + hash)) {
+      const host = hostname.replace(/^\[|\]$/g, "");
       const options = {
-        host: hostname.replace(/^\[|\]$/g, ""),
+        host,
         port: Number(port || 6379),
         db: Number(pathname.slice(1)),
         username: decodeURIComponent(username) || undefined,
         password: decodeURIComponent(password) || process.env.PUSHOUT_QUEUE_PASSWORD,
-        tls: protocol === "rediss:" ? {} : undefined,
+        // Node sends no server name (SNI) unless it is given one, and the name may not be an IP address.
+        tls: protocol === "rediss:" ? { servername: isIP(host) ? undefined : host } : undefined,
       };
       return { name: `${hostname}:${options.port}`, options };
     }
@@ -34,13 +37,34 @@ export function serverAt(address: string): Server {
 export const queueError = ({ name }: Server, error: unknown): RunError =>
   new RunError({ message: `cannot use the queue at ${name}: ${(error as Error).message}` });
 
+/** Seconds for which a server that has gone, or is silent, is waited for. */
+export const PATIENCE = 60;
+/** Seconds allowed for tidying up at the end. */
+export const FAREWELL = 2;
+
+/** Fails if no reply comes in time. It counts ticks, so a stall of this process is not held against the server. */
+export async function answered<T>(reply: Promise<T>, seconds: number): Promise<T> {
+  let ticks = 0;
+  let timer: NodeJS.Timeout | undefined;
+  const silence = new Promise<never>((_, reject) => {
+    timer = setInterval(() => {
+      if (++ticks >= seconds) reject(new Error(`it has not answered for ${seconds} s`));
+    }, 1000).unref();
+  });
+  try {
+    return await Promise.race([reply, silence]);
+  } finally {
+    clearInterval(timer);
+  }
+}
+
 /** Fails at once if the server cannot be used. A connection that is lost later is made again, once a second. */
-export async function connect(server: Server, maxRetriesPerRequest: number | null): Promise<Redis> {
+export async function connect(server: Server, patience = PATIENCE): Promise<Redis> {
   let reached = false;
   let cause: unknown;
   const redis = new Redis({
     ...server.options,
-    maxRetriesPerRequest,
+    maxRetriesPerRequest: null,
     lazyConnect: true,
     retryStrategy: () => (reached ? 1000 : null),
   });
@@ -48,8 +72,10 @@ export async function connect(server: Server, maxRetriesPerRequest: number | nul
     cause ??= error;
   });
   try {
-    await redis.connect();
-    await redis.ping();
+    await answered(
+      redis.connect().then(() => redis.ping()),
+      patience,
+    );
     if (cause) throw cause;
   } catch (error) {
     if (redis.status !== "end") redis.disconnect();

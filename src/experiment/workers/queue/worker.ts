@@ -1,10 +1,10 @@
 // Takes jobs from a queue and does them on threads, so that this one stays free to renew their leases.
 import { setTimeout } from "node:timers/promises";
 import { Worker } from "bullmq";
-import type { SharedDesign } from "../../thread.ts";
 import { Pool, share } from "../pool.ts";
+import type { SharedDesign } from "../thread.ts";
 import { encode } from "../wire.ts";
-import { connect, queueError, serverAt } from "./connection.ts";
+import { answered, connect, FAREWELL, queueError, serverAt } from "./connection.ts";
 import { designKey, type Job, LIFETIME, queueName, resultsKey, unpack } from "./protocol.ts";
 
 export interface WorkerOptions {
@@ -25,7 +25,7 @@ const DESIGNS = 4;
 
 export async function serve({ address, version, threads, lease, idle = Infinity, say }: WorkerOptions): Promise<void> {
   const server = serverAt(address);
-  const redis = await connect(server, null);
+  const redis = await connect(server);
   const pool = new Pool(threads);
   const designs = new Map<string, Promise<SharedDesign>>();
   let busy = 0;
@@ -45,16 +45,21 @@ export async function serve({ address, version, threads, lease, idle = Infinity,
     return design;
   }
 
-  async function perform(id: string, { sweep, batch }: Job): Promise<void> {
+  async function compute({ sweep, batch }: Job): Promise<string> {
+    const design = await designOf(sweep);
+    // Only computing counts as busy: a silent server must not keep a worker past its idle time.
     busy++;
     try {
-      const answer = encode(await pool.perform(await designOf(sweep), batch));
-      await redis.hset(resultsKey(sweep), id, answer);
-      await redis.expire(resultsKey(sweep), LIFETIME);
+      return encode(await pool.perform(design, batch));
     } finally {
       busy--;
       lastBusy = performance.now();
     }
+  }
+
+  async function perform(id: string, job: Job): Promise<void> {
+    await redis.hset(resultsKey(job.sweep), id, await compute(job));
+    await redis.expire(resultsKey(job.sweep), LIFETIME);
   }
 
   const worker = new Worker<Job>(queueName(version), ({ id, data }) => perform(String(id), data), {
@@ -72,8 +77,12 @@ export async function serve({ address, version, threads, lease, idle = Infinity,
   say(`waiting for jobs at ${server.name}, with ${threads} ${threads === 1 ? "thread" : "threads"}`);
 
   while (busy > 0 || performance.now() < lastBusy + 1000 * idle) await setTimeout(200);
-  // A server that has gone would be waited for without end.
-  await worker.close(redis.status !== "ready");
+  // A server that has gone, or is silent, would be waited for without end.
+  const silent = await answered(redis.ping(), FAREWELL).then(
+    () => false,
+    () => true,
+  );
+  await worker.close(silent);
   redis.disconnect();
   await pool.close();
 }

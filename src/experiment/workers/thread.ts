@@ -1,7 +1,7 @@
 // The entry point of a worker thread.
 import { deserialize } from "node:v8";
-import type { Batch, RunResult } from "./design.ts";
-import { Runner } from "./workers/runner.ts";
+import type { Batch, RunResult } from "../design.ts";
+import { Runner } from "./runner.ts";
 
 /** A design in memory that all threads share, so that sending it with every batch costs nothing. */
 export interface SharedDesign {
