@@ -146,9 +146,7 @@ program
     ).choices(["rules", "flows"]),
   )
   .option("--observe <id>", "also give this SBML parameter, compartment or reaction a column (repeatable)", collect)
-  .action(async (...args: Parameters<typeof import("./commands/import.ts").importFile>) =>
-    (await import("./commands/import.ts")).importFile(...args),
-  );
+  .action(async (path, options) => (await import("./commands/import.ts")).importFile(path, options));
 
 program
   .command("examples")

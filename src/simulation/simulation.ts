@@ -251,7 +251,7 @@ export class Simulation<
 
   /** What the run so far gives cause to doubt. */
   warnings(): Diagnostic[] {
-    return this.current.warnings();
+    return [...this.current.prepared.dataWarnings, ...this.current.warnings()];
   }
 
   /** Rates follow at once. A delay that has started keeps its time. */

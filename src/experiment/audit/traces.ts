@@ -1,8 +1,9 @@
 // Runs cut down to the times at which all their schedules can be compared.
-import { isMultiple } from "../../frontend/check/warnings/warnings.ts";
+
 import { InputError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Model } from "../../model/model.ts";
+import { isMultiple } from "../../model/timers.ts";
 import { type RunResult, valueAt } from "../design.ts";
 
 /** One run at the common times. A run that has stopped keeps its last state. */

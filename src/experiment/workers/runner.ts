@@ -105,7 +105,7 @@ export class Runner {
       ...table,
       ...(afterStop && { afterStop }),
       ...(simulation && { stats: simulation.stats() }),
-      warnings: simulation?.warnings() ?? [],
+      warnings: simulation ? [...simulation.prepared.dataWarnings, ...simulation.warnings()] : [],
       seconds: { setup: (begun - start) / 1000, run: (end - begun) / 1000 },
       ...(failure && { failure }),
     };
