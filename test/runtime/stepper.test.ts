@@ -6,7 +6,7 @@ import { controlSize, Stepper } from "../../src/runtime/integrators/stepper.ts";
 const valueAt = (c, y, i, s) => y[i] + s * (c[4 * i] + s * (c[4 * i + 1] + s * (c[4 * i + 2] + s * c[4 * i + 3])));
 
 /** Integrates to `until`. `exact(t, i)` is compared with the dense output; `jolt` changes y at each multiple of `every`. */
-function solve(derivative, start, until, { exact, floor = 0, every = until, jolt, stepper = () => shared } = {}) {
+function solve(derivative, start, until, { exact, floor = 0, every = until, jolt, mayFail = false, stepper = () => shared } = {}) {
   const size = start.length;
   const y = Float64Array.from(start);
   const control = new Float64Array(3 + controlSize(size));
@@ -23,7 +23,10 @@ function solve(derivative, start, until, { exact, floor = 0, every = until, jolt
   while (run.time < until && run.steps < 50000) {
     const taker = stepper();
     const h = taker.step(ode, y, run.time, stop - run.time, control, 3);
-    if (h === 0) return { ...run, culprit: taker.culprit };
+    if (h === 0) {
+      expect(mayFail).toBe(true);
+      return { ...run, culprit: taker.culprit };
+    }
     for (let i = 0; i < size; i++) {
       for (const s of [0.03, 0.3, 0.5, 0.8, 1]) {
         const value = valueAt(taker.coefficients, y, i, s);
@@ -68,6 +71,15 @@ describe("order", () => {
     method.attempt(ode, 0.7, y, h, trial, c);
     return [1, 0.4].map((s) => Math.abs(valueAt(c, y, 0, s) - exact(0.7 + s * h)));
   }
+
+  test("the local error of Dormand–Prince's dense output is of order 5", () => {
+    const [long, short] = [0.04, 0.02].map((h) => {
+      const y = Float64Array.of(exact(0.7));
+      expect(shared.step(ode, y, 0.7, h, new Float64Array(controlSize(1)), 0)).toBe(h);
+      return Math.abs(valueAt(shared.coefficients, y, 0, 0.3) - exact(0.7 + 0.3 * h));
+    });
+    expect(Math.log2(long / short)).toBeGreaterThan(4.6);
+  });
 
   test("Rosenbrock's local error is of order 5, and that of its dense output 4", () => {
     const [long, short] = [rosenbrockErrors(0.04), rosenbrockErrors(0.02)];
@@ -230,6 +242,39 @@ describe("stiff", () => {
     expect(run.lowest).toBeGreaterThanOrEqual(0);
   });
 
+  test("random reaction networks with rates over eight decades keep their total and are never negative", () => {
+    let state = 1;
+    const random = () => {
+      state = (state * 48271) % 2147483647;
+      return state / 2147483647;
+    };
+    const species = () => Math.floor(random() * 6);
+    const total = (values) => values.reduce((sum, value) => sum + value);
+    for (let network = 0; network < 15; network++) {
+      const reactions = Array.from({ length: 8 }, () => ({
+        from: [species(), species()].slice(0, random() < 0.5 ? 1 : 2),
+        to: [species(), species()],
+        k: 10 ** (8 * random() - 3),
+        power: random() < 0.2 ? 1.5 : 1,
+      }));
+      const massAction = (_, y, dy) => {
+        dy.fill(0, 0, 6);
+        for (const { from, to, k, power } of reactions) {
+          const flux = from.reduce((product, i) => product * y[i] ** power, k);
+          for (const [place, i] of from.entries()) {
+            dy[i] -= flux;
+            dy[to[place]] += flux;
+          }
+        }
+      };
+      const start = [1, 0.01, random(), 0, 0, 0];
+      const run = solve(massAction, start, 100);
+      expect(run.time).toBe(100);
+      expect(run.lowest).toBeGreaterThanOrEqual(0);
+      expect(total(run.y) / total(start)).toBeCloseTo(1, 6);
+    }
+  });
+
   test("a stepper keeps nothing between steps", () => {
     const alone = solve(robertson, [1, 0, 0], 100, { stepper: () => new Stepper() });
     expect(solve(robertson, [1, 0, 0], 100)).toEqual(alone);
@@ -279,7 +324,7 @@ describe("not smooth", () => {
     const run = solve(
       system((t, [, x]) => [1, f(t, x)]),
       [1, 1],
-      3,
+      3, { mayFail: true }
     );
     expect(run.culprit).toBe(1);
     expect(run.time).toBeCloseTo(time, 1);

@@ -13,6 +13,9 @@ export class Jacobian {
   private entries = EMPTY;
   private factors = EMPTY;
   private pivots = new Int32Array(0);
+  /** The size of each value, and the same in the order of the rows of `factors`. */
+  private scale = EMPTY;
+  private rowScale = EMPTY;
   private point = EMPTY;
   private above = EMPTY;
   private below = EMPTY;
@@ -22,6 +25,7 @@ export class Jacobian {
     const { size } = ode;
     this.resize(size);
     const { entries, point, above, below } = this;
+    copy(scale, this.scale, size);
     copy(y, point, size);
     for (let j = 0; j < size; j++) {
       const delta = y[j] + PERTURBATION * scale[j] - y[j];
@@ -81,17 +85,22 @@ export class Jacobian {
     return Math.exp(logGrowth / POWER_ROUNDS);
   }
 
-  /** LU decomposition of `shift` I - J with partial pivoting. If that is singular, solutions are not finite. */
+  /**
+   * LU decomposition of `shift` I - J. If that is singular, solutions are not finite.
+   * Scaled partial pivoting keeps the rounding errors of large values out of small ones.
+   */
   factor(shift: number): void {
-    const { size, entries, factors, pivots } = this;
+    const { size, entries, factors, pivots, rowScale } = this;
+    copy(this.scale, rowScale, size);
     for (let i = 0; i < size * size; i++) factors[i] = -entries[i];
     for (let i = 0; i < size; i++) factors[i * size + i] += shift;
     for (let k = 0; k < size; k++) {
       let pivot = k;
       for (let i = k + 1; i < size; i++) {
-        if (Math.abs(factors[i * size + k]) > Math.abs(factors[pivot * size + k])) pivot = i;
+        if (Math.abs(factors[i * size + k]) / rowScale[i] > Math.abs(factors[pivot * size + k]) / rowScale[pivot]) pivot = i;
       }
       pivots[k] = pivot;
+      swap(rowScale, k, pivot);
       const top = k * size;
       if (pivot !== k) for (let j = 0; j < size; j++) swap(factors, top + j, pivot * size + j);
       // Reaction networks and chains are sparse, so zeros are worth skipping.
@@ -126,6 +135,8 @@ export class Jacobian {
     this.size = size;
     this.entries = reserve(this.entries, size * size);
     this.factors = reserve(this.factors, size * size);
+    this.scale = reserve(this.scale, size);
+    this.rowScale = reserve(this.rowScale, size);
     this.point = reserve(this.point, size);
     this.above = reserve(this.above, size);
     this.below = reserve(this.below, size);

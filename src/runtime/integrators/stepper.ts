@@ -165,7 +165,7 @@ export class Stepper {
     if (radius === 0) denseOutput(coefficients, h, size, trial.slopes);
     else if (size > MOST_DENSE) trial.hermite(coefficients, y, h, size);
     else matchSlopes(coefficients, trial.rate, h, scale.allowed, size);
-    keepNonNegative(coefficients, y, scale.allowed, size);
+    keepNonNegative(coefficients, y, trial.rate, scale.allowed, size);
   }
 
   /** Readies the stiff method at `y`. Returns the spectral radius, or 0 if the method does not suit the system. */
