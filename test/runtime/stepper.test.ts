@@ -1,12 +1,17 @@
 import { describe, expect, test } from "vitest";
-import { Rosenbrock } from "../../src/runtime/integrators/rosenbrock.ts";
-import { Trial } from "../../src/runtime/integrators/schemes.ts";
+import { Rosenbrock } from "../../src/runtime/integrators/methods/rosenbrock.ts";
+import { Trial } from "../../src/runtime/integrators/methods/schemes.ts";
 import { controlSize, Stepper } from "../../src/runtime/integrators/stepper.ts";
 
 const valueAt = (c, y, i, s) => y[i] + s * (c[4 * i] + s * (c[4 * i + 1] + s * (c[4 * i + 2] + s * c[4 * i + 3])));
 
 /** Integrates to `until`. `exact(t, i)` is compared with the dense output; `jolt` changes y at each multiple of `every`. */
-function solve(derivative, start, until, { exact, floor = 0, every = until, jolt, mayFail = false, stepper = () => shared } = {}) {
+function solve(
+  derivative,
+  start,
+  until,
+  { exact, floor = 0, every = until, jolt, mayFail = false, stepper = () => shared } = {},
+) {
   const size = start.length;
   const y = Float64Array.from(start);
   const control = new Float64Array(3 + controlSize(size));
@@ -324,7 +329,8 @@ describe("not smooth", () => {
     const run = solve(
       system((t, [, x]) => [1, f(t, x)]),
       [1, 1],
-      3, { mayFail: true }
+      3,
+      { mayFail: true },
     );
     expect(run.culprit).toBe(1);
     expect(run.time).toBeCloseTo(time, 1);

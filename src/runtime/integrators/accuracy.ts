@@ -1,8 +1,8 @@
 // How much error each entry may have, and what counts as zero. Every measure is relative to the entry's own field,
 // so no result depends on the choice of units.
 
+import type { Trial } from "./methods/schemes.ts";
 import { fieldEnd, type Ode, type Problem } from "./problem.ts";
-import type { Trial } from "./schemes.ts";
 import { EMPTY, indexOfNonFinite, magnitude, noise, reserve } from "./vectors.ts";
 
 /** The error allowed in one substep, as shares of the entry and of the largest entry in its field. */

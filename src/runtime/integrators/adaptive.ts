@@ -1,8 +1,8 @@
 // Advances over one step in substeps sized by their error, with Dormand–Prince or, when stiff, Runge–Kutta–Chebyshev.
 
 import { Accuracy, type Tolerance } from "./accuracy.ts";
+import { CHEBYSHEV_REACH, DORMAND_PRINCE_REACH, Trial } from "./methods/schemes.ts";
 import type { Finding, Memory, Problem } from "./problem.ts";
-import { CHEBYSHEV_REACH, DORMAND_PRINCE_REACH, Trial } from "./schemes.ts";
 import { Spectrum } from "./spectrum.ts";
 import { copy, indexOfNonFinite, magnitude } from "./vectors.ts";
 

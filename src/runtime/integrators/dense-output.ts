@@ -13,7 +13,13 @@ const UNDERFLOW = 1e-290;
  * Lifts the polynomials that start at or above zero and dip negligibly below it. A polynomial lies within the range
  * of its Bernstein coefficients, so it is enough to lift those.
  */
-export function keepNonNegative(c: Float64Array, y: Float64Array, rate: Float64Array, allowed: Float64Array, size: number): void {
+export function keepNonNegative(
+  c: Float64Array,
+  y: Float64Array,
+  rate: Float64Array,
+  allowed: Float64Array,
+  size: number,
+): void {
   for (let i = 0; i < size; i++) {
     const fall = Math.abs(c[4 * i]) + Math.abs(c[4 * i + 1]) + Math.abs(c[4 * i + 2]) + Math.abs(c[4 * i + 3]);
     if (2 * fall > y[i] && (y[i] > 0 || (y[i] === 0 && rate[i] >= 0))) lift(c, 4 * i, y[i], allowed[i]);

@@ -5,8 +5,8 @@
 // relative accuracy at first however short the step, so it also borrows a floor from the rest of the system.
 // Peaks are kept in the system's control numbers: positive for a value with a scale of its own, else zero or negative.
 
+import type { Trial } from "./methods/schemes.ts";
 import type { Ode } from "./problem.ts";
-import type { Trial } from "./schemes.ts";
 import { EMPTY, indexOfNonFinite, noise, reserve } from "./vectors.ts";
 
 export interface StepTolerance {

@@ -2,11 +2,11 @@
 // Dormand–Prince or, while a system is stiff, a Rosenbrock method if it is small and Runge–Kutta–Chebyshev if not.
 
 import { keepNonNegative, matchSlopes } from "./dense-output.ts";
-import { denseOutput } from "./dormand-prince.ts";
 import { ErrorScale, type StepTolerance } from "./error-scale.ts";
+import { denseOutput } from "./methods/dormand-prince.ts";
+import { Rosenbrock } from "./methods/rosenbrock.ts";
+import { CHEBYSHEV_REACH, Trial } from "./methods/schemes.ts";
 import type { Ode } from "./problem.ts";
-import { Rosenbrock } from "./rosenbrock.ts";
-import { CHEBYSHEV_REACH, Trial } from "./schemes.ts";
 import { estimateSpectrum } from "./spectrum.ts";
 import { EMPTY, indexOfNonFinite, reserve } from "./vectors.ts";
 

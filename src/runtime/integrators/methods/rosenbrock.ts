@@ -1,10 +1,10 @@
 // RODAS, the L-stable Rosenbrock method of orders 4 and 3 with cubic dense output
 // (Hairer and Wanner, Solving Ordinary Differential Equations II).
 
+import type { Ode } from "../problem.ts";
+import { copy, EMPTY, reserve } from "../vectors.ts";
 import { Jacobian } from "./jacobian.ts";
-import type { Ode } from "./problem.ts";
 import type { Trial } from "./schemes.ts";
-import { copy, EMPTY, reserve } from "./vectors.ts";
 
 const GAMMA = 0.25;
 const NODES = [0, 0.386, 0.21, 0.63, 1, 1];

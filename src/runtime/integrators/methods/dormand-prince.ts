@@ -1,7 +1,7 @@
 // Dormand and Prince's pair of orders 5 and 4 (1980). Each row of the tableau is a function of its own, since the
 // JavaScript engine optimises a function with many long loops again for each.
 
-import type { Ode } from "./problem.ts";
+import type { Ode } from "../problem.ts";
 
 /** The derivative at each stage. */
 export type Slopes = Record<"k1" | "k2" | "k3" | "k4" | "k5" | "k6" | "k7", Float64Array>;

@@ -1,7 +1,7 @@
 // A dense Jacobian by finite differences, and the linear systems that a Rosenbrock method solves with it.
 
-import type { Ode } from "./problem.ts";
-import { copy, EMPTY, magnitude, noise, reserve } from "./vectors.ts";
+import type { Ode } from "../problem.ts";
+import { copy, EMPTY, magnitude, noise, reserve } from "../vectors.ts";
 
 /** About the cube root of the machine epsilon, which is best for central differences. */
 const PERTURBATION = 1e-5;
@@ -97,7 +97,8 @@ export class Jacobian {
     for (let k = 0; k < size; k++) {
       let pivot = k;
       for (let i = k + 1; i < size; i++) {
-        if (Math.abs(factors[i * size + k]) / rowScale[i] > Math.abs(factors[pivot * size + k]) / rowScale[pivot]) pivot = i;
+        if (Math.abs(factors[i * size + k]) / rowScale[i] > Math.abs(factors[pivot * size + k]) / rowScale[pivot])
+          pivot = i;
       }
       pivots[k] = pivot;
       swap(rowScale, k, pivot);

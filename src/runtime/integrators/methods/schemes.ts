@@ -1,9 +1,9 @@
 // Two Runge–Kutta schemes with error estimates. Both add only multiples of the derivative to y,
 // so both keep every linear invariant.
 
+import type { Ode } from "../problem.ts";
+import { EMPTY, reserve } from "../vectors.ts";
 import { estimateError, type Slopes, takeStages } from "./dormand-prince.ts";
-import type { Ode } from "./problem.ts";
-import { EMPTY, reserve } from "./vectors.ts";
 
 /** Dormand–Prince is stable up to this product of step and spectral radius. */
 export const DORMAND_PRINCE_REACH = 3.3;
