@@ -6,7 +6,7 @@ import type { Random } from "../random/random.ts";
  * The state, as a builder such as `grid` or `table` changes it. Parts are numbers from 1, and field values are
  * numbers too: see `encode`. A broken `unique` link or too many parts throws a Fault.
  */
-export interface World {
+export interface BuilderWorld {
   readonly model: Model;
   readonly random: Random;
   /** Oldest first. */

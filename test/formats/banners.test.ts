@@ -19,6 +19,7 @@ test.each([
   [matrix("real general", "3 3 2\n1 2 .5\n2 1 2e0\n"), "1>2 0.5,2>1 2"],
   [matrix("pattern symmetric", "3 3 2\n2 1\n3 3\n"), "1>2 1,2>1 1,3>3 1"],
   [matrix("integer general", "1 2 1\n1 1 4\n"), "1>right:1 4,right:1>1 4"],
+  [matrix("pattern symmetric", "%2 2 1\n2 1\n"), "1>2 1,2>1 1"],
   ["id1,id2\n1,2\n", "1>2 1,2>1 1"],
   ["state,city\ncity,road\n", "city>road 1,city>state 1,road>city 1,state>city 1"],
 ])("%j has the edges %s", (f, arcs) => expect(arcsOf(read(f)).join()).toBe(arcs));

@@ -72,6 +72,7 @@ test("a table's dates are days since the start", () => {
   const f = "id,onset,well\n20200301,02/03/2020,23/03/2020 12:00\n20200302,NA,\n";
   expect(loaded(text, { f }).objects[0].join(" ")).toBe("20200301,1,22.5 20200302,-1,-1");
   expect(() => loaded(text, { f: "id,onset\n1,2020-03-02 12:00\n" })).toThrow("has a time of day");
+  expect(() => loaded(text, { f: "id,onset\n1,43892\n" })).toThrow("dates that a spreadsheet saved as numbers");
 });
 
 describe("dated contacts", () => {

@@ -45,6 +45,12 @@ test("leading zeros tell ids apart only where one file has both spellings", () =
   expect(() => both("id,age\n007,1\n", "src,tgt\n7,x\n")).toThrow('"7" here and "007" on line 2 of p');
 });
 
+test("letter case tells ids apart likewise, and the way that an accent is saved never does", () => {
+  expect(() => both("id,age\nAnn,1\n", "src,tgt\nann,x\n")).toThrow('"ann" here and "Ann" on line 2 of p');
+  expect(edges("src,tgt\nA,a\n").notes).toEqual([expect.stringContaining("are taken as two ids")]);
+  expect(both("id,age\nZoe\u0308,1\n", "src,tgt\nZo\u00eb,x\n").objects[0].join(" ")).toBe("Zo\u00eb,1 x,0");
+});
+
 test.each(["NA", "nan", "NULL", "#N/A", "None"])("%s is no id unless it is in quotes", (word) => {
   expect(() => edges(`src,tgt\na,"${word}"\nb,${word}\n`)).toThrow(`e:3:3: ${word} stands for a missing value`);
   expect(() => table(`id,age\n${word},3\n`)).toThrow("p:2:1: ");

@@ -1,7 +1,7 @@
 // What the first lines of a network file say of it: its format, its direction and its sets of nodes.
 import { LIMITS } from "../../model/limits.ts";
 import type { Source } from "../data.ts";
-import { nextRow } from "../tables/rows.ts";
+import { commentAbove, nextRow } from "../tables/rows.ts";
 
 export interface Banner {
   readonly directed?: boolean;
@@ -18,14 +18,15 @@ export interface Banner {
   };
 }
 
-/** Each is known by its first line that is no comment. */
+/** Each is known by how it starts, after any comments. */
 const OTHER_FORMATS: readonly [name: string, start: RegExp][] = [
-  ["Pajek", /^\*(network|vertices|arcs|edges|matrix)/i],
+  ["Pajek", /^\*(network\s|vertices\s+\d|(arcs|edges)(list)?$)/im],
   ["GML", /^((creator|version|comment)\s.*\s+)*graph\s*\[/i],
   ["Graphviz DOT", /^(strict\s+)?(di)?graph\b[^\r\n,;{]*\s*\{/i],
   ["UCINET DL", /^dl[\s,]+(n[rcm]?\s*=|n\s+\d|format\s*=)/i],
   ["GDF", /^nodedef>/i],
   ["DIMACS", /^(c\b.*\s+)*p\s+(edge|col|sp|max|min)\s+\d/],
+  ["GraphML or GEXF", /^<(\?xml|gexf|graphml)/],
   ["JSON", /^(\{\s*"|\[\s*[[{])/],
 ];
 
@@ -38,8 +39,8 @@ function refuseOtherFormats(source: Source): void {
     .join("\n");
   const format = OTHER_FORMATS.find(([, pattern]) => pattern.test(top))?.[0];
   if (!format) return;
-  const mend = "save it as GraphML or an edge list, which Gephi, igraph and NetworkX can do";
-  throw source.fault(start, `this is a ${format} file, which is not read`, mend);
+  const mend = "save it as an edge list or, if it has no times, as GraphML; Gephi, igraph and NetworkX can do both";
+  throw source.fault(start, `this is a ${format} file, which is not read as a list of edges`, mend);
 }
 
 function matrixMarket(source: Source, words: string): Banner {
@@ -49,9 +50,13 @@ function matrixMarket(source: Source, words: string): Banner {
     const mend = 'a network is a "coordinate" matrix of real numbers, integers or a pattern, "general" or "symmetric"';
     throw source.fault(0, `this Matrix Market file is "${kind ?? words}", which is not read`, mend);
   }
-  const line = nextRow(source, 0, " ");
-  if (line?.cells.length !== 3 || !line.cells.every((cell) => /^\d+$/.test(cell))) {
-    throw source.fault(line?.start ?? 0, "a Matrix Market file needs its numbers of rows, columns and entries here");
+  const first = nextRow(source, 0, " ");
+  // Network Repository's files have the size line as a comment.
+  const line = [first, first && commentAbove(source, first)].find(
+    (row) => row?.cells.length === 3 && row.cells.every((cell) => /^\d+$/.test(cell)),
+  );
+  if (!line) {
+    throw source.fault(first?.start ?? 0, "a Matrix Market file needs its numbers of rows, columns and entries here");
   }
   const [rows, columns, entries] = line.cells.map(Number);
   const twoMode = rows !== columns;
@@ -69,7 +74,7 @@ function matrixMarket(source: Source, words: string): Banner {
 export function readBanner(source: Source): Banner {
   refuseOtherFormats(source);
   const top = source.text.slice(0, 1000).trimStart();
-  const matrix = /^%+ ?MatrixMarket[ \t]+(.*)/i.exec(top);
+  const matrix = /^%+ ?MatrixMarket\s+(.*)/i.exec(top);
   if (matrix) return matrixMarket(source, matrix[1].trim());
   const konect = /^%[ \t]*(sym|asym|bip)\b[ \t]*(\w*)/.exec(top);
   if (konect?.[2] === "dynamic") {

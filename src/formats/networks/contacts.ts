@@ -30,15 +30,19 @@ const ENDS = [
 ];
 const NAME_THEM = 'name the columns in order, as in columns = "t, src, tgt" or columns = "src, tgt, t, duration"';
 
-/** Whether three unnamed columns look like two ends and then a time: the last is far above every number before it. */
-function endsWithTime(first: Float64Array, ends: Float64Array, { columns }: DataTable): boolean {
+/**
+ * Whether three unnamed columns look like two ends and then a time or a weight: the last is far above every number
+ * before it, or the second has much more in common with the first than with the last.
+ */
+function startsWithEnds(times: Float64Array, ends: Float64Array, { columns }: DataTable): boolean {
   const ids = (columns[0].labels ?? []).map(Number);
-  let [before, last] = [1, Infinity];
-  for (let row = 0; row < first.length; row++) {
-    before = Math.max(before, first[row], ids[ends[2 * row]]);
-    last = Math.min(last, ids[ends[2 * row + 1]]);
-  }
-  return first.length > 0 && last >= 10 * before;
+  const [second, third] = [0, 1].map((end) => times.map((_, row) => ids[ends[2 * row + end]]));
+  const highest = (values: Float64Array) => values.reduce((a, b) => Math.max(a, b), 1);
+  const bound = 10 * Math.max(highest(times), highest(second));
+  if (times.length > 0 && third.every((value) => value >= bound)) return true;
+  const nodes = new Set(second);
+  const shared = (values: Float64Array) => new Set(values.filter((value) => nodes.has(value))).size;
+  return !ids.some(Number.isNaN) && shared(times) > Math.max(4, 2 * shared(third));
 }
 
 /** With `duration` given, a column such as `end_time` would be passed over in silence. */
@@ -102,8 +106,12 @@ export function readContacts(source: Source, types: CellTypes, contacts: Contact
   }
   const from = time.values;
   const isEnd = length !== undefined && fields[length.field].name !== "duration";
-  if (assumed && endsWithTime(from, ends, nodes)) {
-    throw source.fault(names[0].offset, "the last column looks more like a time than the first does", NAME_THEM);
+  if (assumed && startsWithEnds(from, ends, nodes)) {
+    throw source.fault(
+      names[0].offset,
+      "the first two columns look like the ends, so the first may not be the time",
+      NAME_THEM,
+    );
   }
   if (isEnd && Boolean(length.dated) !== Boolean(time.dated) && !length.values.every(Number.isNaN)) {
     throw source.fault(names[0].offset, "only one of a contact's start and end is a date", "write both in one way");

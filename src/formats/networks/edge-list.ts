@@ -72,7 +72,8 @@ function nodeIndex(source: Source, { size, twoMode }: Banner) {
   const ids = new TextIndex(source);
   const firstSeen = new NumberList();
   const nodeOf = (cell: string, end: number, offset: number): number => {
-    const node = ids.indexOf(twoMode && end === 1 ? SECOND_MODE + cell : cell, offset);
+    const id = cell.normalize();
+    const node = ids.indexOf(twoMode && end === 1 ? SECOND_MODE + id : id, offset);
     if (node === firstSeen.length) firstSeen.push(offset);
     return node;
   };

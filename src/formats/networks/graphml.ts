@@ -8,7 +8,7 @@ import { type DataTable, gapsOf, idField, TextIndex } from "../tables/columns.ts
 import { matchFields } from "../tables/names.ts";
 import { idColumn, type ListedNetwork } from "./edge-list.ts";
 
-export const isXml = ({ text }: Source): boolean => /^\s*<(\?xml|!--|!doctype|html|(\w+:)?graphml)/i.test(text);
+export const isXml = ({ text }: Source): boolean => /^\s*<(\?xml|!--|!doctype|html|gexf|(\w+:)?graphml)/i.test(text);
 
 const localName = ({ name }: XmlElement) => name.slice(name.indexOf(":") + 1);
 
@@ -39,7 +39,7 @@ function parseRoot(source: Source): XmlElement {
 function attribute(source: Source, element: XmlElement, name: string): string {
   const value = element.attributes[name];
   if (!value) throw source.fault(element.start, `this <${element.name}> has no "${name}"`);
-  return value;
+  return value.normalize();
 }
 
 function isDirected(source: Source, element: XmlElement, name: string, inherited: boolean): boolean {
@@ -72,7 +72,7 @@ function readData(
     const column = reader.column(object, field, names[index].offset);
     for (const element of elements) {
       const given = localName(element) === kind ? childrenOf(element, "data") : [];
-      const data = given.find(({ attributes }) => ids.includes(attributes.key)) ?? fallback;
+      const data = given.find(({ attributes }) => ids.includes(attributes.key?.normalize())) ?? fallback;
       column.add(data?.text.trim() ?? "", (data ?? element).start);
     }
   }

@@ -3,13 +3,14 @@ import type { AttributeType, Field, Schema } from "../../algebra/csets/schema.ts
 import { startDay } from "../../model/dates.ts";
 import { quoted, type Source } from "../data.ts";
 import { type FieldColumn, idField, NumberList, TextIndex } from "./columns.ts";
-import { compactDay, type DateCell, daysSince, needsStart, WRITE_ISO, writtenDate } from "./dates.ts";
+import { areSerialDates, compactDay, type DateCell, daysSince, needsStart, WRITE_ISO, writtenDate } from "./dates.ts";
 import { looksMissing, refuseMissingId } from "./ids.ts";
-import { indexOfName } from "./names.ts";
+import { indexOfName, wordsOf } from "./names.ts";
 import { DecimalMarks, isDoubtful, parseNumber } from "./numbers.ts";
 import { type Delimiter, isQuoted } from "./rows.ts";
 
 const MISSING = /^(|na|n\/a|#n\/a|<na>|nan|nat|null)$/i;
+const DATE_WORD = /^(date|day|time|onset)$/;
 const FALSE = /^(false|f|no|n|0|0\.0)$/i;
 const TRUE = /^(true|t|yes|y|1|1\.0)$/i;
 
@@ -38,14 +39,16 @@ interface ColumnReader {
   finish(offsetOf: (row: number) => number, days: readonly number[]): Omit<FieldColumn, "field" | "type">;
 }
 
-function textColumn({ source }: FileCells, name: string, isId: boolean): ColumnReader {
+function textColumn({ source }: FileCells, name: string, holds: "id" | "link" | "text"): ColumnReader {
   const values = new NumberList();
   const texts = new TextIndex(source);
   const missing: { row: number; cell: string; offset: number }[] = [];
   let [bare, inQuotes] = [0, 0];
   return {
-    add(cell, offset) {
-      if (isId) refuseMissingId(source, cell, offset);
+    add(written, offset) {
+      // An accent may be saved as a character of its own, or with its letter.
+      const cell = holds === "text" ? written : written.normalize();
+      if (holds === "id") refuseMissingId(source, cell, offset);
       const absent = cell === "" || looksMissing(source, cell, offset);
       if (!absent) isQuoted(source, offset) ? inQuotes++ : bare++;
       else if (cell !== "") missing.push({ row: values.length, cell, offset });
@@ -134,6 +137,12 @@ function numberColumn(file: FileCells, name: string, whole: boolean, role?: Numb
         if (dated && role === undefined) {
           source.note(first.number ?? 0, `column "${name}" is read as dates, in days since the start`, WRITE_ISO);
         }
+        if (role === undefined && start !== undefined && areSerialDates(column, start)) {
+          const message = `column "${name}" looks like dates that a spreadsheet saved as numbers`;
+          if (wordsOf(name).some((word) => DATE_WORD.test(word)))
+            throw source.fault(first.number ?? 0, message, WRITE_ISO);
+          source.note(first.number ?? 0, `${message}, and is read as it stands`, `if so, ${WRITE_ISO}`);
+        }
         return { values: column, dated };
       }
       if (first.number !== undefined) {
@@ -165,11 +174,12 @@ export class CellReader {
     const { name } = declared;
     const type = this.cellType(declared, offset);
     const isId = field === idField(this.schema, object);
+    const isLink = declared.type.kind === "part";
     let reader: ColumnReader;
-    if (type.kind === "string") reader = textColumn(this.file, name, isId);
+    if (type.kind === "string") reader = textColumn(this.file, name, isId ? "id" : isLink ? "link" : "text");
     else if (type.kind === "enum") reader = choiceColumn(this.file, name, type.values);
     else if (type.kind === "bool") reader = choiceColumn(this.file, name);
-    else reader = numberColumn(this.file, name, type.kind === "int", isId || type !== declared.type ? "amount" : role);
+    else reader = numberColumn(this.file, name, type.kind === "int", isId || isLink ? "amount" : role);
     this.columns.push({ field, type, reader });
     return reader;
   }

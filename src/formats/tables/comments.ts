@@ -4,7 +4,7 @@ import type { FileLayout } from "./layout.ts";
 import { extent, isQuoted, nextRow, rowAt, type TextRow } from "./rows.ts";
 import { FOOTNOTE, TOTAL } from "./totals.ts";
 
-interface Tally {
+interface MarkedRows {
   first?: TextRow;
   count: number;
 }
@@ -13,8 +13,8 @@ interface Tally {
 export class MarkedLines {
   private readonly source: Source;
   private readonly layout: FileLayout;
-  private readonly kept: Tally = { count: 0 };
-  private readonly skipped: Tally = { count: 0 };
+  private readonly kept: MarkedRows = { count: 0 };
+  private readonly skipped: MarkedRows = { count: 0 };
 
   constructor(source: Source, layout: FileLayout) {
     this.source = source;

@@ -81,6 +81,15 @@ export function compactDay(value: number): number | undefined {
   return dayNumber(Math.floor(value / 1e4), Math.floor(value / 100) % 100, value % 100);
 }
 
+/** A spreadsheet's number for 1970-01-01. */
+const SERIAL_EPOCH = 25_569;
+
+/** Whether these are all a spreadsheet's numbers for days within five years of the start. */
+export function areSerialDates(values: Float64Array, start: string): boolean {
+  const origin = startDay(start) + SERIAL_EPOCH;
+  return !values.some((value) => Math.abs(value - origin) > 5 * 366) && !values.every(Number.isNaN);
+}
+
 export const WRITE_ISO = "write dates as year-month-day, as in 2020-03-23";
 
 export function needsStart(source: Source, offset: number, cell: string): Error {

@@ -6,7 +6,9 @@ import { isQuoted, SPREADSHEET_ERROR } from "./rows.ts";
 const MISSING = /^(NA|N\/A|n\/a|<NA>|NaN|nan|NULL|null|None|\\N)$/;
 
 export const looksMissing = (source: Source, cell: string, offset: number): boolean =>
-  (MISSING.test(cell) || SPREADSHEET_ERROR.test(cell)) && !isQuoted(source, offset);
+  !(cell[0] >= "0" && cell[0] <= "9") &&
+  (MISSING.test(cell) || SPREADSHEET_ERROR.test(cell)) &&
+  !isQuoted(source, offset);
 
 export function refuseMissingId(source: Source, cell: string, offset: number): void {
   if (!looksMissing(source, cell, offset)) return;
@@ -42,16 +44,23 @@ function plainNumber(text: string, hexadecimal: boolean): string | undefined {
   return `${sign === "-" ? sign : ""}${before}${after && `.${after}`}`;
 }
 
-const unpadded = (text: string) => text.replace(/^0+(?=\d)/, "");
+/** What is left of an id without what is easily lost or changed: leading zeros, letter case, blanks and a last point. */
+const loose = (text: string) =>
+  text
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/^\s*(0+(?=\d+$))?|\.$/g, "")
+    .trim();
 
-/** Refuses ids that a program has rounded, and two spellings of one number, within a list or across lists. */
+/** Refuses ids that a program has rounded, and two spellings of one id, within a list or across lists. */
 export function checkSpellings(lists: readonly IdList[]): void {
   const hexadecimal = lists.some(({ texts }) => texts.some((text) => HEXADECIMAL.test(text)));
+  const plainOf = (text: string) => plainNumber(text, hexadecimal) ?? loose(text);
   const odd = new Map<string, { list: IdList; index: number } | undefined>();
   for (const { source, texts, offsetOf } of lists) {
     for (const [index, text] of texts.entries()) {
-      const plain = plainNumber(text, hexadecimal);
-      if (plain === undefined || plain === text) continue;
+      const plain = plainOf(text);
+      if (plain === text) continue;
       odd.set(plain, undefined);
       if (!ROUNDED.test(text)) continue;
       const message = `the id ${quoted(text)} has been rounded, so it may stand for several`;
@@ -64,21 +73,21 @@ export function checkSpellings(lists: readonly IdList[]): void {
   let noted = false;
   for (const list of lists) {
     for (const [index, text] of list.texts.entries()) {
-      const plain = plainNumber(text, hexadecimal);
-      if (plain === undefined || !odd.has(plain)) continue;
+      const plain = plainOf(text);
+      if (!odd.has(plain)) continue;
       const first = odd.get(plain) ?? { list, index };
       odd.set(plain, first);
       const other = first.list.texts[first.index];
       if (other === text) continue;
-      // A file that has both 007 and 7 has kept its zeros, and may mean them.
+      // A file that has both 007 and 7, or A and a, may mean the difference.
       sets ??= lists.map(({ texts }) => new Set(texts));
-      const apart = unpadded(text) === unpadded(other) && sets.some((set) => set.has(text) && set.has(other));
+      const apart = loose(text) === loose(other) && sets.some((set) => set.has(text) && set.has(other));
       if (apart && noted) continue;
       const { path } = first.list.source;
       const line = first.list.source.lineAt(first.list.offsetOf(first.index));
       const both = `${quoted(text)} here and ${quoted(other)} on line ${line}${path === list.source.path ? "" : ` of ${path}`}`;
       if (!apart) {
-        const mend = "write each id in one way; if they are two, put a letter before every id";
+        const mend = "write each id in one way; if they are two, give one another id";
         throw list.source.fault(list.offsetOf(index), `${both} could be one id or two`, mend);
       }
       list.source.note(list.offsetOf(index), `${both} are taken as two ids`, "if they are one, write it in one way");

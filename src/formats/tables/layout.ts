@@ -4,7 +4,7 @@ import { quoted, type Source } from "../data.ts";
 import { writtenDate } from "./dates.ts";
 import { type ColumnName, folded } from "./names.ts";
 import { isNumber } from "./numbers.ts";
-import { type Delimiter, extent, firstRows, isQuoted, rowAt, type TextRow } from "./rows.ts";
+import { commentAbove, type Delimiter, extent, firstRows, isQuoted, type TextRow } from "./rows.ts";
 
 export interface FileLayout {
   readonly delimiter: Delimiter;
@@ -78,15 +78,6 @@ function commonWidth(rows: readonly TextRow[]): number {
 
 const isValue = (cell: string) => isNumber(cell) || writtenDate(cell) !== undefined;
 
-/** NumPy and others write the header as the last comment above the data. */
-function commentedHeader(source: Source, first: TextRow, { score }: Expectation): TextRow | undefined {
-  const above = source.text.slice(0, first.start).trimEnd();
-  const start = Math.max(above.lastIndexOf("\n"), above.lastIndexOf("\r")) + 1;
-  const marks = /^\s*[#%]+ */.exec(above.slice(start));
-  const row = marks && rowAt(source, start + marks[0].length, first.delimiter);
-  return row && row.cells.length === first.cells.length && score(row.cells) > 0 ? row : undefined;
-}
-
 const namesOf = ({ cells, offsets }: TextRow) => cells.map((name, index) => ({ name, offset: offsets[index] }));
 
 /** With no header that is known by its names, only words above numbers can be told from data. */
@@ -94,8 +85,11 @@ function bareLayout(source: Source, samples: Samples, expectation: Expectation):
   const { columns } = expectation;
   const delimiter = columns?.length === 1 ? "" : commonDelimiter(samples);
   const rows = firstRows(source, delimiter, SAMPLE);
-  const comment = columns ? undefined : commentedHeader(source, rows[0], expectation);
-  if (comment) return { delimiter, names: namesOf(comment), recognised: true, start: rows[0].start };
+  // NumPy and others write the header as a comment.
+  const comment = columns ? undefined : commentAbove(source, rows[0]);
+  if (comment?.cells.length === rows[0].cells.length && expectation.score(comment.cells) > 0) {
+    return { delimiter, names: namesOf(comment), recognised: true, start: rows[0].start };
+  }
   const width = commonWidth(rows);
   const numeric = (column: number, below: readonly TextRow[]) =>
     below.length > 0 && below.every(({ cells }) => isValue(cells[column] ?? ""));

@@ -116,6 +116,14 @@ export function nextRow(
   return undefined;
 }
 
+/** The cells of the comment just above a row, without its mark. */
+export function commentAbove(source: Source, row: TextRow): TextRow | undefined {
+  const above = source.text.slice(0, row.start).trimEnd();
+  const start = Math.max(above.lastIndexOf("\n"), above.lastIndexOf("\r")) + 1;
+  const marks = /^\s*[#%]+ */.exec(above.slice(start));
+  return marks ? rowAt(source, start + marks[0].length, row.delimiter) : undefined;
+}
+
 /** How many cells a row has, up to its last that is not empty. */
 export function extent({ cells }: TextRow): number {
   let count = cells.length;

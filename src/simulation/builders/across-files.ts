@@ -28,7 +28,7 @@ function covers(model: Model, other: DataTable, table: DataTable): boolean {
 /** A field that no column fills keeps its default, which is seldom meant if a column has nearly its name. */
 function checkGaps(model: Model, table: DataTable, others: readonly DataTable[]): void {
   const { source, object, gaps } = table;
-  if (!gaps || gaps.fields.length === 0 || table.rows === 0) return;
+  if (!gaps || table.rows === 0) return;
   const { name, fields } = model.schema.objects[object];
   const fillers = others.filter(({ columns }) => columns.some(({ field }) => gaps.fields.includes(field)));
   const elsewhere = fillers.filter((other) => covers(model, other, table)).flatMap(({ columns }) => columns);
@@ -43,7 +43,8 @@ function checkGaps(model: Model, table: DataTable, others: readonly DataTable[])
     if (lost) throw source.fault(column.offset, message, mend);
     source.note(column.offset, message, mend);
   }
-  const defaulted = namesOf(unfilled.filter((field) => model.defaults[object][field])).map(quoted);
+  const empty = table.columns.filter(({ values }) => values.every(Number.isNaN)).map(({ field }) => field);
+  const defaulted = namesOf([...unfilled, ...empty].filter((field) => model.defaults[object][field])).map(quoted);
   if (defaulted.length === 0) return;
   const [them, their] = defaulted.length === 1 ? ["field", "its default"] : ["fields", "their defaults"];
   source.note(gaps.offset, `no column fills the ${them} ${defaulted.join(", ")}, so a new ${name} takes ${their}`);

@@ -1,9 +1,9 @@
 // A square lattice, open or on a torus.
 import type { Graph } from "../../model/model.ts";
-import type { World } from "../world.ts";
+import type { BuilderWorld } from "../world.ts";
 import { blankValues, demand, edgeCreator } from "./parts.ts";
 
-function createCells(world: World, vertex: number, width: number, height: number): Int32Array {
+function createCells(world: BuilderWorld, vertex: number, width: number, height: number): Int32Array {
   const { fields } = world.model.schema.objects[vertex];
   const [xField, yField] = ["x", "y"].map((axis) =>
     fields.findIndex(({ name, type }) => name === axis && (type.kind === "int" || type.kind === "real")),
@@ -21,7 +21,7 @@ function createCells(world: World, vertex: number, width: number, height: number
   return cells;
 }
 
-export function grid(world: World, graph: Graph, [width, height, neighbours, wrap, radius]: number[]): void {
+export function grid(world: BuilderWorld, graph: Graph, [width, height, neighbours, wrap, radius]: number[]): void {
   for (const [name, value] of Object.entries({ width, height, radius })) {
     demand(Number.isInteger(value) && value >= 0, "grid", name, value, "a whole number of 0 or more");
   }

@@ -7,7 +7,7 @@ import type { DataTable } from "../../formats/tables/columns.ts";
 import { readTable } from "../../formats/tables/table.ts";
 import type { Diagnostic, Place } from "../../model/errors.ts";
 import type { Builder, Contacts, Model } from "../../model/model.ts";
-import type { World } from "../world.ts";
+import type { BuilderWorld } from "../world.ts";
 import { grid } from "./grid.ts";
 import { prepareNetwork } from "./network.ts";
 import { barabasiAlbert, erdosRenyi, wattsStrogatz } from "./random-networks.ts";
@@ -15,7 +15,7 @@ import { placePattern } from "./rle.ts";
 import { fillTable } from "./table.ts";
 
 /** Runs a builder with its evaluated arguments, a bool being 0 or 1. */
-export type BuildStep = (world: World, args: number[]) => void;
+export type BuildStep = (world: BuilderWorld, args: number[]) => void;
 
 const GENERATORS = { grid, erdos_renyi: erdosRenyi, barabasi_albert: barabasiAlbert, watts_strogatz: wattsStrogatz };
 

@@ -2,7 +2,7 @@
 import type { Schema } from "../../algebra/csets/schema.ts";
 import type { ListedNetwork } from "../../formats/networks/edge-list.ts";
 import type { Graph } from "../../model/model.ts";
-import type { World } from "../world.ts";
+import type { BuilderWorld } from "../world.ts";
 import { arcsBySource, blankValues, edgeCreator } from "./parts.ts";
 import { cellText, checkCells, checkColumns, fieldValues, fillTable } from "./table.ts";
 
@@ -36,7 +36,7 @@ function distinctArcs(schema: Schema, network: ListedNetwork): Int32Array {
   return arcs.subarray(0, kept);
 }
 
-export function prepareNetwork(schema: Schema, graph: Graph, network: ListedNetwork): (world: World) => void {
+export function prepareNetwork(schema: Schema, graph: Graph, network: ListedNetwork): (world: BuilderWorld) => void {
   const { nodes, edges, ends } = network;
   const arcs = distinctArcs(schema, network);
   return (world) => {

@@ -1,10 +1,10 @@
 // What the builders share: blank rows, argument checks, and edges in order of their source.
 import { Fault } from "../../model/errors.ts";
 import type { Graph } from "../../model/model.ts";
-import type { World } from "../world.ts";
+import type { BuilderWorld } from "../world.ts";
 
 /** Values for a new part that leave every field to its default. */
-export function blankValues({ model }: World, object: number): Float64Array {
+export function blankValues({ model }: BuilderWorld, object: number): Float64Array {
   return new Float64Array(model.schema.objects[object].fields.length).fill(Number.NaN);
 }
 
@@ -13,7 +13,7 @@ export function demand(holds: boolean, builder: string, argument: string, value:
 }
 
 /** Reserves `count` edges and gives the function that makes one. Their other fields come from `values`. */
-export function edgeCreator(world: World, graph: Graph, count: number, values = blankValues(world, graph.edge)) {
+export function edgeCreator(world: BuilderWorld, graph: Graph, count: number, values = blankValues(world, graph.edge)) {
   const { edge, src, tgt } = graph;
   world.reserve(edge, count);
   const create = world.creator(edge);

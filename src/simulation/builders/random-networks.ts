@@ -1,21 +1,21 @@
 // Simple undirected random graphs on the parts that exist, each in time proportional to its size.
 import { NumberList } from "../../formats/tables/columns.ts";
 import type { Graph } from "../../model/model.ts";
-import type { World } from "../world.ts";
+import type { BuilderWorld } from "../world.ts";
 import { NumberMap } from "./number-map.ts";
 import { arcsBySource, demand, edgeCreator } from "./parts.ts";
 
-function wire(world: World, graph: Graph, nodes: Int32Array, ends: ArrayLike<number>): void {
+function wire(world: BuilderWorld, graph: Graph, nodes: Int32Array, ends: ArrayLike<number>): void {
   const connect = edgeCreator(world, graph, ends.length);
   for (const arc of arcsBySource(ends, nodes.length)) connect(nodes[ends[arc]], nodes[ends[arc ^ 1]]);
 }
 
-function fewerThan(world: World, { vertex }: Graph, n: number): string {
+function fewerThan(world: BuilderWorld, { vertex }: Graph, n: number): string {
   return `below the number of ${world.model.schema.objects[vertex].name} parts, which is ${n}`;
 }
 
 /** G(n, p), by geometric jumps over the pairs that are left out (Batagelj and Brandes, 2005). */
-export function erdosRenyi(world: World, graph: Graph, [degree]: number[]): void {
+export function erdosRenyi(world: BuilderWorld, graph: Graph, [degree]: number[]): void {
   const nodes = world.parts(graph.vertex);
   const n = nodes.length;
   if (degree === 0) return;
@@ -35,7 +35,7 @@ export function erdosRenyi(world: World, graph: Graph, [degree]: number[]): void
 }
 
 /** From a star of m + 1, each later node joins m distinct earlier ones, drawn in proportion to their degrees. */
-export function barabasiAlbert(world: World, graph: Graph, [m]: number[]): void {
+export function barabasiAlbert(world: BuilderWorld, graph: Graph, [m]: number[]): void {
   const nodes = world.parts(graph.vertex);
   const n = nodes.length;
   const wanted = `a whole number of 1 or more, ${fewerThan(world, graph, n)}`;
@@ -57,7 +57,7 @@ export function barabasiAlbert(world: World, graph: Graph, [m]: number[]): void 
 }
 
 /** A ring lattice whose edges, nearest neighbours first, each move their far end with probability `rewire`. */
-export function wattsStrogatz(world: World, graph: Graph, [degree, rewire]: number[]): void {
+export function wattsStrogatz(world: BuilderWorld, graph: Graph, [degree, rewire]: number[]): void {
   const nodes = world.parts(graph.vertex);
   const n = nodes.length;
   const wanted = `an even number of 0 or more, ${fewerThan(world, graph, n)}`;

@@ -2,13 +2,13 @@
 import type { LifePattern } from "../../formats/rle.ts";
 import { Fault } from "../../model/errors.ts";
 import type { Builder } from "../../model/model.ts";
-import type { World } from "../world.ts";
+import type { BuilderWorld } from "../world.ts";
 import { NumberMap } from "./number-map.ts";
 import { blankValues } from "./parts.ts";
 
 /** `corner` is where the pattern's top left goes. NaN centres it along that axis. */
 export function placePattern(
-  world: World,
+  world: BuilderWorld,
   { object, link, grid, axes }: Extract<Builder, { name: "rle" }>,
   { width, height, runs }: LifePattern,
   corner: readonly number[],

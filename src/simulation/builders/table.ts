@@ -2,7 +2,7 @@
 
 import { quoted } from "../../formats/data.ts";
 import { type DataTable, type FieldColumn, idField } from "../../formats/tables/columns.ts";
-import type { World } from "../world.ts";
+import type { BuilderWorld } from "../world.ts";
 import { NumberMap } from "./number-map.ts";
 import { blankValues } from "./parts.ts";
 
@@ -13,14 +13,14 @@ export function cellText({ values, labels }: FieldColumn, row: number): string {
 }
 
 /** The column in the world's codes. */
-function encoded(world: World, { type, values, labels }: FieldColumn): Float64Array {
+function encoded(world: BuilderWorld, { type, values, labels }: FieldColumn): Float64Array {
   if (!labels) return values;
   const codes = Float64Array.from(labels, (label) => world.encode(type, label));
   return values.map((label) => (Number.isNaN(label) ? label : codes[label]));
 }
 
 /** Finds the parts of `object` by the ids in a column, with room for `more` ids. */
-function idFinder(world: World, object: number, table: DataTable, column: FieldColumn, more = 0) {
+function idFinder(world: BuilderWorld, object: number, table: DataTable, column: FieldColumn, more = 0) {
   const { schema } = world.model;
   const parts = world.parts(object);
   const byId = new NumberMap(parts.length + more);
@@ -44,7 +44,7 @@ function idFinder(world: World, object: number, table: DataTable, column: FieldC
 }
 
 /** A column's value for each row as the world holds it: for a link, the part that it names. */
-export function fieldValues(world: World, table: DataTable, column: FieldColumn): Float64Array {
+export function fieldValues(world: BuilderWorld, table: DataTable, column: FieldColumn): Float64Array {
   const { type } = world.model.schema.objects[table.object].fields[column.field];
   if (type.kind !== "part") return encoded(world, column);
   const { ids, find, refuse } = idFinder(world, type.object, table, column);
@@ -56,7 +56,7 @@ export function fieldValues(world: World, table: DataTable, column: FieldColumn)
 }
 
 /** Refuses an empty cell whose field has no default. */
-export function checkCells({ model }: World, table: DataTable): void {
+export function checkCells({ model }: BuilderWorld, table: DataTable): void {
   const { name, fields } = model.schema.objects[table.object];
   for (const { field, values } of table.columns) {
     const row = model.defaults[table.object][field] ? -1 : values.findIndex(Number.isNaN);
@@ -69,7 +69,12 @@ export function checkCells({ model }: World, table: DataTable): void {
 }
 
 /** Refuses to make a part from this row if a field has no column and no default, and is not `given`. */
-export function checkColumns({ model }: World, table: DataTable, row: number, given: readonly number[] = []): void {
+export function checkColumns(
+  { model }: BuilderWorld,
+  table: DataTable,
+  row: number,
+  given: readonly number[] = [],
+): void {
   const { name, fields } = model.schema.objects[table.object];
   const filled = [...given, ...table.columns.map(({ field }) => field)];
   const lacking = fields.find((_, field) => !filled.includes(field) && !model.defaults[table.object][field]);
@@ -80,7 +85,7 @@ export function checkColumns({ model }: World, table: DataTable, row: number, gi
 }
 
 /** Makes or fills in one part for each row, and gives those parts. */
-export function fillTable(world: World, table: DataTable): Int32Array {
+export function fillTable(world: BuilderWorld, table: DataTable): Int32Array {
   const { object, rows, columns } = table;
   const { schema } = world.model;
   checkCells(world, table);
