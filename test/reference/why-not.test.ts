@@ -25,7 +25,7 @@ test("each atom that a part might stand for has its own obstacle", () => {
 });
 
 test("the obstacle is the first atom or condition that leaves no match", () => {
-  expect(why(0, 4)[0]).toBe("with Person 4 as s, no part is left to be Contact(src = i, tgt = s)");
+  expect(why(0, 4)[0]).toBe("with Person 4 as s, there is no Contact(tgt = s)");
   expect(why(0, 3)[0]).toBe("with Person 3 as s, no match is left that meets not exists(Mask(wearer = s))");
   expect(why(0, 7)).toEqual(["infect matches no Mask"]);
 });
@@ -34,6 +34,22 @@ test("a blocked deletion names the link, and a weight of 0 is an obstacle too", 
   expect(why(1, 2)).toEqual(["with Person 2 as p, the tgt of Contact 5 would point at a deleted part"]);
   expect(why(1, 4)).toEqual([]);
   expect(why(2, 1)).toEqual(["with Person 1 as p, every completion has weight 0"]);
+});
+
+test("an obstacle names the link that leads to it", () => {
+  const grazing = world(`object Cell { grown: bool }  object Sheep { at: Cell }  object Path { src: Cell, tgt: Cell }
+    init { create bare: Cell(grown = false), lush: Cell(grown = true), Sheep(at = bare), Path(src = lush, tgt = bare) }
+    rule graze { keep s: Sheep(at = c), c: Cell(grown = true)  set c.grown = false  timer ContinuousHazard(1) }
+    rule spread { keep a: Cell, b: Cell(grown = true), Path(src = a, tgt = b)  set a.grown = true  timer ContinuousHazard(1) }
+    rule meet { keep s: Sheep, Sheep(at = s.at)  delete Path  timer ContinuousHazard(1) }`);
+  const { model, scope } = grazing;
+  const first = (rule, part) => whyNot(model, scope.state, model.rules[rule], part)[0]?.message;
+  expect(first(0, 3)).toBe("with Sheep 3 as s, its at is Cell 1, whose grown is not true");
+  expect(first(0, 2)).toBe("with Cell 2 as c, there is no s: Sheep(at = c)");
+  expect(first(1, 2)).toBe(
+    "with Cell 2 as a, no Path(src = a, tgt = b) has as its tgt a part that is b: Cell(grown = true)",
+  );
+  expect(first(2, 3)).toBe("with Sheep 3 as s, only a part that is already in the match could be Sheep(at = s.at)");
 });
 
 test("a part that is not there is bad input", () => {
