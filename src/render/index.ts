@@ -4,7 +4,16 @@ export { colours, PALETTE, RAMP } from "./palette.ts";
 export { type PlotOptions, type PlotSpec, toSvg } from "./plots/figure.ts";
 export { type OutcomeOptions, type OutcomePoint, outcomePlot } from "./plots/outcome.ts";
 export type { PlotColumn } from "./plots/series.ts";
-export { type Band, type BandOptions, bandPlot, regimePlot, type Trajectory, trajectoryPlot } from "./plots/time.ts";
+export {
+  type Band,
+  type BandOptions,
+  bandPlot,
+  type ObservedData,
+  regimePlot,
+  type TimePlotOptions,
+  type Trajectory,
+  trajectoryPlot,
+} from "./plots/time.ts";
 export { type ReportContent, type RuleActivity, reportPage } from "./report.ts";
 export type { ColourSource, Layer, Legend } from "./state/colouring.ts";
 export { type DrawnTables, type LatticeGeometry, layouts, type StateLayout } from "./state/layout.ts";

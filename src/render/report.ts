@@ -44,12 +44,29 @@ table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: 0.25rem 0.8rem; text-align: right; border-bottom: 1px solid #ececec }
 th:first-child { text-align: left; padding-left: 0 }
 tbody th { font-weight: normal }
-.bar { height: 0.7rem; background: ${PALETTE[0]} }`;
+.bar { height: 0.7rem; background: ${PALETTE[0]} }
+@page { margin: 14mm 12mm }
+@media print {
+  body { max-width: none; margin: 0; padding: 0; font-size: 11px; container-type: inline-size; print-color-adjust: exact }
+  h2, h3 { break-after: avoid }
+  pre { font-size: 10px }
+  svg { max-height: 255mm }
+  .diagrams figure { zoom: 0.75 }
+  .scroll { overflow: visible }
+  th { overflow-wrap: anywhere }
+  /* Paper cannot scroll, so the longest line sets the size of the type. A letter is 0.6 of that size wide. */
+  .findings { padding: 0; background: none; overflow: visible; white-space: pre-wrap; font-size: clamp(7px, 164cqw / var(--columns), 11px) }
+}`;
 
 const tag = (name: string, words: string) => `<${name}>${escaped(words)}</${name}>`;
 
 const figureOf = ({ svg, caption }: ReportContent["figures"][number]) =>
   `<figure>${svg}${caption ? tag("figcaption", caption) : ""}</figure>`;
+
+function findingsBlock(findings: string): string {
+  const columns = findings.split("\n").reduce((most, { length }) => Math.max(most, length), 1);
+  return `<pre class="findings" style="--columns: ${columns}">${escaped(findings)}</pre>`;
+}
 
 function activityTable(activity: readonly RuleActivity[]): string {
   const reasons = [...new Set(activity.flatMap(({ rejected }) => Object.keys(rejected)))];
@@ -83,7 +100,7 @@ export async function reportPage({
     tag("title", title),
     `<style>${STYLE}\n</style>\n</head>\n<body>`,
     tag("h1", title),
-    ...(findings ? [`<pre class="findings">${escaped(findings)}</pre>`] : []),
+    ...(findings ? [findingsBlock(findings)] : []),
     ...figures.map(figureOf),
     tag("h2", "Rules"),
     figureOf({ svg: await schemaSvg(model) }),

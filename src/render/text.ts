@@ -1,4 +1,5 @@
 // Text for pictures and pages.
+import { dateText } from "../model/dates.ts";
 
 export const SANS = "DejaVu Sans, Verdana, sans-serif";
 export const MONO = "DejaVu Sans Mono, Menlo, Consolas, monospace";
@@ -16,8 +17,8 @@ export function clipped(text: string, length: number): string {
 const MOST_LINES = 8;
 
 /** Breaks at spaces, and within a word only if it is longer than a line. */
-export function wrapped(text: string, length: number): string[] {
-  const lines = clipped(text, length * MOST_LINES).match(
+export function wrapped(text: string, length: number, mostLines = MOST_LINES): string[] {
+  const lines = clipped(text, length * mostLines).match(
     new RegExp(`\\S.{0,${length - 1}}(?= |$)|\\S{${length}}`, "gsu"),
   );
   return lines ?? [""];
@@ -26,6 +27,19 @@ export function wrapped(text: string, length: number): string[] {
 export const grouped = (count: number): string => count.toLocaleString("en-US");
 
 export const counted = (count: number, noun: string): string => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+const TIME = new Intl.NumberFormat("en-US", {
+  maximumFractionDigits: 3,
+  maximumSignificantDigits: 4,
+  roundingPriority: "morePrecision",
+});
+
+/** A model time, which keeps its fraction however large it is. */
+export const timeText = (time: number): string => TIME.format(time);
+
+/** `time 22.5`, with its date if time 0 has one. */
+export const momentText = (time: number, start: string | undefined): string =>
+  `time ${timeText(time)}${start ? ` (${dateText(start, time)})` : ""}`;
 
 /** Whole numbers in full, and others to four figures. */
 export const rounded = (value: number): string =>

@@ -19,7 +19,7 @@ function plotted(factors, rows, { runs = 3, shown = undefined, kind = undefined,
       });
     }
   }
-  return { kind: plots.kind, specs: plots.specs("title") };
+  return { kind: plots.kind, specs: plots.specs({ title: "title" }) };
 }
 
 test.each([
@@ -69,6 +69,29 @@ test.each([1, 3])("a plot of %i runs of too many settings says how many there we
   expect(plotted({ beta: "param" }, rows, { kind: "time", runs }).specs[0].title.subtitle).toContain(
     "24 of 30 settings",
   );
+});
+
+test("a run that has stopped counts with its values after the stop", () => {
+  const sheet = { grid: { factors: [], rows: [[]] }, labels: [[]], shapes: [["ill", "new"]], shapeOf: [0] };
+  const plots = new Plots(sheet, 2, ["new"]);
+  plots.add({
+    setting: 0,
+    times: [0, 1],
+    columns: [
+      [1, 7],
+      [0, 6],
+    ],
+    afterStop: [7, 0],
+  });
+  plots.add({
+    setting: 0,
+    times: [0, 1, 2],
+    columns: [
+      [1, 3, 5],
+      [0, 2, 2],
+    ],
+  });
+  expect(plots.specs({})[0].concat[0].data.values.map(({ value }) => value)).toEqual([0, 4, 1]);
 });
 
 test("nothing is drawn of runs that all failed, and what cannot be drawn is refused", () => {

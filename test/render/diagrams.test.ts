@@ -51,11 +51,11 @@ test("links that are stated by each other lead to one part", () => {
 test("a rule's picture has its conditions and every clause", async () => {
   const model = modelOf(`${SCHEMA} rule r {
     per s: Sheep  keep e: Edge(src = s.at)  forbid Sheep(at = e.tgt)  require o: Sheep where o.fed  when eaten < 9
-    weight e.tgt.grass  let k = 2  set eaten += k  chance 0.5  priority 3  timer DiscreteHazard(4) }`);
+    weight e.tgt.grass  let k = 2  set eaten += k  chance 0.5  priority 3  ties in_turn  timer DiscreteHazard(4) }`);
   const shown = texts(await ruleSvg(model, model.rules[0])).join("|");
   expect(shown).toMatch(/^rule\|r\|L\|.*\|I\|.*\|R\|.*\|forbid\|.*\|require\|o: Sheep\|where o.fed\|/);
   expect(shown.slice(shown.indexOf("when"))).toBe(
-    "when|eaten < 9|per|s: Sheep|weight|e.tgt.grass|let|k = 2|set|eaten += k|chance|0.5|priority|3|timer|DiscreteHazard(4)",
+    "when|eaten < 9|per|s: Sheep|weight|e.tgt.grass|let|k = 2|set|eaten += k|chance|0.5|priority|3|ties|in_turn|timer|DiscreteHazard(4)",
   );
 });
 

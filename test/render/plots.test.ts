@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
 import { bandPlot, colours, outcomePlot, regimePlot, toSvg, trajectoryPlot } from "../../src/render/index.ts";
+import { dateTicks, ticks } from "../../src/render/plots/ticks.ts";
+import { timeText } from "../../src/render/text.ts";
 import { elements, MARKUP, texts } from "./read.ts";
 
 const upTo = (n) => Array.from({ length: n }, (_, k) => k);
@@ -21,6 +23,59 @@ test("a line passes through its values, on axes from zero", async () => {
     [260, 0],
     [520, 240],
   ]);
+});
+
+test("an axis has round numbers that cover its values", () => {
+  expect(ticks(0, 3500, 3)).toEqual([0, 2000, 4000]);
+  expect(ticks(-3, 7, 5)).toEqual([-4, -2, 0, 2, 4, 6, 8]);
+  expect(ticks(0, 0, 3)).toEqual([0, 0.5]);
+});
+
+test("a time keeps its fraction", () => {
+  expect([0.00123456, 2.5, 1000.25, 123456.5].map(timeText)).toEqual(["0.001235", "2.5", "1,000.25", "123,456.5"]);
+});
+
+test.each([
+  [1, ["28 Dec 2019 00:00", "06:00", "12:00", "18:00", "29 Dec 00:00"], 0.25],
+  [20, ["28 Dec 2019", "4 Jan 2020", "11 Jan"], 7],
+  [100, ["Jan 2020", "Feb", "Mar", "Apr"], 35],
+  [3000, ["2020", "2022", "2024", "2026", "2028"], 735],
+])("%d days have round dates", (days, labels, second) => {
+  const found = dateTicks("2019-12-28", 0, days, 5);
+  expect([found.map(({ label }) => label), found[1].time]).toEqual([labels, second]);
+});
+
+test("with a start, the axis has dates, unless the run outlasts the calendar", async () => {
+  const labels = async (end) =>
+    texts(await toSvg(trajectoryPlot([runOf([["n", [1, 2]]], [0, end])], { start: "2020-02-20" })));
+  expect(await labels(14)).toEqual(expect.arrayContaining(["20 Feb 2020", "28 Feb", "1 Mar"]));
+  expect(await labels(1e12)).toContain("time");
+});
+
+test("data lie as points over the curves of their names, and the axis makes room for them", async () => {
+  const data = {
+    times: [1, 2, 3, 9],
+    columns: [
+      { name: "n", values: [20, Number.NaN, 5, 1] },
+      { name: "other", values: [1, 1, 1, 1] },
+    ],
+  };
+  const band = (setting) => ({ setting, observable: "n", time: [0, 4], mean: [0, 10] });
+  const svg = await toSvg(trajectoryPlot([runOf([["n", [0, 10]]], [0, 4])], { data }));
+  expect(marks(svg, "symbol").map(({ attributes }) => attributes.transform)).toEqual([
+    "translate(130,0)",
+    "translate(390,225)",
+  ]);
+  expect(texts(svg)).toContain("points: data, but for 1 outside these times");
+  expect(marks(await toSvg(bandPlot([band("a"), band("b")], { data })), "symbol")).toHaveLength(2);
+  expect(marks(await toSvg(regimePlot([band("a"), band("b")], { data })), "symbol")).toHaveLength(4);
+});
+
+test("a legend gives every setting's whole name", async () => {
+  const names = upTo(24).map((k) => `${"a_long_param = 0.125, ".repeat(6)}last = ${k}`);
+  const svg = await toSvg(bandPlot(names.map((setting) => ({ setting, observable: "n", time: [0, 1], mean: [0, 1] }))));
+  const lines = elements(svg).filter(({ name, children }) => name === "text" && children[0]?.name === "tspan");
+  expect(lines.map(({ children }) => children.map(({ text }) => text).join(" "))).toEqual(names);
 });
 
 test("observables of unlike scale get their own panels", () => {

@@ -11,7 +11,7 @@ import { claimFigure } from "../figures/file.ts";
 import { catchSignals } from "../interrupt.ts";
 import { commandFor, commandLine, type Invocation, newSeed, overridesOf } from "../invocation.ts";
 import { type ModelOptions, modelFiles, openData, openModel, read } from "../load.ts";
-import { OutputFiles, writeWhole } from "../output/file.ts";
+import { OutputFiles } from "../output/file.ts";
 import { say, sources, warn } from "../output/messages.ts";
 import { Outcomes } from "../output/outcomes.ts";
 import { withProgress } from "../output/progress.ts";
@@ -71,21 +71,20 @@ export async function audit(path: string, options: AuditOptions): Promise<void> 
   const grid = vary && gridOf(model, options, overrides, seed);
 
   const varied = vary?.flatMap((text) => ["--vary", text]) ?? [];
-  const command = commandLine("audit", invocation, varied, ["--runs", `${runs}`]);
+  const command = commandLine("audit", invocation, varied, ["--runs", `${runs}`, ...(options.all ? ["--all"] : [])]);
   const { perform, outcomes } = performer(invocation, command, threads);
   const result = await auditModel(model, { seed, runs, maxEvents, grid, read, perform });
   if (writePlot || openReport) {
     const title = `Timing audit of ${basename(path)}`;
-    const svg = await (await import("../figures/audit.ts")).auditSvg(result, title);
-    await writePlot?.(svg);
+    const { auditPlot } = await import("../figures/audit.ts");
+    const { toSvg } = await import("../../render/plots/figure.ts");
+    await writePlot?.(await toSvg(auditPlot(result, title)));
     if (openReport) {
-      const { reportPage } = await import("../../render/report.ts");
+      const { writeReport } = await import("../figures/report.ts");
       const record = { pushout: VERSION, ...auditRecord(result) };
       const findings = auditText(result, options.all);
-      writeWhole(
-        openReport,
-        await reportPage({ title, model, findings, figures: [{ svg }], sources: files, command, record }),
-      );
+      const plots = (renamed: (label: string) => string) => [auditPlot(result, title, renamed)];
+      await writeReport(openReport, path, { title, model, findings, plots, sources: files, command, record });
     }
   }
   stdout.write(printed(result, options));

@@ -3,7 +3,7 @@ import { InputError } from "../../model/errors.ts";
 import type { Model } from "../../model/model.ts";
 import { didYouMean } from "../../model/nearest.ts";
 import { modelSvg, ruleSvg, type SceneOptions, scene, sceneSvg, schemaSvg } from "../../render/index.ts";
-import { readable } from "../../runtime/scheduling/instants.ts";
+import { momentText } from "../../render/text.ts";
 import { prepare } from "../../simulation/prepare.ts";
 import { Run } from "../../simulation/run.ts";
 import { claimFigure } from "../figures/file.ts";
@@ -44,7 +44,7 @@ function state(model: Model, data: ReturnType<typeof openData>, options: DrawOpt
   warn(run.warnings());
   const { instance, vars } = run.state();
   return sceneSvg(scene(model, instance.tables, options.layout ? options : { ...model.view, ...options }), {
-    title: `time ${readable(run.time)}`,
+    title: momentText(run.time, model.schedule.start),
     vars: model.vars.map((variable, k) => ({ ...variable, value: vars[k] })),
   });
 }

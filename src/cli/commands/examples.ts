@@ -1,9 +1,7 @@
 // `pushout examples`
 import { readdirSync, readFileSync } from "node:fs";
-import { fileURLToPath } from "node:url";
 import { InputError } from "../../model/errors.ts";
-import { STRING } from "../../model/expressions.ts";
-import { showValue } from "../../model/show.ts";
+import { EXAMPLE } from "../../model/paths.ts";
 import { ROOT } from "../installation.ts";
 import { stdout } from "../output/sink.ts";
 
@@ -13,11 +11,9 @@ const textOf = (name: string) => readFileSync(new URL(`${name}.rules`, LIBRARY),
 
 const summaryOf = (name: string) => /^#+ *(.*)/m.exec(textOf(name))?.[1] ?? "";
 
-/** A copy of a model may be saved anywhere, so it names the library's data files by their whole paths. */
-const withPaths = (text: string, files: readonly string[]) =>
-  text.replace(/"([^"\n]+)"/g, (written, file) =>
-    files.includes(file) ? showValue(fileURLToPath(new URL(file, LIBRARY)), STRING) : written,
-  );
+/** A copy of a model may be saved anywhere, so it names the library's data files as `example:NAME`. */
+const relocatable = (text: string, files: readonly string[]) =>
+  text.replace(/"([^"\n]+)"/g, (written, file) => (files.includes(file) ? `"${EXAMPLE}${file}"` : written));
 
 export function examples(wanted: string | undefined): void {
   const files = readdirSync(LIBRARY);
@@ -30,5 +26,5 @@ export function examples(wanted: string | undefined): void {
   const name = wanted.replace(/\.rules$/, "");
   if (!names.includes(name))
     throw new InputError({ message: `there is no example "${wanted}"`, mend: `choose from: ${names.join(", ")}` });
-  stdout.write(withPaths(textOf(name), files));
+  stdout.write(relocatable(textOf(name), files));
 }

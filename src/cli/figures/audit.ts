@@ -3,7 +3,7 @@
 import type { Audit, Trial } from "../../experiment/audit/audit.ts";
 import { byGravity, VERDICTS } from "../../experiment/audit/compare.ts";
 import { groupBy } from "../../model/group-by.ts";
-import { toSvg } from "../../render/plots/figure.ts";
+import type { PlotSpec } from "../../render/plots/figure.ts";
 import { regimePlot } from "../../render/plots/time.ts";
 import { bandsOf } from "./bands.ts";
 
@@ -12,15 +12,14 @@ function bandsOfTrial({ model, traces, label }: Trial) {
   return bandsOf(runs, names, label, ["q05", "q95"]);
 }
 
-export function auditSvg({ reference, variants }: Audit, title: string): Promise<string> {
+export function auditPlot({ reference, variants }: Audit, title: string, renamed = (label: string) => label): PlotSpec {
   const sorted = variants.toSorted((a, b) => VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict));
   const rows = variants.flatMap(({ comparisons }) => comparisons.filter(({ kind }) => kind === "observable"));
   const order = [...new Set(rows.sort(byGravity).map(({ name }) => name))];
-  const bands = groupBy([reference, ...sorted].flatMap(bandsOfTrial), ({ observable }) => observable);
-  return toSvg(
-    regimePlot(
-      order.flatMap((name) => bands.get(name) ?? []),
-      { title },
-    ),
+  const trials = [reference, ...sorted].map((trial) => ({ ...trial, label: renamed(trial.label) }));
+  const bands = groupBy(trials.flatMap(bandsOfTrial), ({ observable }) => observable);
+  return regimePlot(
+    order.flatMap((name) => bands.get(name) ?? []),
+    { title, start: reference.model.schedule.start },
   );
 }

@@ -2,22 +2,30 @@
 import { basename } from "node:path";
 import { PLAIN } from "../../experiment/sweep/grid.ts";
 import type { Sheet } from "../../experiment/sweep/plan.ts";
+import { Source } from "../../formats/data.ts";
+import { readObservations } from "../../formats/tables/series.ts";
 import { InputError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Model } from "../../model/model.ts";
+import { shellLine } from "../../model/shell.ts";
 import { toSvg } from "../../render/plots/figure.ts";
-import { type ReportContent, reportPage } from "../../render/report.ts";
-import { type OutputFile, type OutputFiles, writeWhole } from "../output/file.ts";
+import type { ObservedData, TimePlotOptions } from "../../render/plots/time.ts";
+import type { ReportContent } from "../../render/report.ts";
+import { read } from "../load.ts";
+import type { OutputFile, OutputFiles } from "../output/file.ts";
 import { say, warn } from "../output/messages.ts";
 import type { Stats } from "../output/stats.ts";
 import { claimFigure } from "./file.ts";
 import { type PlotKind, Plots, type Plotted } from "./plots.ts";
+import { writeReport } from "./report.ts";
 
 export interface FigureOptions {
   readonly plot?: string;
   readonly report?: string;
   readonly show?: readonly string[];
   readonly figure?: PlotKind;
+  readonly data?: string;
+  readonly summary?: boolean;
 }
 
 /** What a report says besides its figures. */
@@ -30,28 +38,50 @@ interface FigureSubject {
   readonly path: string;
   readonly sheet: Sheet;
   readonly runs: number;
+  /** The date of time 0. */
+  readonly start?: string;
+}
+
+/** The flags that shape the table and the figures, and not the runs. */
+function outputFlags({ summary, show = [], figure, data }: FigureOptions): string[] {
+  const valued = Object.entries({ show: show.join(","), figure, data });
+  const drawing = valued.flatMap(([flag, text]) => (text ? [`--${flag}`, text] : []));
+  // Those are refused without something to draw in.
+  return [...(summary ? ["--summary"] : []), ...drawing, ...(drawing.length > 0 ? ["--report", "report.html"] : [])];
+}
+
+function observedIn(path: string | undefined, { shapes }: Sheet, start: string | undefined): ObservedData | undefined {
+  if (path === undefined) return undefined;
+  const source = new Source(path, read({ path }));
+  const data = readObservations(source, [...new Set(shapes.flat())], start);
+  warn(source.notes);
+  return data;
 }
 
 export class Figures {
   private readonly plots: Plots;
-  private readonly title: string;
+  private readonly plotOptions: TimePlotOptions & { readonly title: string };
+  private readonly path: string;
   private readonly writePlot: ((svg: string) => Promise<void>) | undefined;
   private readonly openReport: OutputFile | undefined;
 
   constructor(
     outputs: OutputFiles,
-    { plot, report, show, figure }: FigureOptions,
-    { path, sheet, runs }: FigureSubject,
+    private readonly options: FigureOptions,
+    { path, sheet, runs, start }: FigureSubject,
   ) {
+    const { plot, report, show, figure } = options;
     if (plot === undefined && report === undefined)
       throw new InputError({
-        message: `--${show ? "show" : "figure"} is for a figure`,
+        message: `--${show ? "show" : figure ? "figure" : "data"} is for a figure`,
         mend: "add --plot or --report",
       });
     const shown = show?.flatMap((list) => list.split(",").map((name) => name.trim().normalize()));
     this.plots = new Plots(sheet, runs, shown, figure);
     const each = sheet.labels.length > 1 ? " of each setting" : "";
-    this.title = basename(path) + (runs > 1 ? `, ${runs} runs${each}` : "");
+    const title = basename(path) + (runs > 1 ? `, ${runs} runs${each}` : "");
+    this.plotOptions = { title, start, data: observedIn(options.data, sheet, start) };
+    this.path = path;
     this.writePlot = plot === undefined ? undefined : claimFigure(outputs, plot);
     this.openReport = report === undefined ? undefined : outputs.claim(report);
   }
@@ -66,20 +96,18 @@ export class Figures {
 
   /** Only a report needs the account. */
   async write(account: Account | undefined): Promise<void> {
-    const { title, openReport } = this;
-    const specs = this.plots.specs(title).slice(0, openReport ? undefined : 1);
-    const svgs = await Promise.all(specs.map(toSvg));
-    if (svgs.length > 0) await this.writePlot?.(svgs[0]);
-    else warn([{ message: "no figure was drawn, since no run that ended gave a number to draw" }]);
+    const { plotOptions, openReport, options } = this;
+    const plots = (renamed?: (label: string) => string) => this.plots.specs(plotOptions, renamed);
+    const [first] = plots();
+    if (!first) warn([{ message: "no figure was drawn, since no run that ended gave a number to draw" }]);
+    else await this.writePlot?.(await toSvg(first));
     if (!openReport || !account) return;
     const { stats, ...rest } = account;
     const { error } = stats.endings;
     const findings = error > 0 ? `${error} of ${stats.runs} runs failed.` : undefined;
-    const figures = svgs.map((svg) => ({ svg }));
-    writeWhole(
-      openReport,
-      await reportPage({ ...rest, title, findings, figures, activity: stats.activity(rest.model) }),
-    );
+    const command = `${rest.command} ${shellLine(outputFlags(options))}`.trimEnd();
+    const activity = stats.activity(rest.model);
+    await writeReport(openReport, this.path, { ...rest, title: plotOptions.title, findings, plots, activity, command });
   }
 }
 
@@ -89,11 +117,11 @@ export function figuresOfRun(
   model: Model,
   path: string,
 ) {
-  const { until = 0, sample } = model.schedule;
+  const { until = 0, sample, start } = model.schedule;
   if ((until / sample) * (1 + model.observables.length) > LIMITS.runCells) {
     const message = `a run that is drawn may give at most ${LIMITS.runCells} values`;
     throw new InputError({ message, mend: "give a longer --sample, or an earlier --until" });
   }
   const sheet = { grid: PLAIN, labels: [[]], shapes: [model.observables.map(({ name }) => name)], shapeOf: [0] };
-  return new Figures(outputs, options, { path, sheet, runs: options.runs ?? 1 });
+  return new Figures(outputs, options, { path, sheet, runs: options.runs ?? 1, start });
 }

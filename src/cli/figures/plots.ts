@@ -4,21 +4,22 @@ import type { Sheet } from "../../experiment/sweep/plan.ts";
 import type { SummarisedRun } from "../../experiment/sweep/summary.ts";
 import { InputError } from "../../model/errors.ts";
 import { didYouMean } from "../../model/nearest.ts";
-import { MOST_PANELS, type PlotSpec } from "../../render/plots/figure.ts";
+import { MOST_PANELS, MOST_SETTINGS, type PlotSpec } from "../../render/plots/figure.ts";
 import { type OutcomePoint, outcomePlot } from "../../render/plots/outcome.ts";
 import { plotted } from "../../render/plots/series.ts";
 import {
   type Band,
   bandPlot,
-  MOST_SETTINGS,
   regimePlot,
+  type TimePlotOptions,
   type Trajectory,
   trajectoryPlot,
 } from "../../render/plots/time.ts";
+import { momentText } from "../../render/text.ts";
 import { bandsOf } from "./bands.ts";
 
 export type PlotKind = "time" | "outcome" | "regimes";
-export type Plotted = Pick<RunResult, "setting" | "times" | "columns" | "failure">;
+export type Plotted = Pick<RunResult, "setting" | "times" | "columns" | "afterStop" | "failure">;
 
 /** A factor that takes more than one value. */
 interface Axis {
@@ -101,29 +102,36 @@ export class Plots {
   }
 
   /** Takes the results in order. A run that failed is drawn only if it is the one run there is. */
-  add({ setting, times, columns, failure }: Plotted): void {
+  add({ setting, times, columns, afterStop, failure }: Plotted): void {
     const { shapes, shapeOf } = this.sheet;
     const all = shapes[shapeOf[setting]];
     const names = this.shown ? [...new Set(this.shown)].filter((name) => all.includes(name)) : all;
+    const picked = <T>(items: readonly T[]) => (this.shown ? names.map((name) => items[all.indexOf(name)]) : items);
     if (times.length > 0 && (!failure || this.runs * shapeOf.length === 1))
-      this.held.push({ times, columns: this.shown ? names.map((name) => columns[all.indexOf(name)]) : columns });
+      this.held.push({ times, columns: picked(columns), afterStop: afterStop && picked(afterStop) });
     if (++this.seen % this.runs > 0) return;
     if (this.held.length > 0) this.reduce(setting, names);
     this.held = [];
   }
 
   /** The plot that was asked for; then, after an outcome, the same runs over time if they are few enough to draw. */
-  specs(title: string): PlotSpec[] {
-    const { x, series, runs, bands, trajectories } = this;
+  specs(options: TimePlotOptions, renamed = (label: string) => label): PlotSpec[] {
+    const { x, series, runs } = this;
+    const named = <T extends Band | Trajectory>(one: T): T => ({ ...one, setting: renamed(one.setting ?? "") });
+    const [bands, trajectories] = [this.bands.map(named), this.trajectories.map(named)];
+    const worded = <T>(value: T) => (typeof value === "string" ? renamed(value) : value);
+    const outcomes = this.outcomes.map((one) => ({ ...one, x: worded(one.x), series: worded(one.series) }));
+    const { title, start } = options;
     const single = trajectories.length > 0 && this.drawn <= MOST_SETTINGS && this.kind !== "regimes";
     if (bands.length === 0 && !single) return [];
-    if (this.kind === "regimes") return [regimePlot(bands, { title })];
-    const overTime = () => (single ? trajectoryPlot(trajectories, { title }) : bandPlot(bands, { title }));
+    if (this.kind === "regimes") return [regimePlot(bands, options)];
+    const overTime = () => (single ? trajectoryPlot(trajectories, options) : bandPlot(bands, options));
     if (this.kind === "time" || !x) return [overTime()];
-    const at = this.ends.size === 1 ? `at time ${[...this.ends][0]}` : "at the end";
+    const [end] = this.ends;
+    const at = this.ends.size > 1 ? "at the end" : `at ${momentText(end, start)}`;
     const note = runs === 1 ? at : `mean ${at}, with 5–95% quantiles`;
     const joined = this.axes.length === (series ? 2 : 1);
-    const outcome = outcomePlot(this.outcomes, { title, x: x.name, series: series?.name, note, joined });
+    const outcome = outcomePlot(outcomes, { title, x: x.name, series: series?.name, note, joined });
     return this.sheet.labels.length <= MOST_SETTINGS ? [outcome, overTime()] : [outcome];
   }
 

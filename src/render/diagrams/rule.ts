@@ -74,7 +74,7 @@ async function described(
 }
 
 function clausesOf(model: Model, rule: Rule): ClauseLine[] {
-  const { pattern, basis, choice, chance, priority, dangling } = rule;
+  const { pattern, basis, choice, chance, priority, dangling, ties } = rule;
   const per = basis === undefined ? undefined : pattern.atoms.slice(0, basis).map((atom) => showAtom(model, atom));
   const clauses: (ClauseLine | undefined | false)[] = [
     per && ["per", per.join(", ")],
@@ -86,6 +86,7 @@ function clausesOf(model: Model, rule: Rule): ClauseLine[] {
     chance && ["chance", show(model, chance)],
     priority && ["priority", show(model, priority)],
     dangling && ["dangling", dangling],
+    ties && ["ties", ties],
     pattern.overlap && ["overlap", ""],
     ["timer", showTimer(model, rule.timer)],
   ];

@@ -1,7 +1,7 @@
 // What all plots share: their look, their legends, and the way panels are put together.
 import type { TopLevelSpec } from "vega-lite";
 import { colours, INK, MUTED } from "../palette.ts";
-import { grouped, printable, SANS } from "../text.ts";
+import { grouped, printable, SANS, wrapped } from "../text.ts";
 
 export type PlotSpec = TopLevelSpec;
 type Piece = Extract<PlotSpec, { concat: unknown }>["concat"][number];
@@ -13,7 +13,11 @@ export interface PlotOptions {
 }
 
 export const MOST_PANELS = 12;
+export const MOST_SETTINGS = 24;
+/** How many names a legend lists, if it has more than `MOST_SETTINGS`. */
 const LEGEND_ENTRIES = 10;
+/** Letters in one line of a legend. */
+const LEGEND_WIDTH = 48;
 
 const CONFIG = {
   font: SANS,
@@ -28,7 +32,7 @@ const CONFIG = {
     gridColor: "#ececec",
     labelColor: INK,
     labelFontSize: 11,
-    labelLimit: 260,
+    labelLimit: 0,
     labelOverlap: true,
     labelSeparation: 4,
     titleColor: INK,
@@ -37,7 +41,15 @@ const CONFIG = {
     titlePadding: 8,
   },
   axisX: { grid: false },
-  legend: { labelFontSize: 11, labelLimit: 320, titleFontSize: 11, titleLimit: 320, symbolOpacity: 1, offset: 12 },
+  legend: {
+    labelFontSize: 11,
+    labelLimit: 0,
+    titleFontSize: 11,
+    titleLimit: 0,
+    rowPadding: 4,
+    symbolOpacity: 1,
+    offset: 12,
+  },
   line: { strokeJoin: "round" },
 } as const;
 
@@ -52,18 +64,31 @@ export function panelSize(panels: number): { width: number; height: number } {
   return panels <= 4 ? { width: 340, height: 210 } : { width: 260, height: 160 };
 }
 
+/** Vega keeps strings as keys of plain objects, so a name such as `constructor` gets a zero-width space. */
+const guardedJson = (value: unknown): string =>
+  JSON.stringify(value, (_key, item) =>
+    typeof item === "string" && item in Object.prototype ? `${item}\u200b` : item,
+  );
+
+const guarded = (spec: PlotSpec): PlotSpec => JSON.parse(guardedJson(spec));
+
+/** A value as a literal of Vega's expression language, in which a string cannot hold these line breaks. */
+export const vegaLiteral = (value: unknown): string => guardedJson(value).replace(/[\u2028\u2029]/g, " ");
+
 /** Colours by the field `series`. Many names run along a ramp, and the legend lists an even choice of them. */
 export function colourBy(names: readonly string[], title: string | null = null) {
-  const entries = Math.min(names.length, LEGEND_ENTRIES);
+  const entries = names.length > MOST_SETTINGS ? LEGEND_ENTRIES : names.length;
   const values = Array.from(
     { length: entries },
     (_, k) => names[Math.round((k * (names.length - 1)) / (entries - 1 || 1))],
   );
+  // Long names often differ only at their ends, so they are wrapped and never cut.
+  const labelExpr = `${vegaLiteral(values.map((name) => wrapped(name, LEGEND_WIDTH, Infinity)))}[datum.index]`;
   return {
     field: "series",
     type: "nominal" as const,
     scale: { domain: [...names], range: colours(names.length) },
-    legend: names.length > 1 ? { title, values, symbolType: "stroke", symbolStrokeWidth: 3 } : null,
+    legend: names.length > 1 ? { title, values, labelExpr, symbolType: "stroke", symbolStrokeWidth: 3 } : null,
   };
 }
 
@@ -79,13 +104,6 @@ export function valueAxis(field: string, title: string | null, extent: readonly 
   const zero = least === greatest || (least < greatest / 2 && greatest > least / 2);
   const scale = least === 0 && greatest === 0 ? { domain: [0, 1] } : { domain: [least, greatest], zero, nice: true };
   return { field, type: "quantitative" as const, title, scale, axis: numberAxis(extent) };
-}
-
-/** Vega keeps strings as keys of plain objects, so a name such as `constructor` gets a zero-width space. */
-function guarded(spec: PlotSpec): PlotSpec {
-  const guard = (_key: string, value: unknown) =>
-    typeof value === "string" && value in Object.prototype ? `${value}\u200b` : value;
-  return JSON.parse(JSON.stringify(spec, guard));
 }
 
 interface PanelArrangement extends PlotOptions {

@@ -1,9 +1,18 @@
 // Plots over time: single runs, ensembles, and regimes side by side.
 import { groupBy } from "../../model/group-by.ts";
 import { INK } from "../palette.ts";
-import { rounded, wrapped } from "../text.ts";
-import { columnsOf, curvePanel, type PlotCurve, points } from "./curves.ts";
-import { figure, firstOf, MOST_PANELS, type Panel, type PlotOptions, type PlotSpec, panelSize } from "./figure.ts";
+import { grouped, rounded, wrapped } from "../text.ts";
+import { curvePanel, type DataPoint, extentOf, type PlotCurve, points } from "./curves.ts";
+import {
+  figure,
+  firstOf,
+  MOST_PANELS,
+  MOST_SETTINGS,
+  type Panel,
+  type PlotOptions,
+  type PlotSpec,
+  panelSize,
+} from "./figure.ts";
 import { byScale, type PlotColumn, plotted, range } from "./series.ts";
 
 /** One run. */
@@ -25,22 +34,57 @@ export interface Band {
   readonly quantiles?: readonly { readonly p: number; readonly values: PlotColumn }[];
 }
 
-export interface BandOptions extends PlotOptions {
+/** Observed values, each column under the name of an observable. */
+export interface ObservedData {
+  readonly times: ArrayLike<number>;
+  readonly columns: readonly { readonly name: string; readonly values: PlotColumn }[];
+}
+
+export interface TimePlotOptions extends PlotOptions {
+  /** The date of time 0, as a schedule has it. With it, the axis has dates. */
+  readonly start?: string;
+  /** Drawn as points over the curves. */
+  readonly data?: ObservedData;
+}
+
+export interface BandOptions extends TimePlotOptions {
   /** Default: the mean. The median needs the quantile 0.5. */
   readonly centre?: "mean" | "median";
 }
 
 const MOST_RUNS = 50;
-export const MOST_SETTINGS = 24;
 const MOST_LINES = 1000;
 const MOST_REGIME_ROWS = 6;
+const MOST_DATA_POINTS = 20_000;
 
 const distinct = (curves: readonly PlotCurve[], key: "observable" | "setting") => [
   ...new Set(curves.map((curve) => curve[key])),
 ];
 
+/** The values that belong to these curves and lie within their times. `notes` is told what the points are. */
+function dataPoints(
+  data: ObservedData | undefined,
+  curves: readonly PlotCurve[],
+  notes: string[],
+): readonly DataPoint[] {
+  if (!data) return [];
+  const observables = distinct(curves, "observable");
+  const all = data.columns
+    .filter(({ name }) => observables.includes(name))
+    .flatMap(({ name, values }) =>
+      Array.from(data.times, (time, row) => ({ observable: name, time, value: plotted(values[row]) })),
+    )
+    .filter((point): point is DataPoint => typeof point.value === "number");
+  const [first, last] = range(curves.map(({ time }) => time));
+  const within = all.filter(({ time }) => time >= first && time <= last);
+  const outside = all.length - within.length;
+  if (all.length > 0)
+    notes.push(`points: data${outside > 0 ? `, but for ${grouped(outside)} outside these times` : ""}`);
+  return firstOf(within, MOST_DATA_POINTS, "points", notes);
+}
+
 /** With one setting, observables of like scale share a panel. With more, each has its own and the settings have the colours. */
-function overTime(all: readonly PlotCurve[], notes: string[], { title }: PlotOptions): PlotSpec {
+function overTime(all: readonly PlotCurve[], notes: string[], { title, start, data }: TimePlotOptions): PlotSpec {
   const settings = firstOf(distinct(all, "setting"), MOST_SETTINGS, "settings", notes);
   const shared = settings.length > 1;
   const observables = [
@@ -55,20 +99,26 @@ function overTime(all: readonly PlotCurve[], notes: string[], { title }: PlotOpt
     ? shown
     : byScale(shown, (curves) => curves.map(({ centre }) => centre)).map((group) => group.flat());
   const lines = shown.flat().length;
+  const observed = dataPoints(data, shown.flat(), notes);
   const panels = firstOf(groups, MOST_PANELS, "panels", notes).map((curves) => {
     const own = distinct(curves, "observable");
     const colouring = shared
       ? ({ by: "setting", names: settings } as const)
       : ({ by: "observable", names: own } as const);
-    return {
-      ...curvePanel({ curves, ...colouring, title: own.length > 1 ? null : own[0], lines }),
-      ...panelSize(groups.length),
-    };
+    return curvePanel({
+      curves,
+      ...colouring,
+      title: own.length > 1 ? null : own[0],
+      lines,
+      size: panelSize(groups.length),
+      start,
+      data: observed.filter(({ observable }) => own.includes(observable)),
+    });
   });
   return figure(panels, { title, notes, shared });
 }
 
-export function trajectoryPlot(runs: readonly Trajectory[], options: PlotOptions = {}): PlotSpec {
+export function trajectoryPlot(runs: readonly Trajectory[], options: TimePlotOptions = {}): PlotSpec {
   const notes: string[] = [];
   const curves = firstOf(runs, MOST_RUNS, "runs", notes).flatMap(({ setting = "", time, observables }) =>
     observables.map(({ name, values }) => ({ observable: name, setting, time, centre: values, bands: [] })),
@@ -122,9 +172,15 @@ export function regimePlot(bands: readonly Band[], options: BandOptions = {}): P
   );
   const lines = 2 * names.length * observables.length;
   const size = columns > 3 ? { width: 170, height: 130 } : { width: 260, height: 180 };
+  const observed = dataPoints(
+    options.data,
+    observables.flatMap(([, own]) => own),
+    notes,
+  );
   const blocks = observables.map(([observable, all]) => {
     const shown = all.filter(({ setting }) => names.includes(setting));
-    const extent = range(shown.flatMap(columnsOf));
+    const data = observed.filter((point) => point.observable === observable);
+    const extent = extentOf(shown, data);
     const reference = shown.find(({ setting }) => setting === names[0]);
     const panels = shown.map((curve, k): Panel => {
       const panel = curvePanel({
@@ -134,6 +190,9 @@ export function regimePlot(bands: readonly Band[], options: BandOptions = {}): P
         title: k % columns ? null : observable,
         lines,
         extent,
+        size,
+        start: options.start,
+        data,
       });
       if (reference && curve !== reference) {
         panel.layer.push({
@@ -144,10 +203,9 @@ export function regimePlot(bands: readonly Band[], options: BandOptions = {}): P
       }
       return {
         ...panel,
-        ...size,
         title: {
           // Long names differ at their ends, as in `update=uniform step=1/240`.
-          text: wrapped(curve.setting, Math.floor(size.width / 7)),
+          text: wrapped(curve.setting, Math.floor(size.width / 7), Infinity),
           anchor: "middle",
           frame: "group",
           fontSize: 12,

@@ -1,5 +1,6 @@
 // What gives the colour, and the colour class of each part.
 import { links, type Schema, type Value } from "../../algebra/csets/schema.ts";
+import { groupBy } from "../../model/group-by.ts";
 import type { Model } from "../../model/model.ts";
 import { blend, colours, FAINT, PALE_RAMP, PALETTE, RAMP } from "../palette.ts";
 import type { DrawnTables, StateLayout } from "./layout.ts";
@@ -28,6 +29,22 @@ export interface Layer {
   /** The range of the numbers seen so far. */
   readonly least: number;
   readonly greatest: number;
+}
+
+/** What decides the colour of a value in a layer: the range of its numbers, or the names of its classes. */
+export type ColourScale = Pick<Layer, "legend" | "least" | "greatest"> & { readonly name: string };
+
+/** One scale for each name among the layers, wide enough for all those of that name. */
+export function sharedScales(layers: readonly Layer[]): ColourScale[] {
+  return [...groupBy(layers, ({ colouring }) => colouring.name)].map(([name, alike]) => {
+    const labels = alike.flatMap(({ legend }) => (legend.kind === "classes" ? legend.labels : []));
+    return {
+      name,
+      legend: { kind: "classes", labels: [...new Set(labels)] },
+      least: Math.min(...alike.map(({ least }) => least)),
+      greatest: Math.max(...alike.map(({ greatest }) => greatest)),
+    };
+  });
 }
 
 /** Where a layer stands among the others. */

@@ -36,12 +36,16 @@ function adjacency({ object, edges }: NetworkLayout, tables: DrawnTables): numbe
   return neighbours.map((list) => [...new Set(list)]);
 }
 
-/** Past the limit, the oldest nodes' components, the last cut to the nodes nearest its oldest. */
-function components(neighbours: readonly number[][]): number[][] {
+/** Past either limit, the oldest nodes' components, the last cut to the nodes nearest its oldest. */
+function components(neighbours: readonly number[][], most: number): number[][] {
   const distance = new Int32Array(neighbours.length).fill(-1);
   const [graph, reached] = [packed(neighbours), new Int32Array(neighbours.length)];
   const found: number[][] = [];
-  for (let node = 0, room: number = LIMITS.drawnNodes; node < neighbours.length && room > 0; node++) {
+  for (
+    let node = 0, room: number = LIMITS.drawnNodes;
+    node < neighbours.length && room > 0 && found.length < most;
+    node++
+  ) {
     if (distance[node] >= 0) continue;
     const nodes = [...reached.subarray(0, Math.min(room, explore(graph, node, distance, reached)))];
     room -= nodes.length;
@@ -68,10 +72,10 @@ function placed(nodes: readonly number[], all: readonly number[][], random: Rand
   };
 }
 
-export function network(layout: NetworkLayout, tables: DrawnTables): NetworkGeometry {
+export function network(layout: NetworkLayout, tables: DrawnTables, mostComponents = Infinity): NetworkGeometry {
   const all = adjacency(layout, tables);
   const random = new Random(1);
-  const pieces = components(all).map((nodes) => placed(nodes, all, random));
+  const pieces = components(all, mostComponents).map((nodes) => placed(nodes, all, random));
   const area = pieces.reduce((sum, { width, height }) => sum + width * height, 0);
   const [rows, x, y, pairs]: [number[], number[], number[], [number, number][]] = [[], [], [], []];
   let [width, height] = [0, 0];

@@ -4,7 +4,7 @@ import { InputError } from "../../model/errors.ts";
 import type { Model } from "../../model/model.ts";
 import { didYouMean } from "../../model/nearest.ts";
 import { channels, EMPTY, FAINT } from "../palette.ts";
-import { type ColourSource, colourings, defaultColourings, type Layer, layer } from "./colouring.ts";
+import { type ColourScale, type ColourSource, colourings, defaultColourings, type Layer, layer } from "./colouring.ts";
 import { type DrawnTables, type LatticeGeometry, lattice, layouts, type StateLayout } from "./layout.ts";
 import { type NetworkGeometry, network } from "./network.ts";
 import { type Tally, tally } from "./tally.ts";
@@ -24,6 +24,8 @@ export interface SceneOptions {
   readonly layout?: StateLayout["kind"];
   /** Names of `choices`, or of their fields alone. Default: one for the cells or nodes, and one for each object on them. */
   readonly colour?: readonly string[];
+  /** The most components of a network to draw. Default: all. */
+  readonly components?: number;
 }
 
 const NEEDS = {
@@ -65,18 +67,22 @@ function layered(
   });
 }
 
-function geometryOf(schema: Schema, layout: StateLayout, tables: DrawnTables): Scene["geometry"] {
+function geometryOf(schema: Schema, layout: StateLayout, tables: DrawnTables, components?: number): Scene["geometry"] {
   switch (layout.kind) {
     case "lattice":
       return lattice(layout, tables);
     case "network":
-      return network(layout, tables);
+      return network(layout, tables, components);
     case "table":
       return tally(schema, tables);
   }
 }
 
-export function scene(model: Model, tables: DrawnTables, { layout: kind, colour }: SceneOptions = {}): Scene {
+export function scene(
+  model: Model,
+  tables: DrawnTables,
+  { layout: kind, colour, components }: SceneOptions = {},
+): Scene {
   const { schema } = model;
   const layout = layouts(model, tables).find((one) => kind === undefined || one.kind === kind);
   if (!layout)
@@ -86,7 +92,7 @@ export function scene(model: Model, tables: DrawnTables, { layout: kind, colour 
   return {
     schema,
     layout,
-    geometry: geometryOf(schema, layout, tables),
+    geometry: geometryOf(schema, layout, tables, components),
     choices,
     layers: layered(schema, layout, shown, tables),
   };
@@ -103,6 +109,15 @@ export function recoloured(before: Scene, tables: DrawnTables, shown?: readonly 
     geometry: layout.kind === "table" ? tally(schema, tables) : before.geometry,
     layers: layered(schema, layout, shown ?? layers.map(({ colouring }) => colouring), tables, shown ? [] : layers),
   };
+}
+
+/** The same scene, coloured on scales that it shares with another. */
+export function rescaled(before: Scene, tables: DrawnTables, scales: readonly ColourScale[]): Scene {
+  const layers = before.layers.map((layer) => {
+    const { legend, least, greatest } = scales.find(({ name }) => name === layer.colouring.name) ?? layer;
+    return { ...layer, legend, least, greatest };
+  });
+  return recoloured({ ...before, layers }, tables);
 }
 
 /** Fills `rgba`, the data of an ImageData, with a pixel for each cell: the colour of its top layer. */

@@ -1,0 +1,87 @@
+// Exports and reports are handed to other people, so they say nothing of the disk outside the model's own folder.
+import { existsSync } from "node:fs";
+import { dirname, isAbsolute, join, parse, posix, relative, resolve, sep } from "node:path";
+import { STRING } from "../model/expressions.ts";
+import { beside, EXAMPLE } from "../model/paths.ts";
+import { showValue } from "../model/show.ts";
+
+const leavesFolder = (path: string) => isAbsolute(path) || path.split(/[/\\]/)[0] === "..";
+
+/** A copy with `change` applied to every string. What holds no changed string is shared, and not copied. */
+function mapStrings<T>(root: T, change: (text: string) => string): T {
+  const done = new Map<object, unknown>();
+  const mapped = (value: unknown): unknown => {
+    if (typeof value === "string") return change(value);
+    if (typeof value !== "object" || value === null || ArrayBuffer.isView(value)) return value;
+    if (done.has(value)) return done.get(value);
+    const before = Object.entries(value);
+    const after = before.map(([key, item]) => [key, mapped(item)] as const);
+    const same = after.every(([, item], k) => Object.is(item, before[k][1]));
+    done.set(value, same ? value : Array.isArray(value) ? after.map(([, item]) => item) : Object.fromEntries(after));
+    return done.get(value);
+  };
+  return mapped(root) as T;
+}
+
+/** A file in the model's folder goes by its path from there, and any other as if it had been copied into that folder. */
+export class PublicNames {
+  private readonly folder: string;
+  /** By absolute path. */
+  private readonly names = new Map<string, string>();
+
+  /** Paths are absolute or from the working folder. `files` are those that the model and the command have read. */
+  constructor(
+    model: string,
+    private readonly files: readonly string[],
+  ) {
+    this.folder = dirname(resolve(model));
+    for (const file of [model, ...files]) this.nameOf(file);
+  }
+
+  nameOf(path: string): string {
+    if (path.startsWith(EXAMPLE)) return path;
+    const whole = resolve(path);
+    const within = relative(this.folder, whole);
+    const name = this.names.get(whole) ?? (leavesFolder(within) ? this.freeName(whole) : within.replaceAll(sep, "/"));
+    this.names.set(whole, name);
+    return name;
+  }
+
+  /** The name of the file that a string means when it is read from `folder`, if it means one. */
+  fileNamed(text: string, folder: string): string | undefined {
+    if (text.startsWith(EXAMPLE)) return undefined;
+    const path = resolve(folder, text);
+    // A path that these params leave unread must not be given away either.
+    const unread = /\.\w+$/.test(text) && (leavesFolder(text) || existsSync(path));
+    return this.names.has(path) || unread ? this.nameOf(path) : undefined;
+  }
+
+  /** The text of a model's file, with each string that names a file leading to that file's public name. */
+  modelText(file: string, text: string): string {
+    const own = this.nameOf(file);
+    return text.replace(/"((?:[^"\\\n]|\\.)+)"/g, (literal, content: string) => {
+      const written = content.replace(/\\(.)/g, "$1");
+      const name = this.fileNamed(written, dirname(file));
+      if (name === undefined || beside(own, written) === name) return literal;
+      return showValue(posix.relative(`/${posix.dirname(own)}`, `/${name}`), STRING);
+    });
+  }
+
+  /** Plain data, with the files renamed wherever its strings mention them: in a command, a label or a message. */
+  renamedIn<T>(value: T): T {
+    const renamed = this.files.filter((file) => this.nameOf(file) !== file).sort((a, b) => b.length - a.length);
+    if (renamed.length === 0) return value;
+    const any = renamed.map((file) => file.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|");
+    const mention = new RegExp(`(?<=^|[\\s=,'"(])(?:${any})(?=$|[\\s,'":;)]|\\.(?:\\s|$))`, "g");
+    return mapStrings(value, (text) => text.replace(mention, (file) => this.nameOf(file)));
+  }
+
+  private freeName(path: string): string {
+    const { name, ext } = parse(path);
+    const taken = new Set(this.names.values());
+    for (let k = 1; ; k++) {
+      const candidate = k === 1 ? name + ext : `${name}-${k}${ext}`;
+      if (!taken.has(candidate) && !existsSync(join(this.folder, candidate))) return candidate;
+    }
+  }
+}

@@ -1,0 +1,39 @@
+import { expect, test } from "vitest";
+import { installed } from "../cli/command.ts";
+
+const folder = installed();
+
+const FILES = {
+  "study/m.rules": `import "../private/shared.rules"
+    param file = "../private/first.csv"
+    rule die { delete A  timer ContinuousHazard(series(file)) }
+    init { create 9 of A }  observe alive = count(A)  schedule { until 2 }`,
+  "private/shared.rules": "object A",
+  "private/first.csv": "time,rate\n0,1\n",
+  "private/seen.csv": "time,alive\n1,4\n",
+  "private/second.csv": "time,rate\n0,2\n",
+};
+
+const commandIn = (page) => /<pre>(pushout .*)<\/pre>/.exec(page)[1];
+
+test("a report holds no path outside the model's folder, and its command has the flags that shaped it", () => {
+  const work = folder(FILES);
+  const [model, first, second] = ["study/m.rules", "private/first.csv", "private/second.csv"].map(work.path);
+  const lines = {
+    [`run ${model} --set file=${second} --seed 1 --show alive --data private/seen.csv`]:
+      "run m.rules --set file=second.csv --seed 1 --run 1 --show alive --data seen.csv --report report.html",
+    [`sweep ${model} --vary file=${first},${second} --seed 1 --summary --figure time --out private/out`]:
+      "sweep m.rules --vary file=first.csv,second.csv --seed 1 --runs 1 --summary --figure time --report report.html",
+    "merge private/out": "sweep m.rules --vary file=first.csv,second.csv --seed 1 --runs 1",
+    [`audit ${model} --vary update=events,random --runs 20 --seed 1 --all`]:
+      "audit m.rules --vary update=events,random --seed 1 --runs 20 --all",
+  };
+  for (const [line, command] of Object.entries(lines)) {
+    const { status, stderr } = work.pushout(`${line} --report private/r.html`);
+    expect(status, stderr).toBe(0);
+    const page = work.read("private/r.html");
+    expect(commandIn(page)).toBe(`pushout ${command}`);
+    expect(page.match(/.{0,40}(private|study|work-).{0,40}/g)).toBeNull();
+    expect(page.includes("points: data")).toBe(line.includes("--data"));
+  }
+});
