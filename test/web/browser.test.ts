@@ -1,5 +1,6 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
+import { unzipSync } from "fflate";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { LIBRARY } from "../support/library.ts";
@@ -86,11 +87,13 @@ describe.skipIf(skipped)("the playground, in Chromium", () => {
       .waitFor();
   }
 
-  async function download(title, nth = 0) {
+  async function downloaded(title, nth = 0) {
     await button("Download").click();
     const [file] = await Promise.all([page.waitForEvent("download"), button(title).nth(nth).click()]);
-    return readFileSync(await file.path(), "utf8");
+    return file.path();
   }
+
+  const download = async (title, nth = 0) => readFileSync(await downloaded(title, nth), "utf8");
 
   test("edit, see a fault, mend it, run, compare and download what the command prints", async () => {
     const work = await open(FILES);
@@ -132,13 +135,16 @@ describe.skipIf(skipped)("the playground, in Chromium", () => {
     expect(recovered).toHaveLength(Number(rows.trim().split("\n").at(-1).split(",")[3]));
   });
 
-  test("edits survive a reload and travel in a link, and a saved file takes their place", async () => {
+  test("edits survive a reload, a second tab, a saved file and a new model, and travel in a link", async () => {
     const work = await open(FILES);
     await ready();
+    const other = await page.context().newPage();
+    await other.goto(origin);
+    await page.bringToFront();
     await append("# my note");
     await enter("seed", "7");
-    await sees("#revert");
-    await page.waitForFunction(() => Object.values(localStorage).join().includes('"seed":7'));
+    await other.click("#reset");
+    await other.close();
     await page.reload();
     await sees(".cm-content", "# my note");
     expect(await page.inputValue('[name="seed"]')).toBe("7");
@@ -148,19 +154,75 @@ describe.skipIf(skipped)("the playground, in Chromium", () => {
 
     writeFileSync(work.path("m.rules"), MODEL.replace("observe people", "observe folk"));
     await sees(".chart", "folk_S");
-    await sees("#notice", "Undo");
-    await page.click(".cm-content");
-    await page.keyboard.press("Control+z");
-    await sees(".cm-content", "# my note");
+    await sees("#notice", "under Versions");
+    await page.reload();
+    await sees(".chart", "folk_S");
+    await page.click("#versions");
+    await page.locator("#version-list li", { hasText: "# my note" }).getByText("Open").click();
+    await sees(".chart", "people_S");
     await button("Revert changes").click();
-    await page.waitForFunction(() => localStorage.length === 0);
+    await sees(".chart", "folk_S");
 
     await page.goto(link);
     await sees(".chart", "people_S");
-    await sees(".cm-content", "# my note");
     expect(await page.inputValue('[name="seed"]')).toBe("7");
+    await append(", from the link");
+    page.once("dialog", (dialog) => dialog.accept("mine"));
+    await button("New model").click();
+    await sees(".chart", "cells");
+    expect(await page.title()).toBe("mine.rules · pushout");
+    await append("rule r { keep bud: Cell  when bud != b");
+    await sees(".cm-tooltip-autocomplete", /bud.*birth/s);
+    await page.waitForTimeout(200);
+    await page.keyboard.press("Enter");
+    expect(await download("Model, with its fault (.rules)")).toMatch(/bud != b\n\s*$/);
+    await page.selectOption("#gallery", "m.rules, from a link");
+    await sees(".cm-content", "# my note, from the link");
+    await sees("#gallery", "mine.rules");
     await page.goto(link.slice(0, -20));
     await sees("#notice", "damaged or cut short");
+  });
+
+  test("what is shown is what runs, however quickly it is typed", async () => {
+    const dated = {
+      "m.rules": MODEL.replace("until 20", "start 2020-03-01  until 20"),
+      "seen.csv": "date,people_I\n2020-03-03,9\n",
+    };
+    const work = await open({ ...FILES, ...dated }, "play m.rules --data seen.csv");
+    await sees(".status", "time 0 (2020-03-01)");
+    const repeats = async (command) => expect(await download("Rows (CSV)")).toBe(work.shell(command).stdout);
+    await page.fill("#speed", "5");
+    await page.fill('[name="param beta"]', "0.9");
+    await page.keyboard.press("Control+Enter");
+    await sees(".status", "finished");
+    expect(await page.textContent("#commands")).toBe("pushout run m.rules --set beta=0.9 --seed 1");
+    await repeats(await page.textContent("#commands"));
+    expect(await download("Figure (SVG)")).toMatch(/1 Mar 2020.*points: data/s);
+
+    await page.fill('[name="until"]', "3");
+    await page.click("#play");
+    await sees(".status", /time 3 .*finished/);
+    await enter("until", "");
+    await page.waitForFunction(() => document.querySelector('[name="until"]').value === "20");
+    await enter("param beta", "0.9 +");
+    await sees(".world .error", "The value of beta:");
+    await button("Reset beta").click();
+    await ready();
+
+    await append("object");
+    await button("One event").click();
+    await sees(".status", " 1 event");
+    await download("Rows (CSV)");
+    await sees("#notice", "with the model that ran: pushout run");
+    await repeats(/pushout run.*/.exec(await page.textContent("#notice"))[0]);
+    const archive = unzipSync(readFileSync(await downloaded("Model, rows and command (ZIP)")));
+    const unpacked = folder(archive);
+    expect(unpacked.shell(". ./command.sh").stdout).toBe(unpacked.read("m-rows.csv"));
+    await button("Copy link").click();
+    await sees("#notice", "has a fault");
+
+    rmSync(work.path("m.rules"));
+    await sees("#unfollowed", "cannot read");
   });
 
   test("by keyboard alone: run, see the rules, choose a part and learn why a rule does not match it", async () => {
@@ -173,7 +235,7 @@ describe.skipIf(skipped)("the playground, in Chromium", () => {
     };
     await tabTo(".world canvas");
     await page.keyboard.press("ArrowRight");
-    await sees("#part", /Contact\.src.*No match: with Person \d+ as (p, its state is not I|s, its state is not S)/s);
+    await sees("#part", /Contact\.src.*As (p, no match: its state is not I|s, no match: its state is not S)/s);
     await tabTo("#tab-part");
     await page.keyboard.press("ArrowLeft");
     await sees(".rule", /matches 4\s*rate 1.6\s*fired 0/);
@@ -228,15 +290,24 @@ describe.skipIf(skipped)("the playground, in Chromium", () => {
     expect(await download("Rows (CSV)")).toBe(work.pushout(["run", "<i id=made>.rules", "--seed", "1"]).stdout);
   });
 
-  test("with no model it opens on a lesson: two runs from one board", async () => {
+  test("with no model it opens on a lesson: two runs from one board, which keep in step", async () => {
     await open({}, "play");
     await ready(2);
     const boards = () => page.locator(".world canvas").evaluateAll((all) => all.map((canvas) => canvas.toDataURL()));
     expect(new Set(await boards()).size).toBe(1);
+    const times = async () => (await page.locator(".status").allTextContents()).map((text) => text.split(" · ")[0]);
     await button("One event").click();
-    await sees(".world:first-child .status", "time 1 ");
-    await sees(".world:last-child .status", / 1 event$/);
-    expect(new Set(await boards()).size).toBe(2);
+    await sees(".world:last-child .status", "time 1 ");
+    expect([await times(), new Set(await boards()).size]).toEqual([["time 1", "time 1"], 2]);
+    await sees(".chart", /tick = DiscreteHazard.*tick = ContinuousHazard/);
+
+    await page.fill("#speed", "8");
+    await button("Play").click();
+    await sees(".status", /time [2-9]/);
+    expect(new Set(await times()).size).toBe(1);
+    await button("Pause").click();
+    await page.click("#tab-rules");
+    await page.getByAltText("rule birth").nth(1).waitFor();
   });
 
   test("every model of the gallery runs, and fits a phone", { timeout: 600_000 }, async () => {

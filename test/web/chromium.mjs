@@ -1,13 +1,7 @@
 // The Chromium on PATH, or the browser that CHROMIUM names.
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { onPath } from "./on-path.mjs";
 
-export const CHROMIUM =
-  process.env.CHROMIUM ??
-  (process.env.PATH ?? "")
-    .split(delimiter)
-    .flatMap((folder) => ["chromium", "chromium-browser"].map((name) => join(folder, name)))
-    .find(existsSync);
+export const CHROMIUM = process.env.CHROMIUM ?? onPath(["chromium", "chromium-browser"]);
 
 export async function launch() {
   if (!CHROMIUM) throw new Error("there is no chromium on PATH: install it, or set CHROMIUM to a browser's path");

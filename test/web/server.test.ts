@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { get } from "node:http";
 import { expect, test } from "vitest";
+import { Session } from "../../src/web/worker/session.ts";
 import { installedWithPage } from "./playground.ts";
 
 const folder = installedWithPage();
@@ -29,9 +30,9 @@ test("it serves the page with the model and the files that it names, and nothing
   expect(source.files).toEqual([
     ["../shared.rules", FILES["shared.rules"]],
     ["a.csv", FILES["models/a.csv"]],
-    ["b.csv", FILES["b.csv"]],
+    ["../b.csv", FILES["b.csv"]],
   ]);
-  expect(settings).toEqual({ seed: 5, set: [["more", "b.csv"]] });
+  expect(settings).toEqual({ seed: 5, set: [["more", "../b.csv"]] });
   expect((await request(address, "/page.js")).status).toBe(200);
   for (const path of ["/private.txt", "/models/private.txt", "/../models/private.txt", "/constructor"])
     expect((await request(address, path)).status).toBe(404);
@@ -60,6 +61,43 @@ test("an export tells nothing of the disk, and replaces only an earlier export",
     stderr: expect.stringContaining("not from an earlier export"),
   });
   expect(work.read("site/index.html")).toBe("my paper");
+});
+
+test("an export holds the files outside the model's folder as if they were in it, and runs the same", () => {
+  const work = folder({ ...FILES, "home/a.csv": "id\nx\ny\n", "home/more.csv": "id\nz\n", "c.csv": "id\nc\n" });
+  writeFileSync(work.path("shared.rules"), `${FILES["shared.rules"]}  init { table(A, "c.csv") }`);
+  const text = FILES["models/m.rules"].replace("none.csv", work.path("home/unread.csv"));
+  writeFileSync(work.path("models/m.rules"), `${text}\ninit { table(A, "${work.path("home/more.csv")}") }`);
+  expect(work.pushout(`play models/m.rules --set more=${work.path("home/a.csv")} --export site`).status).toBe(0);
+  const { source, settings } = siteIn(work.read("site/index.html")).model;
+  expect(JSON.stringify([source, settings])).not.toMatch(/home|\.\.\//);
+  expect(settings.set).toEqual([["more", "a-2.csv"]]);
+  expect(new Session(source, settings, {}).settle().rows).toEqual([{ time: 0, values: [5] }]);
+});
+
+test("data that check refuses are not exported, and the page is told why a file cannot be read", async () => {
+  const work = folder({
+    "m.rules": 'param file = "bad.csv"  object A { age: int }  init { table(A, file) }',
+    "bad.csv": "age\nold\n",
+    "latin.csv": Buffer.from("age,name\n1,Zo\xeb\n", "latin1"),
+  });
+  expect(work.pushout("play m.rules --export site")).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("bad.csv:2"),
+  });
+  expect(work.list()).not.toContain("site");
+  const { source, settings } = siteIn(
+    (await request(await work.serve("play m.rules --set file=latin.csv"), "/")).body,
+  ).model;
+  expect(() => new Session(source, settings, {})).toThrow('cannot read "latin.csv": it is not UTF-8 text');
+});
+
+test("an example is printed with no path, and runs wherever it is saved", () => {
+  const { stdout } = folder().pushout("examples temporal-sir");
+  expect(stdout).toContain('"example:office-contacts.txt"');
+  const work = folder({ "deep/office.rules": stdout });
+  expect(work.pushout("check deep/office.rules").status).toBe(0);
+  expect(work.pushout("play deep/office.rules --export site").status).toBe(0);
 });
 
 test("what cannot be served is refused", async () => {

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { sharedScales } from "../../src/render/state/colouring.ts";
 import { prepare } from "../../src/simulation/prepare.ts";
 import { Run } from "../../src/simulation/run.ts";
 import { pack, unpack } from "../../src/web/page/models/link.ts";
-import { ticks } from "../../src/web/page/run/charts.ts";
 import { modelOf, PLAIN } from "../../src/web/site.ts";
 import { inspect } from "../../src/web/worker/inspect.ts";
 import { matchStatus } from "../../src/web/worker/match-status.ts";
@@ -102,6 +102,37 @@ describe("pictures", () => {
     expect(picture).toMatchObject({ note: "too many parts to draw: A", summaries: [{ size: 1_100_000, lines: [] }] });
   });
 
+  test("two runs can be coloured on one scale", () => {
+    const text =
+      "param top = 100  object Cell { x: int, y: int, h: real }  init { create Cell(x = 0, y = 0, h = 0), Cell(x = 1, y = 0, h = top) }";
+    const both = ["100", "50"].map((top) => started(text, { set: [["top", top]] }));
+    const scales = sharedScales(both.flatMap(({ first }) => first.readout.picture.layers));
+    const layers = both.map(({ session }) => {
+      session.shareScales(scales);
+      return session.view().readout.picture.layers[0];
+    });
+    expect(layers.map(({ greatest, classes }) => [greatest, ...classes])).toEqual([
+      [100, 1, 64],
+      [100, 1, 33],
+    ]);
+  });
+
+  test("two kinds of part that are shaded by a number share no colour", () => {
+    const set = [
+      ["n", "9"],
+      ["sheep", "20"],
+      ["wolves", "20"],
+    ];
+    const { first } = started(libraryText("wolf-sheep"), { set }, { colour: ["Sheep.energy", "Wolf.energy"] });
+    const [sheep, wolves] = first.readout.picture.layers.map(({ colours }) => colours);
+    expect(sheep.filter((colour) => wolves.includes(colour))).toEqual([]);
+  });
+
+  test("of very many components only some are drawn", () => {
+    const { shape } = started(libraryText("polymerisation")).first.readout.picture;
+    expect([shape.rows.length, shape.total.nodes]).toEqual([300, 10_000]);
+  });
+
   test("a network is laid out again when its edges have changed", () => {
     const { session, first } = started(`object N  object E { src: N, tgt: N }
       rule cut { delete E  timer DiscreteHazard(1) }  init { create a: N, b: N, E(src = a, tgt = b) }`);
@@ -130,9 +161,52 @@ describe("a part", () => {
   });
 
   test("has a status for each rule", () => {
-    expect(statusOf(0, 3)).toMatchObject({ matches: 2, rate: 1 });
-    expect(statusOf(0, 4).obstacles[0]).toContain("no part is left to be Contact");
-    expect(statusOf(1, 4)).toMatchObject({ matches: 0, obstacles: ["with Person 4 as p, its state is not I"] });
+    expect(statusOf(0, 3)).toMatchObject({ atoms: [{ atom: "s", matches: 2 }, { matches: 0 }], rate: 1, idle: false });
+    expect(statusOf(0, 4).atoms[0].obstacle.message).toBe("there is no Contact(tgt = s)");
+    expect(statusOf(1, 4).atoms).toMatchObject([{ matches: 0, obstacle: { message: "its state is not I" } }]);
+  });
+
+  /** A library model as it starts, and the status of the oldest part of an object. */
+  function library(name, set = []) {
+    const { run } = started(libraryText(name), { set }).session;
+    const [{ model }, state] = [run.prepared, run.state()];
+    const oldest = (object) => state.births[model.schema.objects.findIndex((one) => one.name === object)][0];
+    const status = (rule, object) =>
+      matchStatus(
+        model,
+        { state, time: 0 },
+        model.rules.find((one) => one.name === rule),
+        oldest(object),
+      );
+    return { run, oldest, status };
+  }
+
+  test("a wolf with no sheep has a clock and no match, and its rules ring at every turn", () => {
+    const { run, oldest, status } = library("wolf-sheep", [
+      ["n", "3"],
+      ["sheep", "0"],
+      ["wolves", "1"],
+    ]);
+    expect(status("hunt", "Wolf")).toMatchObject({
+      atoms: [{ atom: "w", matches: 0, obstacle: { message: "there is no Sheep(at = w.at)" } }],
+      idle: true,
+    });
+    const everyTurn = (object) => inspect(run, oldest(object)).clocks.flatMap((own) => own?.everyTurn ?? []);
+    expect([everyTurn("Wolf"), everyTurn("Cell")]).toEqual([
+      [true, true, true, true],
+      [true, false],
+    ]);
+  });
+
+  test("is searched along links, in worlds of the library's own sizes", () => {
+    expect(library("polymerisation").status("bind", "Monomer")).toMatchObject({
+      atoms: [{ matches: 9999 }, { matches: 9999 }],
+      rate: expect.closeTo(2 * 9999 * 0.001),
+    });
+    // Everyone is unsettled, and a fifth of the 2,500 sites are vacant.
+    expect(library("schelling", [["tolerance", "-1"]]).status("jump", "Agent").atoms).toEqual([
+      { atom: "a", matches: 500 },
+    ]);
   });
 });
 
@@ -148,12 +222,6 @@ describe("a link", () => {
     await expect(unpack(await pack({ ...shared, settings: { seed: "1", set: [] } }))).rejects.toThrow("damaged");
     await expect(unpack(await pack({ ...shared, text: " ".repeat(2 ** 24) }))).rejects.toThrow("more than a model can");
   });
-});
-
-test("an axis has round numbers that cover its values", () => {
-  expect(ticks(0, 3500, 3)).toEqual([0, 2000, 4000]);
-  expect(ticks(-3, 7, 5)).toEqual([-4, -2, 0, 2, 4, 6, 8]);
-  expect(ticks(0, 0, 3)).toEqual([0, 0.5]);
 });
 
 test("the page makes no element from markup", () => {

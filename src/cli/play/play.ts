@@ -4,11 +4,12 @@ import { join } from "node:path";
 import { isModule } from "../../loader/module.ts";
 import { systemReason } from "../../loader/system-errors.ts";
 import { InputError } from "../../model/errors.ts";
-import type { SiteData } from "../../web/site.ts";
+import { prepare } from "../../simulation/prepare.ts";
+import { dataOf, modelOf, observedOf, type SiteData } from "../../web/site.ts";
 import { say, warn } from "../output/messages.ts";
 import { stdout } from "../output/sink.ts";
 import { servePage } from "./server.ts";
-import { gather, isPage, type PlayFlags, pageFiles } from "./site.ts";
+import { forExport, type Gathered, gather, isPage, type PlayFlags, pageFiles } from "./site.ts";
 
 interface PlayOptions extends PlayFlags {
   readonly port?: number;
@@ -34,6 +35,13 @@ function exportSite(site: SiteData, folder: string): void {
   say(`wrote ${index}${held.length > 0 ? `, which holds ${held.join(", ")}` : ""}`);
 }
 
+/** Refuses what `pushout check` would, and gives its warnings. */
+function checkForExport({ model: { source, settings }, fault }: Gathered): void {
+  if (fault) throw fault;
+  const model = modelOf(source, settings);
+  warn([...model.warnings, ...prepare(model, dataOf(source, model)).warnings, ...observedOf(source, model).notes]);
+}
+
 function stamp(path: string): string {
   try {
     const { mtimeMs, size, ino } = statSync(path);
@@ -44,7 +52,8 @@ function stamp(path: string): string {
 }
 
 export async function play(path: string | undefined, options: PlayOptions): Promise<void> {
-  const stray = path === undefined && (["set", "seed", "update", "until"] as const).find((flag) => flag in options);
+  const stray =
+    path === undefined && (["set", "seed", "update", "until", "data"] as const).find((flag) => flag in options);
   if (stray) throw new InputError({ message: `--${stray} needs a model`, mend: "pushout play MODEL" });
   if (path !== undefined && isModule(path)) {
     throw new InputError({
@@ -54,8 +63,8 @@ export async function play(path: string | undefined, options: PlayOptions): Prom
   }
   let gathered = path === undefined ? undefined : gather(path, options);
   if (options.export !== undefined) {
-    if (gathered?.fault) throw gathered.fault;
-    return exportSite({ model: gathered?.model, live: false }, options.export);
+    if (gathered) checkForExport(gathered);
+    return exportSite({ model: gathered && forExport(path as string, gathered), live: false }, options.export);
   }
 
   // The page shows a fault of the text, where it can be mended.
@@ -78,6 +87,7 @@ export async function play(path: string | undefined, options: PlayOptions): Prom
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       warn(error.diagnostics);
+      server.update({ model: gathered?.model, live: true, trouble: error.diagnostics[0].message });
     }
   }, POLL);
 }

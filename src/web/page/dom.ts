@@ -1,5 +1,6 @@
 // Elements are made from nodes and text, never from markup, so a model's text stays text.
-import type { Diagnostic } from "../../model/errors.ts";
+import type { Diagnostic, Place } from "../../model/errors.ts";
+import { faultsOf } from "../remote.ts";
 
 export type Child = Node | string | undefined | false;
 
@@ -22,25 +23,15 @@ export function say(element: Element, text: string): void {
   if (element.textContent !== text) element.textContent = text;
 }
 
+export const notify = (text: string): void => say(byId("notice"), text);
+
+export const complain = (error: unknown): void => notify(faultsOf(error)[0].message);
+
 /** Replaces the children, and moves the focus to the new element with the same `name`. */
 export function fill(parent: HTMLElement, ...children: Child[]): void {
   const name = parent.contains(document.activeElement) && document.activeElement?.getAttribute("name");
   parent.replaceChildren(...present(children));
   if (name) parent.querySelector<HTMLElement>(`[name="${CSS.escape(name)}"]`)?.focus({ preventScroll: true });
-}
-
-/** As `fill`, but the child that has the focus stays if it would come out the same: it may hold what is half typed. */
-export function renew(parent: HTMLElement, ...children: Child[]): void {
-  const fresh = present(children);
-  const old = [...parent.children];
-  const at = old.findIndex((child) => child.contains(document.activeElement));
-  if (at < 0 || !old[at].isEqualNode((fresh[at] as Node | undefined) ?? null)) {
-    fill(parent, ...fresh);
-    return;
-  }
-  for (const child of old) if (child !== old[at]) child.remove();
-  old[at].before(...fresh.slice(0, at));
-  old[at].after(...fresh.slice(at + 1));
 }
 
 /** For buttons that are replaced as the run goes, and so may not last from the press to the release. */
@@ -64,16 +55,33 @@ export function select(
   return element;
 }
 
+/** A control under its label, with a button between them or a slider below. */
+export function labelled(label: string, control: HTMLInputElement | HTMLSelectElement, button?: Child, slider?: Child) {
+  control.id = `control-${encodeURIComponent(control.name)}`;
+  return h(
+    "div",
+    { className: "field" },
+    h("label", { htmlFor: control.id, title: label }, label),
+    button,
+    control,
+    slider,
+  );
+}
+
 export function swatch(background: string, className = "swatch"): HTMLElement {
   const element = h("i", { className });
   element.style.background = background;
   return element;
 }
 
+/** The checker takes what is typed in a box as a flag, and names it so. */
+function placeText({ file, line }: Place, model: string): string {
+  if (file.startsWith("--")) return `The value of ${file.replace(/^--(set )?/, "")}:`;
+  return line < 1 ? file : file === model ? `line ${line}` : `${file}:${line}`;
+}
+
 export function faultText({ place, message, mend }: Diagnostic, file: string): Child[] {
-  const where =
-    place && (place.line < 1 ? place.file : place.file === file ? `line ${place.line}` : `${place.file}:${place.line}`);
-  return [where && h("b", {}, `${where} `), message, mend && h("small", {}, mend)];
+  return [place && h("b", {}, `${placeText(place, file)} `), message, mend && h("small", {}, mend)];
 }
 
 /** Whole numbers in full, and others to four figures. */

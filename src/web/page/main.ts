@@ -1,89 +1,82 @@
 // The page's start: what its address names, and the bar above it.
-import { faultsOf } from "../remote.ts";
 import type { SiteData } from "../site.ts";
-import { byId, fill, h } from "./dom.ts";
-import { downloads, save } from "./downloads.ts";
-import { entryAt, galleryOptions, home, served, sharedOf } from "./models/catalogue.ts";
+import { byId, complain, notify } from "./dom.ts";
+import { listDownloads } from "./downloads.ts";
+import { followServer } from "./following.ts";
+import { entryAt, galleryOptions, home, newModelId } from "./models/catalogue.ts";
 import { pack } from "./models/link.ts";
-import { notify, Playground } from "./playground.ts";
+import { VersionStore } from "./models/versions.ts";
+import { Playground } from "./playground.ts";
 
 let site: SiteData = JSON.parse(byId("site").textContent);
 let playground: Playground;
-let changes: EventSource | undefined;
+const store = new VersionStore(
+  () => localStorage,
+  () => sessionStorage,
+);
 const gallery = byId<HTMLSelectElement>("gallery");
-const menu = byId("downloads");
 
-const complain = (error: unknown) => notify(faultsOf(error)[0].message);
-
-async function follow(): Promise<void> {
+/** Opens what the address names. */
+async function navigate(): Promise<void> {
+  const { hash } = location;
   let failure: unknown;
-  const entry = await entryAt(location.hash.slice(1), site).catch((error) => {
+  const entry = await entryAt(hash.slice(1), site, store.all()).catch((error) => {
     failure = error;
     return home(site);
   });
-  gallery.replaceChildren(...galleryOptions(site, entry));
-  if (playground) playground.open(entry);
-  else playground = new Playground(entry);
+  if (playground && hash !== location.hash) return;
+  if (!playground) playground = new Playground(store, entry);
+  else if (JSON.stringify(entry) !== JSON.stringify(playground.entry)) playground.open(entry);
+  gallery.replaceChildren(...galleryOptions(site, entry, store.all()));
   if (failure) complain(failure);
 }
 
+function newModel(): void {
+  const taken = new Set([playground.entry.id, ...store.all().map(({ model }) => model)]);
+  let suggested = "untitled";
+  for (let k = 2; taken.has(newModelId(suggested)); k++) suggested = `untitled-${k}`;
+  const name = prompt("A name for the new model:", suggested);
+  if (name !== null) location.hash = newModelId(name.trim() || suggested);
+}
+
 async function share(): Promise<void> {
-  const address = new URL(`#link=${await pack(sharedOf(playground.source, playground.settings))}`, location.href).href;
+  await playground.settled();
+  const address = new URL(`#link=${await pack(playground.shared)}`, location.href).href;
+  const fault = playground.faulty ? ". The text has a fault, so the link will not give the run that you see" : "";
+  const what = `link to this model, with its params and seed${fault}`;
   try {
     await navigator.clipboard.writeText(address);
-    notify("Copied a link to this model, with its params and seed.");
+    notify(`Copied a ${what}.`);
   } catch {
-    prompt("A link to this model, with its params and seed:", address);
+    prompt(`A ${what}:`, address);
   }
 }
 
-function listDownloads(): void {
-  const all = downloads(playground.source, playground.panel.runs, playground.checker);
-  const items = all.flatMap((download, k) => {
-    const onclick = () => {
-      menu.hidePopover();
-      save(download).catch(complain);
-    };
-    const { heading, title } = download;
-    return [
-      heading !== (all[k - 1]?.heading ?? "") && h("b", {}, heading),
-      h("button", { type: "button", onclick }, title),
-    ];
-  });
-  fill(menu, ...items);
-}
-
-/** A browser allows few connections to one server, so a hidden tab gives up its own. It is told all on its return. */
-function listen(): void {
-  changes?.close();
-  if (document.hidden) return;
-  changes = new EventSource("changes");
-  changes.onmessage = ({ data }) => {
-    if (data === JSON.stringify(site)) return;
-    site = JSON.parse(data);
-    const entry = served(site);
-    if (entry?.id === playground.id) playground.reload(entry);
-  };
-}
-
-void follow().then(() => {
-  addEventListener("hashchange", follow);
+void navigate().then(() => {
+  addEventListener("hashchange", navigate);
   gallery.onchange = () => {
     location.hash = gallery.value;
   };
+  byId("new").onclick = newModel;
   byId("share").onclick = share;
-  menu.addEventListener("beforetoggle", listDownloads);
+  byId("downloads").addEventListener(
+    "beforetoggle",
+    ({ newState }) => newState === "open" && listDownloads(playground),
+  );
+  addEventListener("beforeunload", (event) => store.unsaved && event.preventDefault());
   addEventListener(
     "keydown",
     (event) => {
       if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
       event.preventDefault();
       event.stopPropagation();
-      playground.panel.toggle();
+      void playground.panel.toggle();
     },
     { capture: true },
   );
   if (!site.live) return;
-  listen();
-  document.addEventListener("visibilitychange", listen);
+  followServer(site, (changed) => {
+    site = changed;
+    void navigate();
+  });
 });

@@ -1,185 +1,220 @@
-// The open model: its text and settings, and the check and the run that follow each change.
-import { plainLines } from "../../frontend/language/lines.ts";
+// The open model, and the check and the run that follow each change to it.
 import type { Model } from "../../model/model.ts";
 import { faultsOf } from "../remote.ts";
 import { type ModelFiles, type PageSettings, PLAIN } from "../site.ts";
 import { newChecker } from "./built.ts";
-import { byId, say } from "./dom.ts";
+import { byId, complain, notify, say } from "./dom.ts";
 import { Editor } from "./editor/editor.ts";
-import { type CatalogueEntry, draftOf, keepDraft, sharedOf } from "./models/catalogue.ts";
+import type { CatalogueEntry } from "./models/catalogue.ts";
+import type { SharedModel } from "./models/link.ts";
+import { showVersions } from "./models/version-list.ts";
+import { settingsKey, type VersionStore } from "./models/versions.ts";
+import { WorkingCopy } from "./models/working-copy.ts";
 import { RunPanel } from "./run/panel.ts";
-import { showControls } from "./settings/controls.ts";
+import { Controls } from "./settings/controls.ts";
+import { fieldsOf, pruned } from "./settings/fields.ts";
 import { tabs } from "./tabs.ts";
 
 /** Milliseconds after the last key before the text is checked. */
 const CHECK_DELAY = 350;
 
-export const notify = (text: string): void => say(byId("notice"), text);
-
-/** Drops what was set for a param that has gone, or whose value in the text has been changed since. */
-function pruned(settings: PageSettings, before: Model | undefined, after: Model): PageSettings {
-  const valueIn = ({ params }: Model, param: string) => params.find(({ name }) => name === param)?.value;
-  const { set, versus, update, until } = settings;
-  const stands = (name: string) =>
-    valueIn(after, name) !== undefined && (!before || valueIn(before, name) === valueIn(after, name));
-  const unchanged = (entry: "update" | "until") => !before || before.schedule[entry] === after.schedule[entry];
-  return {
-    ...settings,
-    set: set.filter(([name]) => stands(name)),
-    update: unchanged("update") ? update : undefined,
-    until: unchanged("until") ? until : undefined,
-    versus: versus?.param && valueIn(after, versus.param) === undefined ? undefined : versus,
-  };
-}
+const SUPERSEDED = "The model's file has changed. Your edits are under Versions.";
 
 export class Playground {
   readonly checker = newChecker();
   readonly panel = new RunPanel({
+    settled: () => this.settled(),
     rested: () => this.markRun(),
     chose: () => {
       this.openTab("part");
       // On a narrow screen it is far below; but arrow keys need the state to stay in sight.
       if (!document.activeElement?.matches(":focus-visible")) byId("model").scrollIntoView({ block: "nearest" });
     },
-    reset: (play) => void this.restart(play),
   });
-  settings = PLAIN;
-  private readonly editor = new Editor(() => this.edited());
+  private readonly editor = new Editor((text) => this.typed(text));
+  private readonly controls = new Controls((change) => this.changeSettings(change));
   private readonly openTab = tabs(() => {
     this.panel.inspect();
     void this.drawRules();
   });
-  private entry: CatalogueEntry;
+  private copy: WorkingCopy;
   /** The last text that had no fault. */
   private sound: { readonly source: ModelFiles; readonly model: Model } | undefined;
-  private undrawn: { source: ModelFiles; settings: PageSettings; model: Model } | undefined;
+  /** The model for which the settings were made. Where the text has changed a value since, the text wins. */
+  private settingsFor: Model | undefined;
+  private diagramsStale = false;
   private timer: number | undefined;
-  private turn = 0;
+  private refreshing = Promise.resolve();
+  /** Counts changes, so that the answer to an earlier one can be dropped. */
+  private revision = 0;
 
-  constructor(entry: CatalogueEntry) {
-    this.entry = entry;
-    byId("revert").onclick = () => {
-      this.settings = this.entry.settings;
-      this.sound = undefined;
-      this.editor.replace(this.entry.source.text);
-      this.edited();
-    };
-    this.open(entry);
-  }
-
-  get id(): string {
-    return this.entry.id;
+  constructor(
+    private readonly store: VersionStore,
+    public entry: CatalogueEntry,
+  ) {
+    this.copy = new WorkingCopy(store, entry);
+    byId("revert").onclick = () => this.replace(() => this.copy.revert());
+    addEventListener("storage", () => this.showCopy());
+    this.begin();
   }
 
   get source(): ModelFiles {
-    return { ...this.entry.source, text: this.editor.text };
+    return this.copy.source;
   }
 
+  get shared(): SharedModel {
+    const { source, text, settings } = this.copy;
+    return { name: source.name, text, settings, library: this.entry.library };
+  }
+
+  get edited(): boolean {
+    return this.copy.text !== this.copy.originalText;
+  }
+
+  /** Whether the text has a fault, once all is `settled`. */
+  get faulty(): boolean {
+    return this.sound?.source.text !== this.copy.text;
+  }
+
+  /** Opens another model, or takes up the changes to the file of this one. */
   open(entry: CatalogueEntry): void {
-    this.adopt(entry);
-    const draft = draftOf(this.entry);
-    this.sound = undefined;
-    this.settings = draft?.current ? draft.settings : entry.settings;
+    this.controls.commit();
+    const { copy, edited } = this;
+    this.entry = entry;
+    if (entry.id !== copy.id) {
+      this.copy = new WorkingCopy(this.store, entry);
+      this.begin();
+      return;
+    }
+    const { text } = copy;
+    copy.rebase(entry);
+    if (copy.text !== text) notify(edited ? SUPERSEDED : "");
+    this.editor.replace(copy.text);
+    this.refresh();
+  }
+
+  /** Resolves once the run is of all that has been typed, in the editor or in a box. */
+  async settled(): Promise<void> {
+    this.controls.commit();
+    for (let awaited: unknown; this.timer !== undefined || awaited !== this.refreshing; ) {
+      if (this.timer !== undefined) this.refresh();
+      awaited = this.refreshing;
+      await awaited;
+    }
+  }
+
+  private begin(): void {
+    const { entry, copy } = this;
+    this.sound = this.settingsFor = undefined;
     this.panel.clear();
-    for (const id of ["params", "run", "rules", "look"]) byId(id).replaceChildren();
-    this.editor.open(draft?.text ?? this.entry.source.text);
+    this.controls.clear();
+    this.editor.open(copy.text);
     byId("lesson").hidden = !entry.lesson;
     say(byId("lesson"), entry.lesson ?? "");
     document.title = `${entry.title} · pushout`;
+    notify(copy.superseded ? SUPERSEDED : "");
+    this.refresh();
+  }
+
+  private typed(text: string): void {
+    if (text === this.copy.text) return;
+    this.copy.change({ text });
+    this.revision++;
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.refresh(), CHECK_DELAY);
+  }
+
+  private changeSettings(change: (settings: PageSettings) => PageSettings): void {
+    try {
+      this.copy.change({ settings: change(this.copy.settings) });
+    } catch (error) {
+      complain(error);
+    }
+    this.refresh();
+  }
+
+  /** For a change of the text and its settings together. */
+  private replace(change: () => void): void {
+    change();
+    this.settingsFor = undefined;
+    this.editor.replace(this.copy.text);
     notify("");
-    if (draft && !draft.current) this.overwrite(true);
-    this.keep();
-    void this.restart(false);
+    this.refresh();
   }
 
-  /** The model or one of its files has been saved. */
-  reload(entry: CatalogueEntry): void {
-    const before = this.entry.source.text;
-    const edited = this.editor.text !== before;
-    this.adopt(entry);
-    if (this.entry.source.text !== before) this.overwrite(edited);
-    this.edited();
+  private showCopy(): void {
+    const { copy, store } = this;
+    byId("revert").hidden = !copy.changed;
+    byId("unsaved").hidden = !store.unsaved;
+    showVersions(copy, {
+      open: (version) => this.replace(() => copy.restore(version)),
+      remove: (version) => {
+        store.removeAlike(version);
+        this.showCopy();
+      },
+    });
   }
 
-  private adopt(entry: CatalogueEntry): void {
-    this.entry = { ...entry, source: { ...entry.source, text: plainLines(entry.source.text) } };
-  }
-
-  private overwrite(edited: boolean): void {
-    if (this.editor.text === this.entry.source.text) return;
-    this.editor.replace(this.entry.source.text);
-    notify(edited ? "The file has changed. Undo in the editor brings back your text." : "");
-  }
-
-  private keep(): void {
-    const { source, settings, entry } = this;
-    byId("revert").hidden =
-      source.text === entry.source.text && JSON.stringify(settings) === JSON.stringify(entry.settings);
-    if (!keepDraft(entry, sharedOf(source, settings)))
-      notify("This browser will not keep your changes: download the model.");
-  }
-
-  private edited(): void {
-    this.keep();
-    this.turn++;
+  private refresh(): void {
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.restart(this.panel.playing, false), CHECK_DELAY);
+    this.timer = undefined;
+    this.showCopy();
+    this.refreshing = this.checkAndRun(++this.revision);
   }
 
-  /** A faulty text leaves the run where it is. If a new one is asked for all the same, it is of the last sound text. */
-  private async restart(play: boolean, asked = true): Promise<void> {
-    clearTimeout(this.timer);
-    const turn = ++this.turn;
-    const { editor, source: typed } = this;
-    const result = await this.checker.call("check", typed, PLAIN).catch(faultsOf);
-    if (turn !== this.turn) return;
+  /** While the text has a fault, the run and the controls are those of the last text that had none. */
+  private async checkAndRun(revision: number): Promise<void> {
+    const { editor, checker, copy, panel } = this;
+    const { source: typed, settings: wanted } = copy;
+    // A text may be complete only with its settings, as when a flag names its data file.
+    const result = await checker
+      .call("check", typed, PLAIN)
+      .catch((error) => checker.call("check", typed, wanted).catch(() => faultsOf(error)));
+    if (revision !== this.revision) return;
     const faulty = !("schema" in result);
     document.body.classList.toggle("faulty", faulty);
     editor.mark(typed.name, faulty ? result : [], faulty ? [] : result.warnings);
-    const sound = faulty ? asked && this.sound : { source: typed, model: result };
-    if (!sound) return;
+    if (!faulty) {
+      if (JSON.stringify(result.view) !== JSON.stringify(this.sound?.model.view)) panel.followView();
+      copy.change({ settings: pruned(wanted, this.settingsFor, result) });
+      this.sound = { source: typed, model: result };
+      this.settingsFor = editor.model = result;
+    }
+    if (!this.sound) return;
 
-    const { source, model: checked } = sound;
-    const settings = pruned(this.settings, this.sound?.model, checked);
-    if (JSON.stringify(checked.view) !== JSON.stringify(this.sound?.model.view)) this.panel.followView();
-    this.settings = settings;
-    this.sound = sound;
-    editor.model = checked;
-    this.keep();
-    this.panel.start(source, settings, play);
-
+    const { source, model } = this.sound;
+    const settings = pruned(copy.settings, undefined, model);
+    const [first] = panel.runs;
+    if (first?.source !== source || settingsKey(first.settings) !== settingsKey(settings)) {
+      panel.start(source, settings);
+      this.diagramsStale = true;
+    }
     // A bad setting is reported by the run.
-    const running = await this.checker.call("check", source, settings).catch(() => undefined);
-    if (turn !== this.turn) return;
-    showControls(checked, running ?? checked, settings, (change) => {
-      this.settings = { ...this.settings, ...change(this.settings) };
-      void this.restart(this.panel.playing);
-    });
-    this.undrawn = { source, settings: running ? settings : PLAIN, model: running ?? checked };
-    await this.drawRules();
+    const running = await checker.call("check", source, settings).catch(() => model);
+    if (revision !== this.revision) return;
+    this.controls.show(fieldsOf(model, running, settings));
+    void this.drawRules();
   }
 
   private async drawRules(): Promise<void> {
-    const { undrawn } = this;
-    if (!undrawn || byId("rules").hidden) return;
-    const diagrams = await this.checker.call("diagrams", undrawn.source, undrawn.settings);
-    if (undrawn !== this.undrawn) return;
-    this.undrawn = undefined;
-    this.panel.rules.draw(undrawn.model, diagrams, this.panel.runs.length);
-    this.panel.rules.show(this.panel.runs);
+    const { runs, rules } = this.panel;
+    if (!this.diagramsStale || byId("rules").hidden || runs.length === 0) return;
+    const drawn = await Promise.all(
+      runs.map(({ source, settings }) => this.checker.call("diagrams", source, settings).catch(() => [])),
+    );
+    if (runs[0].source !== this.panel.runs[0]?.source || runs[0].settings !== this.panel.runs[0].settings) return;
+    this.diagramsStale = false;
+    rules.draw(drawn);
+    rules.show(this.panel.runs);
   }
 
   private markRun(): void {
-    const [first] = this.panel.runs;
-    if (first.source.text !== this.editor.text) return;
-    const faults = this.panel.runs.flatMap((run) =>
-      run.faults.filter(({ place }) => place?.file === first.source.name),
-    );
-    const warnings = this.panel.runs.flatMap(({ model, frame }) => [
-      ...(model?.warnings ?? []),
-      ...(frame?.warnings ?? []),
-    ]);
+    const { runs } = this.panel;
+    const { name, text } = runs[0].source;
+    if (text !== this.copy.text) return;
+    const faults = runs.flatMap((run) => run.faults.filter(({ place }) => place?.file === name));
+    const warnings = runs.flatMap(({ model, frame }) => [...(model?.warnings ?? []), ...(frame?.warnings ?? [])]);
     const distinct = <T>(all: T[]) => [...new Map(all.map((one) => [JSON.stringify(one), one])).values()];
-    this.editor.mark(first.source.name, distinct(faults), distinct(warnings));
+    this.editor.mark(name, distinct(faults), distinct(warnings));
   }
 }

@@ -3,10 +3,12 @@
 import { InputError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { State } from "../../model/state.ts";
+import type { ColourScale } from "../../render/state/colouring.ts";
+import { readInputs } from "../../simulation/inputs.ts";
 import type { Run } from "../../simulation/run.ts";
 import { acsetFromState } from "../../simulation/states/acset-state.ts";
 import { serve } from "../remote.ts";
-import { type ModelFiles, modelOf, type PageSettings } from "../site.ts";
+import { dataOf, type ModelFiles, modelOf, type PageSettings } from "../site.ts";
 import { inspect } from "./inspect.ts";
 import { matchStatus } from "./match-status.ts";
 import type { ViewChoice } from "./picture.ts";
@@ -26,20 +28,22 @@ function copyableRun(): Run {
 const engine = {
   start(source: ModelFiles, settings: PageSettings, view: ViewChoice) {
     session = new Session(source, settings, view);
-    return { model: session.run.prepared.model, frame: session.settle() };
+    return { model: session.run.prepared.model, observed: session.observed, frame: session.settle() };
   },
   advance: (limit: number) => session.advance(limit),
-  step: () => session.step(),
+  step: (toRow: boolean) => session.step(toRow),
   view: (view?: ViewChoice) => session.view(view),
+  shareScales: (scales: readonly ColourScale[]) => session.shareScales(scales),
   inspect: (part: number) => inspect(copyableRun(), part),
   state: () => copyableRun().state(),
   acset: () => acsetFromState(session.run.prepared.model, copyableRun().state()),
   drawing: () => session.drawing(),
 
-  // Verdicts come by plain search, which may take long. They are asked of a worker with no run to lose.
+  // The search for a rule's matches may take long, so it is asked of a worker with no run to lose.
   adopt(source: ModelFiles, settings: PageSettings, state: State, time: number) {
     const model = modelOf(source, settings);
-    searcher = (rule, part) => matchStatus(model, { state, time }, model.rules[rule], part);
+    const { curves } = readInputs(model, dataOf(source, model));
+    searcher = (rule, part) => matchStatus(model, { state, time, curves }, model.rules[rule], part);
   },
   matchStatus: (rule: number, part: number) => searcher(rule, part),
 };

@@ -1,5 +1,6 @@
 // One part: its fields, the parts that point at it, and the clocks that the engine keeps for it.
 import { linksInto } from "../../algebra/csets/schema.ts";
+import { fixedDelay, withinStep } from "../../model/timers.ts";
 import type { Run } from "../../simulation/run.ts";
 import { tablesOf, valueText } from "./tables.ts";
 
@@ -22,11 +23,16 @@ export interface RunningClock {
   readonly due?: number;
 }
 
+export interface RuleClocks extends FirstFew<RunningClock> {
+  /** Under a stepped regime, a fixed delay of at most one step rings at every turn, and needs no clock. */
+  readonly everyTurn: boolean;
+}
+
 export interface PartDetails extends PartName {
   readonly fields: readonly { readonly name: string; readonly value: string | PartName }[];
   readonly incoming: readonly (FirstFew<PartName> & { readonly link: string })[];
   /** By rule; nothing for a rule with no atom of this object. */
-  readonly clocks: readonly (FirstFew<RunningClock> | undefined)[];
+  readonly clocks: readonly (RuleClocks | undefined)[];
 }
 
 const SHOWN = 8;
@@ -38,7 +44,7 @@ const some = <A, T>(all: readonly A[], shown: (item: A) => T): FirstFew<T> => ({
 
 /** Nothing if the part has gone. */
 export function inspect(run: Run, part: number): PartDetails | undefined {
-  const { schema, rules } = run.prepared.model;
+  const { schema, rules, schedule } = run.prepared.model;
   const tables = tablesOf(run);
   const object = tables.findIndex(({ births }) => births.includes(part));
   if (object < 0) return undefined;
@@ -59,10 +65,11 @@ export function inspect(run: Run, part: number): PartDetails | undefined {
     const { name, fields } = schema.objects[link.object];
     return { link: `${name}.${fields[link.field].name}`, ...some(rows, (other) => named(link.object, other)) };
   });
-  const clocks = rules.map(({ pattern: { atoms } }, rule) => {
+  const clocks = rules.map(({ pattern: { atoms }, timer }, rule) => {
     if (!atoms.some((atom) => atom.object === object)) return undefined;
-    const own = run.clocks(rule).filter(({ match }) => match.includes(part));
-    return some(own, ({ match, rate, started, due }) => ({
+    const everyTurn = schedule.update !== "events" && withinStep(fixedDelay(timer) ?? Infinity, schedule.step);
+    const own = everyTurn ? [] : run.clocks(rule).filter(({ match }) => match.includes(part));
+    const running = some(own, ({ match, rate, started, due }) => ({
       match: match.map((birth, k) => ({
         atom: atoms[k].name,
         object: schema.objects[atoms[k].object].name,
@@ -72,6 +79,7 @@ export function inspect(run: Run, part: number): PartDetails | undefined {
       started,
       due,
     }));
+    return { ...running, everyTurn };
   });
   return { ...named(object, row), fields, incoming, clocks };
 }

@@ -2,13 +2,13 @@
 import type { Value } from "../../algebra/csets/schema.ts";
 import { InputError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
-import type { Layer } from "../../render/state/colouring.ts";
+import type { ColourScale, Layer } from "../../render/state/colouring.ts";
 import { type LatticeGeometry, layouts, type StateLayout } from "../../render/state/layout.ts";
 import { legible } from "../../render/state/legible.ts";
 import type { NetworkGeometry } from "../../render/state/network.ts";
 import { sceneSvg } from "../../render/state/paint.ts";
-import { recoloured, type Scene, type SceneOptions, scene } from "../../render/state/scene.ts";
-import { rounded } from "../../render/text.ts";
+import { recoloured, rescaled, type Scene, type SceneOptions, scene } from "../../render/state/scene.ts";
+import { momentText } from "../../render/text.ts";
 import type { Run } from "../../simulation/run.ts";
 import { onCircle } from "./circle.ts";
 import { summaries, type TableSummary } from "./state-tables.ts";
@@ -28,14 +28,16 @@ export interface Picture {
   readonly summaries?: readonly TableSummary[];
   readonly layers: readonly Layer[];
   readonly vars: readonly (readonly [name: string, value: string])[];
-  /** Why this is not the look that was asked for. */
+  /** Why this is not the view that was asked for. */
   readonly note?: string;
 }
 
 /** Milliseconds for which a network keeps its shape while its edges change, or it would only flicker. */
 const STEADY = 600;
-/** A changing network of at most this many nodes stands on a ring. */
+/** A changing network of at most this many nodes stands on a circle. */
 const MOST_ON_CIRCLE = 64;
+/** More components than this leave each too few pixels, and run together into a block. */
+const MOST_COMPONENTS = 300;
 
 function same(a: readonly ArrayLike<Value>[], b: readonly ArrayLike<Value>[]): boolean {
   const equal = (column: ArrayLike<Value>, other: ArrayLike<Value>) => {
@@ -85,6 +87,8 @@ interface CachedScene {
 }
 
 export class PictureMaker {
+  /** The colour scales that this run shares with the one beside it. */
+  scales: readonly ColourScale[] = [];
   private cached: CachedScene | undefined;
 
   constructor(
@@ -106,8 +110,8 @@ export class PictureMaker {
     const before = this.cached;
     const kept = before?.fitting === String(kinds) && this.holds(before, tables, atRest);
     const cached = kept ? { ...before, scene: recoloured(before.scene, tables) } : this.compose(tables, String(kinds));
-    this.cached = cached;
-    const { layout, geometry, choices, layers } = legible(cached.scene);
+    this.cached = { ...cached, scene: this.onSharedScales(cached.scene, tables) };
+    const { layout, geometry, choices, layers } = legible(this.cached.scene);
     const undrawn = [...left].map((object) => model.schema.objects[object].name).join(", ");
     return {
       layout: layout.kind,
@@ -115,7 +119,7 @@ export class PictureMaker {
       choices: choices.map(({ name }) => name),
       ...(geometry.kind === "table"
         ? {
-            summaries: summaries(cached.scene, geometry, whole),
+            summaries: summaries(this.cached.scene, geometry, whole),
             layers: layers.map((one) => ({ ...one, classes: new Uint8Array() })),
           }
         : { shape: kept ? undefined : { ...geometry, parts: cached.placingColumns[0] as Float64Array }, layers }),
@@ -125,8 +129,13 @@ export class PictureMaker {
   }
 
   svg(): string {
-    const { scene } = this.compose(drawable(tablesOf(this.run), new Set()), "");
-    return sceneSvg(scene, { title: `time ${rounded(this.run.time)}`, vars: this.vars() });
+    const tables = drawable(tablesOf(this.run), new Set());
+    const title = momentText(this.run.time, this.run.prepared.model.schedule.start);
+    return sceneSvg(this.onSharedScales(this.compose(tables, "").scene, tables), { title, vars: this.vars() });
+  }
+
+  private onSharedScales(scene: Scene, tables: readonly LiveTable[]): Scene {
+    return this.scales.length > 0 ? rescaled(scene, tables, this.scales) : scene;
   }
 
   private vars() {
@@ -141,7 +150,7 @@ export class PictureMaker {
     return same(cached.placingColumns, placingColumns(layout, tables));
   }
 
-  /** The look that was asked for, or else as much of it as suits the state. */
+  /** The view that was asked for, or else as much of it as suits the state. */
   private compose(tables: readonly LiveTable[], fitting: string): CachedScene {
     const { view } = this;
     const { model } = this.run.prepared;
@@ -150,7 +159,7 @@ export class PictureMaker {
     const refusals: string[] = [];
     const attempt = (options: ViewChoice) => {
       try {
-        return scene(model, tables, options);
+        return scene(model, tables, { ...options, components: MOST_COMPONENTS });
       } catch (error) {
         if (!(error instanceof InputError)) throw error;
         refusals.push(error.diagnostics[0].message);

@@ -1,11 +1,13 @@
 // A run, taken in slices short enough to watch. Its rows are those of `pushout run`, however it is sliced.
-import { dataPaths } from "../../formats/data.ts";
+
 import { type Diagnostic, RunError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
+import type { ObservedData } from "../../render/plots/time.ts";
+import type { ColourScale } from "../../render/state/colouring.ts";
 import { prepare } from "../../simulation/prepare.ts";
 import { type Row, Run } from "../../simulation/run.ts";
 import { faultsOf } from "../remote.ts";
-import { fileOf, type ModelFiles, modelOf, type PageSettings } from "../site.ts";
+import { dataOf, type ModelFiles, modelOf, observedOf, type PageSettings } from "../site.ts";
 import { type Picture, PictureMaker, type ViewChoice } from "./picture.ts";
 
 export interface RuleLoad {
@@ -23,6 +25,8 @@ export interface Readout {
 
 export interface RunFrame {
   readonly time: number;
+  /** Whether the slice ran out before all that is due by the time asked for had happened. */
+  readonly unfinished: boolean;
   /** Those since the last frame. */
   readonly rows: readonly Row[];
   /** By rule. */
@@ -36,12 +40,15 @@ export interface RunFrame {
 /** Milliseconds of work for one frame, and for finding the next event. */
 const SLICE = 12;
 const SEARCH_LIMIT = 500;
-/** A look that takes fewer milliseconds than this is had in every frame. */
+/** A readout that takes fewer milliseconds than this is had in every frame. */
 const CHEAP = 15;
 const BUDGET = 2048;
 
 export class Session {
   readonly run: Run;
+  /** The data to draw over the charts. */
+  readonly observed: ObservedData | undefined;
+  private readonly dataNotes: readonly Diagnostic[];
   private readonly pictures: PictureMaker;
   private rows: Row[] = [];
   private cells = 0;
@@ -50,9 +57,14 @@ export class Session {
 
   constructor(source: ModelFiles, settings: PageSettings, view: ViewChoice) {
     const model = modelOf(source, settings);
-    const data = new Map(dataPaths(model).map(({ path }) => [path, fileOf(source, path)]));
-    this.run = new Run(prepare(model, data), { seed: settings.seed, run: 1 });
+    this.run = new Run(prepare(model, dataOf(source, model)), { seed: settings.seed, run: 1 });
     this.pictures = new PictureMaker(this.run, view);
+    try {
+      ({ data: this.observed, notes: this.dataNotes } = observedOf(source, model));
+    } catch (error) {
+      // An edit may have renamed the observables that the data are of. The model still runs.
+      this.dataNotes = faultsOf(error);
+    }
   }
 
   /** Does all that happens at time 0. */
@@ -64,25 +76,29 @@ export class Session {
   /** Towards `limit`, for one slice. */
   advance(limit: number): RunFrame {
     const deadline = performance.now() + SLICE;
-    this.proceed(limit, BUDGET, () => performance.now() > deadline);
-    return this.frame(false);
+    const unfinished = this.proceed(limit, BUDGET, () => performance.now() > deadline);
+    return { ...this.frame(false), unfinished };
   }
 
-  /** One firing, or all those of one round; under a stepped regime, one step. */
-  step(): RunFrame {
+  /** One firing, or all those of one round; under a stepped regime, one step. With `toRow` it ends at the next row if that comes first. */
+  step(toRow = false): RunFrame {
     const { run } = this;
     const { events } = run.stats();
     const stepped = run.prepared.model.schedule.update !== "events";
     const deadline = performance.now() + SEARCH_LIMIT;
     const enough = (worked: boolean) =>
       (stepped && worked) || run.stats().events > events || performance.now() > deadline;
-    this.proceed(Infinity, 1, enough);
+    this.proceed(toRow ? (this.nextSample() ?? Infinity) : Infinity, 1, enough);
     return this.frame(true);
   }
 
   view(view?: ViewChoice): RunFrame {
     if (view) this.pictures.choose(view);
     return this.frame(true);
+  }
+
+  shareScales(scales: readonly ColourScale[]): void {
+    this.pictures.scales = scales;
   }
 
   drawing(): string {
@@ -94,18 +110,20 @@ export class Session {
     return this.run.nextSample(this.run.prepared.model.schedule.until ?? Infinity);
   }
 
-  private proceed(limit: number, budget: number, enough: (worked: boolean) => boolean): void {
+  /** Returns true if it broke off before `limit`. */
+  private proceed(limit: number, budget: number, enough: (worked: boolean) => boolean): boolean {
     const { run } = this;
     try {
       for (let next = this.nextSample(); next !== undefined; next = this.nextSample()) {
         const worked = this.workTo(next, limit, budget, enough);
-        if (worked || (next > limit && !run.stopped)) return;
+        if (worked || (next > limit && !run.stopped)) return worked;
         this.keep(run.sample());
-        if (enough(false)) return;
+        if (enough(false)) return true;
       }
     } catch (error) {
       this.faults = faultsOf(error);
     }
+    return false;
   }
 
   /** Returns true if it broke off with more to do. */
@@ -133,11 +151,12 @@ export class Session {
     const due = ended !== "fault" && (atRest || over || performance.now() >= this.nextReadout);
     return {
       time: run.time,
+      unfinished: false,
       rows,
       fired: run.stats().rules.map(({ fired }) => fired),
       ended,
       faults,
-      warnings: [...run.prepared.warnings, ...(over ? run.warnings() : [])],
+      warnings: [...run.prepared.warnings, ...this.dataNotes, ...(over ? run.warnings() : [])],
       readout: due ? this.readout(atRest || over) : undefined,
     };
   }

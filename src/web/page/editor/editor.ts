@@ -16,9 +16,9 @@ export class Editor {
   model: Model | undefined;
   private readonly view = new EditorView({ parent: byId("editor") });
 
-  constructor(private readonly edited: () => void) {}
+  constructor(private readonly edited: (text: string) => void) {}
 
-  get text(): string {
+  private get text(): string {
     return this.view.state.doc.toString();
   }
 
@@ -29,18 +29,25 @@ export class Editor {
       history(),
       bracketMatching(),
       highlighting,
-      autocompletion({ icons: false, filterStrict: true, override: [(context) => complete(context, this.model)] }),
+      // Nothing is selected at first, so Enter ends the line unless an arrow key has chosen a completion.
+      autocompletion({
+        icons: false,
+        selectOnOpen: false,
+        filterStrict: true,
+        override: [(context) => complete(context, this.model)],
+      }),
       // Tab is left to move the focus.
       keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
       EditorView.lineWrapping,
       EditorView.contentAttributes.of({ "aria-label": "The model's text" }),
-      EditorView.updateListener.of(({ docChanged }) => docChanged && this.edited()),
+      EditorView.updateListener.of(({ docChanged }) => docChanged && this.edited(this.text)),
     ];
     this.view.setState(EditorState.create({ doc, extensions }));
   }
 
   /** One change, which Undo takes back. */
   replace(insert: string): void {
+    if (insert === this.text) return;
     this.view.dispatch({
       changes: { from: 0, to: this.view.state.doc.length, insert },
       annotations: isolateHistory.of("full"),

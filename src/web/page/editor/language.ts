@@ -14,13 +14,14 @@ const pattern = (source: string, flags = "u") => new RegExp(source, flags);
 const NAME = pattern(`^${WORD}`);
 
 /** L, I and R are far more often the values of an enum. */
-const LEADING = new Set([...KEYWORDS.filter((word) => word.length > 1), "unique", "cascade"]);
+const LEADING = new Set([...KEYWORDS.filter((word) => word.length > 1), "unique", "cascade", "together", "in_turn"]);
 const TIMERS = ["DiscreteHazard", "ContinuousHazard", "Immediate", ...new Set(FORMS.map(({ family }) => family))];
 
 const rules = StreamLanguage.define({
   token(stream) {
     if (stream.match(/^#.*/)) return "comment";
     if (stream.match(/^"(?:[^"\\]|\\.)*"?/)) return "string";
+    if (stream.match(/^\d{4}-\d\d?-\d\d?/)) return "number";
     if (stream.match(/^(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?/)) return "number";
     if (!stream.match(NAME)) {
       stream.next();
@@ -88,6 +89,14 @@ function names({ schema, params, vars, declarations }: Model): Completion[] {
   ];
 }
 
+/** The atoms and lets of the declaration that `before` ends in. */
+function localNames(before: string): string[] {
+  const code = before.replace(/#.*|"(?:[^"\\\n]|\\.)*"/g, "");
+  const starts = [...code.matchAll(/\b(?:rule|flow|init|observe|invariant|object)\b|^(?:at|every|when|let)\b/gm)];
+  const named = pattern(`(${WORD})\\s*:\\s*${WORD}|\\blet\\s+(${WORD})`, "gu");
+  return [...new Set([...code.slice(starts.at(-1)?.index).matchAll(named)].map(([, atom, bound]) => atom ?? bound))];
+}
+
 const BUILT_IN = [
   ...offers([...new Set([...LEADING, ...RESERVED, ...UPDATES])]),
   ...offers([...COUNTERS, ...FUNCTIONS, ...TIMERS, "sum", "mean", "min", "max", "draw"]),
@@ -102,6 +111,8 @@ export function complete(context: CompletionContext, model: Model | undefined): 
   if (/[#"]/.test(line.replace(/"(?:[^"\\]|\\.)*"/g, "")) || /\d$/.test(line)) return null;
   const fields = model && fieldsAt(model, before);
   if (!fields && from === pos && !explicit) return null;
-  const options = fields ? offers(fields) : [...(model ? names(model) : []), ...BUILT_IN];
+  const options = fields
+    ? offers(fields)
+    : [...offers(localNames(before), 3), ...(model ? names(model) : []), ...BUILT_IN];
   return { from, options, validFor: pattern(`^${WORD}$`) };
 }

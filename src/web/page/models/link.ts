@@ -7,6 +7,8 @@ export interface SharedModel {
   readonly name: string;
   readonly text: string;
   readonly settings: PageSettings;
+  /** Whether its imports and data are those of the examples. */
+  readonly library?: boolean;
 }
 
 /** Room for the largest model, with its escapes. */
@@ -17,7 +19,7 @@ const isOptional = (value: unknown) => value === undefined || isText(value);
 
 /** Takes what it knows from JSON that anyone may have written, and throws if that is not all there. */
 export function sharedFrom(json: string): SharedModel {
-  const { name, text, settings } = JSON.parse(json) as SharedModel;
+  const { name, text, settings, library } = JSON.parse(json) as SharedModel;
   const { seed, set, update, until, versus } = settings;
   const sound =
     [name, text].every(isText) &&
@@ -27,7 +29,7 @@ export function sharedFrom(json: string): SharedModel {
     set.every((pair) => Array.isArray(pair) && pair.length === 2 && pair.every(isText)) &&
     (versus === undefined || isText(versus.value));
   if (!sound) throw new TypeError("not a model with its settings");
-  return { name, text, settings: { seed, set, update, until, versus } };
+  return { name, text, settings: { seed, set, update, until, versus }, library: library === true || undefined };
 }
 
 export async function pack(shared: SharedModel): Promise<string> {

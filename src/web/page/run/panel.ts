@@ -2,11 +2,12 @@
 import { PALETTE } from "../../../render/palette.ts";
 import type { ModelFiles, PageSettings } from "../../site.ts";
 import type { ViewChoice } from "../../worker/picture.ts";
-import { byId, figure, say } from "../dom.ts";
-import { showViewChoice } from "../settings/controls.ts";
+import { byId, figure, fill, h, say } from "../dom.ts";
+import { showViewChoice } from "../settings/view-controls.ts";
 import { Charts } from "./charts.ts";
 import { PartTab } from "./part.ts";
-import { type PlayedRun, Player } from "./player.ts";
+import type { PlayedRun } from "./played-run.ts";
+import { Player } from "./player.ts";
 import { RulesTab } from "./rules.ts";
 import { StateView } from "./state-view.ts";
 
@@ -24,21 +25,25 @@ export class RunPanel {
   private readonly inspector = new PartTab((run, part) => this.choose(run, part));
   private readonly slider = byId<HTMLInputElement>("speed");
   private player: Player | undefined;
-  private worlds: StateView[] = [];
+  private states: StateView[] = [];
   private view: ViewChoice = {};
   private nextChart = 0;
 
   constructor(
     private readonly events: {
+      /** Resolves once the run is of all that has been typed. A button waits for that, or its press would be lost. */
+      settled(): Promise<void>;
       /** A run has started, paused, ended or failed. */
       rested(): void;
       chose(): void;
-      reset(play: boolean): void;
     },
   ) {
     byId("play").onclick = () => this.toggle();
-    byId("step").onclick = () => this.player?.step();
-    byId("reset").onclick = () => events.reset(false);
+    byId("step").onclick = () => events.settled().then(() => this.player?.step());
+    byId("reset").onclick = () => {
+      this.player?.pause();
+      void events.settled().then(() => this.restart());
+    };
     byId("stop").onclick = () => {
       this.player?.terminate();
       this.render(true);
@@ -69,6 +74,8 @@ export class RunPanel {
     this.arrange(0);
     this.inspector.clear();
     this.charts.clear();
+    this.rules.clear();
+    fill(byId("view"));
     this.render(false);
   }
 
@@ -78,7 +85,9 @@ export class RunPanel {
     this.slider.value = "0";
   }
 
-  start(source: ModelFiles, settings: PageSettings, play: boolean): void {
+  /** The new run plays if the one that it replaces was playing. */
+  start(source: ModelFiles, settings: PageSettings): void {
+    const { playing } = this;
     this.player?.terminate();
     this.inspector.clear();
     const player: Player = new Player(source, settings, this.view, {
@@ -86,27 +95,44 @@ export class RunPanel {
       changed: (atRest) => player === this.player && this.render(atRest),
     });
     this.player = player;
-    if (this.worlds.length !== player.runs.length) this.arrange(player.runs.length);
-    if (play) player.play();
+    if (this.states.length !== player.runs.length) this.arrange(player.runs.length);
+    if (playing) player.play();
     this.render(false);
   }
 
-  toggle(): void {
-    if (this.playing) this.player?.pause();
-    else if (this.player?.going) this.player.play();
-    else this.events.reset(true);
+  async toggle(): Promise<void> {
+    if (this.playing) {
+      this.player?.pause();
+      return this.events.settled();
+    }
+    await this.events.settled();
+    if (!this.player?.going) this.restart();
+    if (!this.playing) this.player?.play();
   }
 
   inspect(): void {
     void this.inspector.show(this.runs, !this.playing);
   }
 
+  private restart(): void {
+    const [first] = this.runs;
+    if (first) this.start(first.source, first.settings);
+  }
+
+  /** Left alone while they say the same, so that they can be selected. */
+  private showCommands(): void {
+    const commands = this.runs.map(({ command }) => command);
+    const place = byId("commands");
+    if (place.textContent !== commands.join("")) fill(place, ...commands.map((command) => h("code", {}, command)));
+    byId("alike").hidden = commands.length < 2 || !this.runs[0].model || this.runs[0].label !== this.runs[1].label;
+  }
+
   private arrange(count: number): void {
-    this.worlds = Array.from(
+    this.states = Array.from(
       { length: count },
       (_, k) => new StateView(count > 1 ? PALETTE[k] : undefined, (part) => this.choose(k, part)),
     );
-    byId("worlds").replaceChildren(...this.worlds.map(({ element }) => element));
+    byId("worlds").replaceChildren(...this.states.map(({ element }) => element));
   }
 
   private choose(run: number, part: number): void {
@@ -131,7 +157,8 @@ export class RunPanel {
     byId("step").ariaDisabled = String(!player?.going);
     this.slider.ariaValueText = `${figure(Number(this.speed().toPrecision(2)))} a second`;
     say(byId("speed-text"), this.slider.ariaValueText.replace(" a second", " / s"));
-    for (const [k, world] of this.worlds.entries()) world.show(runs[k], chosen?.run === k ? chosen.part : undefined);
+    for (const [k, state] of this.states.entries()) state.show(runs[k], chosen?.run === k ? chosen.part : undefined);
+    this.showCommands();
     if (!player) return;
 
     const picture = runs[0].readout?.picture;

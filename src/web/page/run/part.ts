@@ -1,11 +1,12 @@
 // The chosen part: its fields, links and clocks, and why a rule does not match it.
+import { momentText, timeText } from "../../../render/text.ts";
 import { faultsOf, type Remote } from "../../remote.ts";
 import type { Engine } from "../../worker/engine.ts";
 import type { FirstFew, PartDetails, PartName, RunningClock } from "../../worker/inspect.ts";
 import type { MatchStatus } from "../../worker/match-status.ts";
 import { newEngine } from "../built.ts";
 import { byId, type Child, figure, fill, h, pressable } from "../dom.ts";
-import type { PlayedRun } from "./player.ts";
+import type { PlayedRun } from "./played-run.ts";
 
 /** Milliseconds that the search for one rule's status may take. */
 const SEARCH_LIMIT = 4000;
@@ -15,12 +16,17 @@ const row = (name: string, ...value: Child[]) => h("tr", {}, h("th", {}, name), 
 const more = ({ first, count }: FirstFew<unknown>) =>
   count > first.length && `and ${figure(count - first.length)} more`;
 
-function statusLines({ obstacles, matches, rate }: MatchStatus): Child[] {
-  const held = `In ${figure(matches)} ${matches === 1 ? "match" : "matches"}${rate === undefined ? "" : `, with a total rate of ${figure(rate)}`}.`;
+function statusLines({ atoms, idle, rate }: MatchStatus): Child[] {
+  const lines = atoms.map(({ atom, matches, obstacle }) => {
+    const words = obstacle
+      ? `no match: ${obstacle.message}`
+      : `in ${figure(matches)} match${matches === 1 ? "" : "es"}`;
+    return h("p", { className: obstacle ? "obstacle" : "matched" }, `As ${atom}, ${words}.`);
+  });
   return [
-    (matches > 0 || obstacles.length === 0) &&
-      h("p", { className: "matched" }, matches > 0 ? held : "It can complete a match."),
-    ...obstacles.map((text) => h("p", { className: "obstacle" }, `No match: ${text}.`)),
+    ...lines,
+    idle && h("p", {}, "It has a clock all the same. If that rang now, nothing would fire."),
+    rate !== undefined && h("p", { className: "matched" }, `Total rate ${figure(rate)}.`),
   ];
 }
 
@@ -74,7 +80,7 @@ export class PartTab {
 
   private clock({ match, rate, started, due }: RunningClock, where: string): HTMLElement {
     const facts = Object.entries({ rate, "started at": started, "rings at": due }).flatMap(([name, value]) =>
-      value === undefined ? [] : `${name} ${figure(value)}`,
+      value === undefined ? [] : `${name} ${name === "rate" ? figure(value) : timeText(value)}`,
     );
     const parts = match.map((one) => h("span", {}, one.atom && `${one.atom} = `, this.link(one, where)));
     return h(
@@ -95,8 +101,9 @@ export class PartTab {
       if (!own) return [];
       const matchStatus = h("div");
       statuses.set(rule, matchStatus);
+      const everyTurn = own.everyTurn && h("p", {}, "It rings at every turn, for each match.");
       const running = own.first.map((clock, k) => this.clock(clock, `clock ${rule} ${k}`));
-      return h("section", {}, h("h4", {}, model?.rules[rule].name), ...running, more(own), matchStatus);
+      return h("section", {}, h("h4", {}, model?.rules[rule].name), everyTurn, ...running, more(own), matchStatus);
     });
     const values = fields.map(({ name, value }) =>
       row(name, typeof value === "string" ? value : this.link(value, name)),
@@ -109,7 +116,7 @@ export class PartTab {
     const table = (rows: HTMLElement[]) => (rows.length > 0 ? [h("table", {}, ...rows)] : []);
     fill(
       this.panel,
-      h("h2", {}, `${object} ${part}`, h("small", {}, ` at time ${figure(time)}`)),
+      h("h2", {}, `${object} ${part}`, h("small", {}, ` at ${momentText(time, model?.schedule.start)}`)),
       ...titled("Fields", ...table(values)),
       ...titled("Pointed at by", ...table(links)),
       ...titled("Rules", ...rules),

@@ -1,77 +1,15 @@
-// One run, or two that keep in step, each in a worker of its own.
-import type { Diagnostic } from "../../../model/errors.ts";
-import type { Model } from "../../../model/model.ts";
-import type { Row } from "../../../simulation/run.ts";
-import { faultsOf } from "../../remote.ts";
+// Plays one run, or two that keep in step, each in a worker of its own.
+import { sharedScales } from "../../../render/state/colouring.ts";
 import type { ModelFiles, PageSettings } from "../../site.ts";
-import type { PartGeometry, ViewChoice } from "../../worker/picture.ts";
-import type { Readout, RunFrame } from "../../worker/session.ts";
-import { newEngine } from "../built.ts";
+import type { ViewChoice } from "../../worker/picture.ts";
+import type { RunFrame } from "../../worker/session.ts";
+import { settingsOfRuns } from "../settings/command.ts";
+import { PlayedRun } from "./played-run.ts";
 
 /** A frame stands for no more seconds than this, so a slow model is not made to jump. */
 const LONGEST_FRAME = 1 / 20;
-/** Milliseconds. */
-const CATCH_UP = 500;
-
-export class PlayedRun {
-  readonly engine = newEngine();
-  readonly times: number[] = [];
-  /** By observable. */
-  readonly columns: Row["values"][number][][] = [];
-  model: Model | undefined;
-  frame: RunFrame | undefined;
-  readout: Readout | undefined;
-  shape: PartGeometry | undefined;
-  faults: readonly Diagnostic[] = [];
-  /** By rule, the firings of the last "one event". */
-  stepped: readonly number[] | undefined;
-  terminated = false;
-
-  constructor(
-    readonly source: ModelFiles,
-    readonly settings: PageSettings,
-  ) {}
-
-  get time(): number {
-    return this.frame?.time ?? 0;
-  }
-
-  /** Whether its worker can say anything about the state. */
-  get alive(): boolean {
-    return !!this.frame && !this.terminated && this.faults.length === 0;
-  }
-
-  get going(): boolean {
-    return this.alive && !this.frame?.ended;
-  }
-
-  async take(coming: Promise<RunFrame>): Promise<void> {
-    try {
-      const frame = await coming;
-      for (const { time, values } of frame.rows) {
-        this.times.push(time);
-        for (const [k, value] of values.entries()) {
-          this.columns[k] ??= [];
-          this.columns[k].push(value);
-        }
-      }
-      this.frame = frame;
-      this.faults = frame.faults;
-      this.readout = frame.readout ?? this.readout;
-      this.shape = this.readout?.picture.summaries ? undefined : (frame.readout?.picture.shape ?? this.shape);
-    } catch (error) {
-      this.faults = faultsOf(error);
-    }
-  }
-}
-
-function runsOf(source: ModelFiles, settings: PageSettings): PlayedRun[] {
-  const { versus, set } = settings;
-  if (!versus) return [new PlayedRun(source, settings)];
-  const { param, value } = versus;
-  const other: PageSettings = param ? { ...settings, set: [...set, [param, value]] } : { ...settings, update: value };
-  return [new PlayedRun(source, settings), new PlayedRun(source, other)];
-}
+/** Milliseconds for which a pause waits for a run to catch up, and "one event" for anything to fire. */
+const LONGEST_WAIT = 2000;
 
 export interface PlayerListener {
   /** Model time a second. */
@@ -85,6 +23,8 @@ export class Player {
   playing = false;
   /** What was asked last. Each thing waits for the one before. */
   private queue: Promise<void>;
+  /** The colour scales that the workers were last given, as JSON. */
+  private scales = "";
 
   constructor(
     source: ModelFiles,
@@ -92,13 +32,15 @@ export class Player {
     view: ViewChoice,
     private readonly listener: PlayerListener,
   ) {
-    this.runs = runsOf(source, settings);
+    this.runs = settingsOfRuns(settings).map((own) => new PlayedRun(source, own));
     const start = async (run: PlayedRun) => {
-      const { model, frame } = await run.engine.call("start", source, run.settings, view);
-      run.model = model;
+      const { frame, ...known } = await run.engine.call("start", source, run.settings, view);
+      Object.assign(run, known);
       return frame;
     };
-    this.queue = this.all(this.runs, start).then(() => listener.changed(true));
+    this.queue = this.all(this.runs, start)
+      .then(() => this.redraw())
+      .then(() => listener.changed(true));
   }
 
   /** Whether a run is starting or can go on. */
@@ -115,20 +57,25 @@ export class Player {
     this.playing = true;
     this.next(async () => {
       for (const run of this.runs) run.stepped = undefined;
+      // Two runs are shown only at times that both have reached, so they go by strides that the slower can keep to.
+      let stride = this.runs.length > 1 ? (this.runs[0].model?.schedule.sample ?? 1) / 64 : Infinity;
       for (let [last, seconds] = [performance.now(), 1 / 60]; this.playing && this.going; ) {
-        const going = this.runs.filter((run) => run.going);
-        const limit = Math.min(...going.map(({ time }) => time)) + this.listener.speed() * seconds;
-        const behind = going.filter(({ time }) => time < limit);
-        await Promise.all([
-          this.all(behind, ({ engine }) => engine.call("advance", limit)),
-          new Promise(requestAnimationFrame),
-        ]);
+        const length = Math.min(stride, this.listener.speed() * seconds);
+        const limit = this.latest() + length;
+        const painted = new Promise(requestAnimationFrame);
+        await this.advance(this.behind(limit), limit);
+        if (this.runs.length > 1) {
+          stride = this.behind(limit).length > 0 ? length / 2 : 2 * length;
+          while (this.playing && this.behind(limit).length > 0) await this.advanceAndShow(limit, last);
+        }
+        this.shareScales();
+        await painted;
         this.listener.changed(false);
         [last, seconds] = [performance.now(), Math.min(LONGEST_FRAME, (performance.now() - last) / 1000)];
       }
       this.playing &&= this.going;
       await this.level();
-      await this.looked();
+      await this.redraw(true);
     });
   }
 
@@ -137,23 +84,34 @@ export class Player {
     this.listener.changed(false);
   }
 
+  /** The first run that can go on takes one event, and the other comes to the same time. */
   step(): void {
     this.playing = false;
-    this.next(() =>
-      this.all(
-        this.runs.filter((run) => run.going),
-        async (run) => {
-          const before = run.frame?.fired ?? [];
-          const frame = await run.engine.call("step");
-          run.stepped = frame.fired.map((count, rule) => count - before[rule]);
-          return frame;
-        },
-      ),
-    );
+    this.next(async () => {
+      await this.level();
+      const going = this.runs.filter((run) => run.going);
+      const before = going.map(({ frame }) => frame?.fired ?? []);
+      const [leader] = going;
+      const compared = going.length > 1;
+      const deadline = performance.now() + LONGEST_WAIT;
+      // A leader with nothing left to fire would take the other to the end, so it goes a row at a time.
+      const searching = () =>
+        compared &&
+        leader.going &&
+        leader.model?.schedule.update === "events" &&
+        going.every(({ stepped }) => !stepped?.some(Boolean)) &&
+        performance.now() < deadline;
+      do {
+        await leader?.take(leader.engine.call("step", compared && leader.model?.schedule.update === "events"));
+        await this.level();
+        for (const [k, run] of going.entries()) run.stepped = run.frame?.fired.map((n, rule) => n - before[k][rule]);
+      } while (searching());
+      await this.redraw(compared);
+    });
   }
 
   async view(view: ViewChoice): Promise<void> {
-    await this.looked(view);
+    await this.redraw(true, view);
     this.listener.changed(false);
   }
 
@@ -166,19 +124,48 @@ export class Player {
     }
   }
 
-  /** Brings a run that lags to the time of the other, unless that takes long. */
-  private async level(): Promise<void> {
-    const limit = Math.max(...this.runs.map(({ time }) => time));
-    const lagging = () => this.runs.filter((run) => run.going && run.time < limit);
-    for (const deadline = performance.now() + CATCH_UP; lagging().length > 0 && performance.now() < deadline; )
-      await this.all(lagging(), ({ engine }) => engine.call("advance", limit));
+  /** The time of the run that is ahead, of those that can go on. */
+  private latest(): number {
+    return Math.max(...this.runs.filter((run) => run.going).map(({ time }) => time));
   }
 
-  private looked(view?: ViewChoice): Promise<void> {
-    return this.all(
-      this.runs.filter((run) => run.alive),
-      ({ engine }) => engine.call("view", view),
-    );
+  private behind(limit: number): PlayedRun[] {
+    return this.runs.filter((run) => run.going && (run.time < limit || run.frame?.unfinished));
+  }
+
+  private advance(runs: readonly PlayedRun[], limit: number): Promise<void> {
+    return this.all(runs, ({ engine }) => engine.call("advance", limit));
+  }
+
+  /** A stride that has taken long `since` it began is shown as it goes, or the page would seem to hang. */
+  private async advanceAndShow(limit: number, since: number): Promise<void> {
+    await this.advance(this.behind(limit), limit);
+    if (performance.now() > since + LONGEST_WAIT) this.listener.changed(false);
+  }
+
+  /** Brings a run that lags to the time of the other, unless that takes long. */
+  private async level(): Promise<void> {
+    if (this.runs.length < 2) return;
+    const limit = Math.max(...this.runs.map(({ time }) => time));
+    const deadline = performance.now() + LONGEST_WAIT;
+    while (this.behind(limit).length > 0 && performance.now() < deadline) await this.advance(this.behind(limit), limit);
+  }
+
+  /** Gives two runs the same colour scales, from their next pictures on. Returns whether those have changed. */
+  private shareScales(): boolean {
+    if (this.runs.length < 2) return false;
+    const scales = sharedScales(this.runs.flatMap(({ readout }) => readout?.picture.layers ?? []));
+    if (JSON.stringify(scales) === this.scales) return false;
+    this.scales = JSON.stringify(scales);
+    for (const { engine, alive } of this.runs) if (alive) void engine.call("shareScales", scales);
+    return true;
+  }
+
+  /** Takes new pictures if those in hand are `stale`, and again if the colour scales have changed with them. */
+  private async redraw(stale = false, view?: ViewChoice): Promise<void> {
+    const alive = () => this.runs.filter((run) => run.alive);
+    if (stale) await this.all(alive(), ({ engine }) => engine.call("view", view));
+    if (this.shareScales()) await this.all(alive(), ({ engine }) => engine.call("view"));
   }
 
   private async all(runs: readonly PlayedRun[], ask: (run: PlayedRun) => Promise<RunFrame>): Promise<void> {
@@ -189,12 +176,4 @@ export class Player {
     this.listener.changed(false);
     this.queue = this.queue.then(act).then(() => this.listener.changed(!this.playing));
   }
-}
-
-/** What sets a run apart from the one beside it. */
-export function labelOf({ settings, model }: PlayedRun): string {
-  const { versus, set, update } = settings;
-  if (!versus?.param) return `update ${model?.schedule.update ?? update ?? "as written"}`;
-  const value = model?.params.find(({ name }) => name === versus.param)?.value ?? new Map(set).get(versus.param);
-  return value === undefined ? `${versus.param} as written` : `${versus.param} = ${value}`;
 }

@@ -1,44 +1,50 @@
 // The rules as diagrams, with what each is doing now.
 import { LIMITS } from "../../../model/limits.ts";
-import type { Model } from "../../../model/model.ts";
 import { PALETTE } from "../../../render/palette.ts";
-import { byId, figure, h, say, swatch } from "../dom.ts";
-import type { PlayedRun } from "./player.ts";
+import type { RuleDiagram } from "../../worker/checker.ts";
+import { byId, figure, fill, h, say, swatch } from "../dom.ts";
+import type { PlayedRun } from "./played-run.ts";
 
 const MEASURES = ["matches", "rate", "fired"] as const;
 
+const note = (text: string) => h("p", { className: "note" }, text);
+
 export class RulesTab {
-  /** By rule, side and measure. */
+  /** By rule, run and measure. */
   private cells: HTMLElement[][][] = [];
 
-  /** An image can run nothing, whatever its SVG holds. */
-  draw({ rules, flows }: Model, diagrams: readonly string[], runs: number): void {
-    const all = [...rules, ...flows];
-    this.cells = rules
-      .slice(0, diagrams.length)
-      .map(() => Array.from({ length: runs }, () => MEASURES.map(() => h("output", { ariaLive: "off" }))));
-    const cards = diagrams.map((svg, k) => {
-      const lines = (this.cells[k] ?? []).map((cells, run) =>
-        h(
-          "p",
-          { className: "activity" },
-          runs > 1 && swatch(PALETTE[run], "swatch line"),
-          ...cells.map((cell, m) => h("span", {}, `${MEASURES[m]} `, cell)),
-        ),
-      );
-      const alt = `${k < rules.length ? "rule" : "flow"} ${all[k].name}`;
-      return h(
-        "figure",
-        { className: "rule" },
-        h("img", { alt, src: `data:image/svg+xml,${encodeURIComponent(svg)}` }),
-        ...lines,
-      );
+  clear(): void {
+    this.cells = [];
+    fill(byId("rules"));
+  }
+
+  /** `drawn` is by run. A rule is drawn again for a second run that has it otherwise, as with another timer. */
+  draw(drawn: readonly (readonly RuleDiagram[])[]): void {
+    const all = drawn.find((diagrams) => diagrams.length > 0) ?? [];
+    this.cells = all
+      .filter(({ kind }) => kind === "rule")
+      .map(() => drawn.map(() => MEASURES.map(() => h("output", { ariaLive: "off" }))));
+    const cards = all.map(({ kind, name }, k) => {
+      const rows = drawn.flatMap((diagrams, run) => {
+        const svg = diagrams.at(k)?.svg;
+        const key = drawn.length > 1 && swatch(PALETTE[run], "swatch line");
+        const measures = this.cells[k]?.[run].map((cell, m) => h("span", {}, `${MEASURES[m]} `, cell)) ?? [];
+        // An image can run nothing, whatever its SVG holds.
+        const image = () =>
+          h("img", { alt: `${kind} ${name}`, src: `data:image/svg+xml,${encodeURIComponent(`${svg}`)}` });
+        return [
+          !!svg && svg !== drawn[run - 1]?.at(k)?.svg && image(),
+          h("p", { className: "activity" }, key, ...measures),
+        ];
+      });
+      return h("figure", { className: "rule" }, ...rows);
     });
-    const note =
-      all.length === 0
-        ? "This model has no rules."
-        : all.length > diagrams.length && `The first ${LIMITS.drawnRules} rules.`;
-    byId("rules").replaceChildren(...cards, note ? h("p", { className: "note" }, note) : "");
+    fill(
+      byId("rules"),
+      ...cards,
+      all.length === 0 && note("There are no rules to draw."),
+      all.length === LIMITS.drawnRules && note(`At most ${LIMITS.drawnRules} rules are drawn.`),
+    );
   }
 
   show(runs: readonly PlayedRun[]): void {

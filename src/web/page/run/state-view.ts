@@ -1,13 +1,13 @@
 // The state of one run, with its legend.
 import { PALETTE } from "../../../render/palette.ts";
 import type { Layer } from "../../../render/state/colouring.ts";
-import { counted } from "../../../render/text.ts";
+import { counted, momentText } from "../../../render/text.ts";
 import type { PartGeometry } from "../../worker/picture.ts";
 import type { Readout } from "../../worker/session.ts";
 import type { TableSummary } from "../../worker/state-tables.ts";
 import { type Child, faultText, figure, fill, h, pressable, say, swatch } from "../dom.ts";
 import { Painter, rowsOf, spotAt } from "./paint.ts";
-import { labelOf, type PlayedRun } from "./player.ts";
+import type { PlayedRun } from "./played-run.ts";
 
 const ENDS = { until: "finished", stop: "stopped by the model", fault: "failed" };
 
@@ -49,9 +49,9 @@ function statusOf({ frame, time, terminated, faults, model }: PlayedRun): string
   if (!frame) return end ?? (faults.length > 0 ? "" : "setting up…");
   const events = frame.fired.reduce((sum, count) => sum + count, 0);
   // Between steps, the state is that of the last one.
-  const { update = "events", step = 1 } = model?.schedule ?? {};
+  const { update = "events", step = 1, start } = model?.schedule ?? {};
   const shown = update === "events" ? time : Math.floor(time / step + 1e-9) * step;
-  return [`time ${figure(shown)}`, counted(events, "event"), ...(end ? [end] : [])].join(" · ");
+  return [momentText(shown, start), counted(events, "event"), ...(end ? [end] : [])].join(" · ");
 }
 
 function stepText({ stepped, model }: PlayedRun): string {
@@ -104,7 +104,7 @@ export class StateView {
   show(run: PlayedRun, part: number | undefined): void {
     this.run = run;
     const { readout, faults, model, source } = run;
-    if (model || faults.length > 0) say(this.label, labelOf(run));
+    if (model || faults.length > 0) say(this.label, run.label);
     say(this.status, statusOf(run));
     say(this.note, stepText(run) || (readout?.picture.note ?? ""));
     const failure = JSON.stringify(faults);
