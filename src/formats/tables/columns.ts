@@ -66,8 +66,9 @@ export class TextIndex {
   indexOf(text: string, offset: number): number {
     if (SHORT_NUMBER.test(text)) {
       this.numbered ??= new Int32Array(1e7);
-      this.numbered[Number(text)] ||= this.add(text, offset) + 1;
-      return this.numbered[Number(text)] - 1;
+      const number = Number.parseInt(text, 10);
+      this.numbered[number] ||= this.add(text, offset) + 1;
+      return this.numbered[number] - 1;
     }
     const known = this.indices.get(text);
     if (known !== undefined) return known;

@@ -26,12 +26,23 @@ function checkRepeat(schema: Schema, { nodes, edges, ends }: ListedNetwork, firs
 function distinctArcs(schema: Schema, network: ListedNetwork): Int32Array {
   const { nodes, ends, directed } = network;
   const arcs = arcsBySource(ends, nodes.rows, (arc) => arc % 2 === 0 || !directed(arc >> 1));
+  // Looked up in a loop of their own, so that the processor can overlap the cache misses.
+  const [sources, targets] = [new Int32Array(arcs.length), new Int32Array(arcs.length)];
+  for (let i = 0; i < arcs.length; i++) {
+    sources[i] = ends[arcs[i]];
+    targets[i] = ends[arcs[i] ^ 1];
+  }
+  /** For each node, the place in `arcs` of the latest distinct arc to it. */
   const latestTo = new Int32Array(nodes.rows).fill(-1);
-  let kept = 0;
-  for (const arc of arcs) {
-    const earlier = latestTo[ends[arc ^ 1]];
-    if (earlier >= 0 && ends[earlier] === ends[arc]) checkRepeat(schema, network, earlier >> 1, arc >> 1);
-    else arcs[kept++] = latestTo[ends[arc ^ 1]] = arc;
+  let [kept, firstOfSource] = [0, 0];
+  for (let i = 0; i < arcs.length; i++) {
+    if (i > 0 && sources[i] !== sources[i - 1]) firstOfSource = kept;
+    const earlier = latestTo[targets[i]];
+    if (earlier >= firstOfSource) checkRepeat(schema, network, arcs[earlier] >> 1, arcs[i] >> 1);
+    else {
+      latestTo[targets[i]] = kept;
+      arcs[kept++] = arcs[i];
+    }
   }
   return arcs.subarray(0, kept);
 }
