@@ -6,6 +6,7 @@ import { type DataFiles, type DataPath, dataPaths } from "../formats/data.ts";
 import { InputError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Model } from "../model/model.ts";
+import { EXAMPLE } from "../model/paths.ts";
 import { readUpTo } from "./bytes.ts";
 import { systemReason } from "./system-errors.ts";
 
@@ -23,8 +24,6 @@ const REASONS = new Map([
 ]);
 
 type NamedFile = { readonly path: string; readonly place?: DataPath["place"] };
-
-const EXAMPLE = "example:";
 
 /** `example:name` is a file of the package's own `rules/` folder. */
 function located(path: string): string {
