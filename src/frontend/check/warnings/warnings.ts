@@ -14,8 +14,6 @@ import { resetWarnings } from "./resets.ts";
 import { mayDisable, simultaneousWarnings } from "./simultaneous.ts";
 import { whyNoMatch } from "./unmatchable.ts";
 
-export { isMultiple };
-
 /** An imported file may declare more than this model needs, so only the file `own` is looked at. */
 function* unused({ declarations }: Model, { symbols }: CheckContext, own: string | undefined): Iterable<Diagnostic> {
   for (const { kind, name, place } of ofKind(declarations, "param", "var", "let", "enum", "object")) {
