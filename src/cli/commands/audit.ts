@@ -18,7 +18,7 @@ import { withProgress } from "../output/progress.ts";
 import { stdout } from "../output/sink.ts";
 import { gridOf } from "./sweep.ts";
 
-interface AuditOptions extends ModelOptions {
+interface AuditFlags extends ModelOptions {
   readonly vary?: readonly string[];
   readonly runs: number;
   readonly seed?: number;
@@ -52,13 +52,13 @@ function performer(invocation: Invocation, command: string, threads: number | un
   return { perform, outcomes };
 }
 
-function printed(result: Audit, { format, all }: AuditOptions): string {
+function printed(result: Audit, { format, all }: AuditFlags): string {
   if (format === "text") return auditText(result, all);
   for (const note of result.notes) say(`note: ${note}`);
   return format === "csv" ? auditCsv(result) : auditJson(result);
 }
 
-export async function audit(path: string, options: AuditOptions): Promise<void> {
+export async function audit(path: string, options: AuditFlags): Promise<void> {
   const { vary, runs, maxEvents, threads } = options;
   const model = openModel(path, options);
   const files = modelFiles();

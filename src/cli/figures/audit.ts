@@ -1,13 +1,13 @@
 // The picture of an audit: each observable under each schedule, with those that differ most first.
 
-import type { Audit, Trial } from "../../experiment/audit/audit.ts";
+import type { Audit, AuditArm } from "../../experiment/audit/audit.ts";
 import { byGravity, VERDICTS } from "../../experiment/audit/compare.ts";
 import { groupBy } from "../../model/group-by.ts";
 import type { PlotSpec } from "../../render/plots/figure.ts";
 import { regimePlot } from "../../render/plots/time.ts";
 import { bandsOf } from "./bands.ts";
 
-function bandsOfTrial({ model, traces, label }: Trial) {
+function bandsOfTrial({ model, traces, label }: AuditArm) {
   const [runs, names] = [traces.filter(({ failure }) => !failure), model.observables.map(({ name }) => name)];
   return bandsOf(runs, names, label, ["q05", "q95"]);
 }

@@ -1,5 +1,7 @@
 // Does a model's result depend on timing? Runs it under several schedules, from the same worlds, and compares.
+
 import type { DataPath } from "../../formats/data.ts";
+import { withTiesTogether } from "../../frontend/check/analysis/ties.ts";
 import { listed } from "../../frontend/check/report.ts";
 import { InputError, RunError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
@@ -13,9 +15,17 @@ import { execute } from "../workers/executor.ts";
 import { type Comparison, compare, VERDICTS, type Verdict } from "./compare.ts";
 import type { Ensemble } from "./measures.ts";
 import { type CommonTimes, commonTimes, type Trace, traceOf } from "./traces.ts";
-import { type Change, changesOf, conflictPolicies, everyTurn, gridOfChanges, stepOf } from "./variations.ts";
+import {
+  changesOf,
+  conflictPolicies,
+  everyTurn,
+  gridOfChanges,
+  isExact,
+  type ScheduleChange,
+  stepOf,
+} from "./variations.ts";
 
-export interface AuditOptions extends Pick<Design, "seed" | "runs" | "maxEvents"> {
+export interface AuditRequest extends Pick<Design, "seed" | "runs" | "maxEvents"> {
   /** The settings to compare with the first of them. Default: all that apply, against the model's own. */
   readonly grid?: Grid;
   readonly read: (file: DataPath) => string;
@@ -23,7 +33,7 @@ export interface AuditOptions extends Pick<Design, "seed" | "runs" | "maxEvents"
   readonly perform?: (design: Design, total: number) => AsyncIterable<RunResult>;
 }
 
-export interface Trial extends Ensemble {
+export interface AuditArm extends Ensemble {
   readonly label: string;
   readonly setting: Setting;
   /** Firings lost to conflicts, and the largest AΔ, in all its runs. */
@@ -31,14 +41,14 @@ export interface Trial extends Ensemble {
   readonly hazard: number;
 }
 
-export interface Variant extends Trial {
+export interface Variant extends AuditArm {
   readonly comparisons: readonly Comparison[];
   readonly verdict: Verdict;
 }
 
 export interface Audit extends Pick<Design, "seed" | "runs"> {
   readonly verdict: Verdict;
-  readonly reference: Trial;
+  readonly reference: AuditArm;
   readonly variants: readonly Variant[];
   readonly times: readonly number[];
   readonly notes: readonly string[];
@@ -60,18 +70,23 @@ function labelOf({ factors, rows }: Grid, row: number, brief: boolean): string {
   return words.join(" ");
 }
 
+function ownLabel(model: Model): string {
+  const { update, integrator } = model.schedule;
+  return update === "events" && !isExact(model) ? `integrator=${integrator}` : `update=${update}`;
+}
+
 async function trialsOf(
   base: Model,
   grid: Grid,
   common: CommonTimes,
-  options: AuditOptions,
+  options: AuditRequest,
   schedules: number,
   twin = false,
-): Promise<Trial[]> {
+): Promise<AuditArm[]> {
   const { seed, runs, maxEvents, read, perform = (design) => execute(design) } = options;
   const { design } = plan(base, grid, { seed, runs, maxEvents, read, firings: true });
   const trials = design.settings.map((setting, row) => ({
-    label: labelOf(grid, row, !options.grid) || `update=${base.schedule.update}`,
+    label: labelOf(grid, row, !options.grid) || ownLabel(base),
     setting,
     model: modelOf(base.declarations, setting),
     traces: [] as Trace[],
@@ -90,7 +105,7 @@ async function trialsOf(
 }
 
 /** The changes that apply, less a run in continuous time if the model's streams rule that out. */
-function applicable(model: Model, options: AuditOptions, notes: string[]): Change[] {
+function applicable(model: Model, options: AuditRequest, notes: string[]): ScheduleChange[] {
   return changesOf(model).filter((change) => {
     if (change.update !== "events" || model.schedule.streams === "shared") return true;
     const { declarations, settings, data } = plan(model, gridOfChanges([change]), options).design;
@@ -105,14 +120,25 @@ function applicable(model: Model, options: AuditOptions, notes: string[]): Chang
   });
 }
 
-function stepNotes(trials: readonly Trial[], chosen: boolean): string[] {
+const namedRules = (names: readonly string[]) =>
+  listed(names.length > NAMED ? [...names.slice(0, NAMED), `${names.length - NAMED} more`] : names);
+
+/** `rules` are those that `update events` would refuse until they say how their ties fire. */
+function tiesNotes(trials: readonly AuditArm[], rules: readonly string[]): string[] {
+  if (rules.length === 0 || !trials.some(({ model }) => model.schedule.update === "events")) return [];
+  return [
+    `Under update=events, the tied firings of ${namedRules(rules)} were run together, as with "ties together". To run that schedule by itself, state "ties together" or "ties in_turn".`,
+  ];
+}
+
+function stepNotes(trials: readonly AuditArm[], chosen: boolean): string[] {
   const stepped = trials.filter(({ model }) => model.schedule.update !== "events");
   const steps = new Set(stepped.map(({ model }) => model.schedule.step));
   const [{ model }] = trials;
   const notes: string[] = [];
   const names = everyTurn(model, chosen ? Math.max(...steps) : stepOf(model)).map(({ name }) => name);
   if (names.length > 0 && (steps.size > 1 || !chosen)) {
-    const rules = listed(names.length > NAMED ? [...names.slice(0, NAMED), `${names.length - NAMED} more`] : names);
+    const rules = namedRules(names);
     const ring = names.length > 1 ? "ring" : "rings";
     const meaning = "at half the step, such a rule either sits out every other step or rings twice as often";
     const upshot =
@@ -123,6 +149,8 @@ function stepNotes(trials: readonly Trial[], chosen: boolean): string[] {
       `Halving the step changes what the rules mean: ${rules} ${ring} at every turn, and ${meaning}. ${upshot}`,
     );
   }
+  if (trials.every((trial) => isExact(trial.model)) && trials.some(({ setting }) => setting.step !== undefined))
+    notes.push("The step does nothing under update=events, where rules and flows run in continuous time.");
   const hazard = Math.max(...trials.map((trial) => trial.hazard));
   if (isPastHazardLimit(hazard) && trials.some((trial) => trial.model.schedule.update === "events")) {
     notes.push(
@@ -145,7 +173,9 @@ function withReference({ factors, rows }: Grid): Grid {
   return { factors, rows: rows.length > 1 ? rows : [factors.map(() => null), ...rows] };
 }
 
-export async function audit(model: Model, options: AuditOptions): Promise<Audit> {
+export async function audit(written: Model, options: AuditRequest): Promise<Audit> {
+  const ties = withTiesTogether(written);
+  const model = { ...written, declarations: ties.declarations };
   const { seed, runs, grid: chosen } = options;
   const notes: string[] = [];
   const { factors, rows } = chosen ? withReference(chosen) : gridOfChanges([{}, ...applicable(model, options, notes)]);
@@ -174,6 +204,9 @@ export async function audit(model: Model, options: AuditOptions): Promise<Audit>
     comparisons,
     verdict: gravest(comparisons),
   }));
-  notes.push(...stepNotes([reference, ...others], chosen !== undefined));
+  notes.push(
+    ...stepNotes([reference, ...others], chosen !== undefined),
+    ...tiesNotes([reference, ...others], ties.rules),
+  );
   return { verdict: gravest(variants), seed, runs, reference, variants, times: common.times, notes };
 }

@@ -1,6 +1,6 @@
 // The table of an audit: each measure under each schedule, against the reference.
 import { Random } from "../../random/random.ts";
-import { type Ensemble, type Measure, measuresOf } from "./measures.ts";
+import { type AuditMeasure, type Ensemble, measuresOf } from "./measures.ts";
 import {
   type Estimate,
   estimateMean,
@@ -15,7 +15,7 @@ import {
 export const VERDICTS = ["qualitative", "quantitative", "no difference seen", "too few values"] as const;
 export type Verdict = (typeof VERDICTS)[number];
 
-export interface Comparison extends Omit<Measure, "values" | "tolerance">, Omit<PairedTest, "fewest"> {
+export interface Comparison extends Omit<AuditMeasure, "values" | "tolerance">, Omit<PairedTest, "fewest"> {
   readonly reference: Estimate;
   readonly varied: Estimate;
   /** The difference in pooled standard deviations of single runs. Not finite if neither side varies. */
@@ -36,11 +36,11 @@ export const byGravity = (a: Comparison, b: Comparison): number =>
   VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict) ||
   (isFinding(a) ? Math.round(1e6 * (b.score - a.score)) : 0);
 
-function differencesOf({ values: [reference, varied], tolerance }: Measure): number[] {
+function differencesOf({ values: [reference, varied], tolerance }: AuditMeasure): number[] {
   return varied.map((value, run) => (Math.abs(value - reference[run]) <= tolerance ? 0 : value - reference[run]));
 }
 
-function comparison(of: Measure, differences: readonly number[], { fewest, ...test }: PairedTest): Comparison {
+function comparison(of: AuditMeasure, differences: readonly number[], { fewest, ...test }: PairedTest): Comparison {
   const { values, tolerance, ...measure } = of;
   const [reference, varied] = values.map(measure.fate ? estimateShare : estimateMean);
   // Whole numbers differ by 1 or not at all, so a small spread does not mean that a small difference would show.

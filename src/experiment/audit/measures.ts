@@ -10,7 +10,7 @@ export interface Ensemble {
   readonly traces: readonly Trace[];
 }
 
-export interface Measure {
+export interface AuditMeasure {
   readonly kind: "observable" | "rule" | "run";
   readonly name: string;
   readonly measure: string;
@@ -22,9 +22,9 @@ export interface Measure {
   readonly tolerance: number;
 }
 
-type Column = Trace["columns"][number];
+type ObservedSeries = Trace["columns"][number];
 
-interface Reading<Series> {
+interface MeasuredValues<Series> {
   readonly measure: string;
   readonly fate?: string;
   readonly of: (series: Series) => number | boolean;
@@ -47,7 +47,7 @@ function isFrozen(series: readonly number[]): boolean {
   return series.length > 2 * FROZEN_ROWS && last.every((value) => value === last[0] && value !== 0);
 }
 
-const NUMERIC: readonly Reading<readonly number[]>[] = [
+const NUMERIC: readonly MeasuredValues<readonly number[]>[] = [
   { measure: "final", of: (series) => series[series.length - 1] },
   { measure: "average", of: (series) => sum(present(series.slice(1))) / present(series.slice(1)).length },
   { measure: "peak", of: (series) => numberOf(Math.max(...present(series))) },
@@ -57,7 +57,7 @@ const NUMERIC: readonly Reading<readonly number[]>[] = [
 ];
 
 /** A firing is known only to lie between two common times, under every schedule alike, and is put at their middle. */
-function firingReadings(times: readonly number[]): Reading<readonly number[]>[] {
+function firingReadings(times: readonly number[]): MeasuredValues<readonly number[]>[] {
   const average = (fired: readonly number[], of: (time: number) => number) =>
     sum(
       times
@@ -80,10 +80,10 @@ function firingReadings(times: readonly number[]): Reading<readonly number[]>[] 
 
 /** `series` has no entry for a run that failed. A fate that no run meets is left out. */
 function read<Series>(
-  subject: Pick<Measure, "kind" | "name" | "tolerance">,
+  subject: Pick<AuditMeasure, "kind" | "name" | "tolerance">,
   series: readonly (readonly (Series | undefined)[])[],
-  readings: readonly Reading<Series>[],
-): Measure[] {
+  readings: readonly MeasuredValues<Series>[],
+): AuditMeasure[] {
   return readings.flatMap(({ of, ...reading }) => {
     const values = series.map((runs) => runs.map((run) => (run === undefined ? Number.NaN : Number(of(run)))));
     if (!reading.fate) return { ...subject, ...reading, values };
@@ -91,7 +91,7 @@ function read<Series>(
   });
 }
 
-function observableMeasures(name: string, pair: readonly Ensemble[]): Measure[] {
+function observableMeasures(name: string, pair: readonly Ensemble[]): AuditMeasure[] {
   const places = pair.map(({ model }) => model.observables.findIndex((observable) => observable.name === name));
   if (places.includes(-1)) return [];
   const columns = pair.map(({ traces }, k) => traces.map((run) => (run.failure ? undefined : run.columns[places[k]])));
@@ -99,7 +99,7 @@ function observableMeasures(name: string, pair: readonly Ensemble[]): Measure[] 
   const subject = { kind: "observable" as const, name, tolerance: 0 };
   if (type.kind === "enum" || type.kind === "string") {
     const words = [...new Set(columns.flat().flatMap((column) => column?.at(-1) ?? []))].sort().slice(0, MOST_WORDS);
-    const ending = (word: Value): Reading<Column> => ({
+    const ending = (word: Value): MeasuredValues<ObservedSeries> => ({
       measure: `is ${word}`,
       fate: `ends as ${word}`,
       of: (column) => column.at(-1) === word,
@@ -113,7 +113,7 @@ function observableMeasures(name: string, pair: readonly Ensemble[]): Measure[] 
 }
 
 /** All that two ensembles of one model are compared by. */
-export function measuresOf(pair: readonly [Ensemble, Ensemble]): Measure[] {
+export function measuresOf(pair: readonly [Ensemble, Ensemble]): AuditMeasure[] {
   const [{ model, traces }] = pair;
   const [{ times }] = traces;
   const rules = model.rules.flatMap(({ name }, rule) => {

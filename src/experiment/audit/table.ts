@@ -1,6 +1,6 @@
 // The whole table of an audit, for programs. A number that is not finite is left empty.
 import { csvLine } from "../../formats/tables/csv.ts";
-import type { Audit, Trial } from "./audit.ts";
+import type { Audit, AuditArm } from "./audit.ts";
 import type { Comparison } from "./compare.ts";
 import { LEVEL } from "./statistics.ts";
 
@@ -42,7 +42,7 @@ export function auditCsv(audit: Audit): string {
   return [Object.keys(rows[0] ?? {}), ...lines].map(csvLine).join("");
 }
 
-const described = ({ label, setting, traces }: Trial) => ({
+const described = ({ label, setting, traces }: AuditArm) => ({
   label,
   setting,
   failed: traces.filter(({ failure }) => failure).length,

@@ -1,7 +1,9 @@
 // An audit for people: the verdict, then the rows that bear it out.
-import type { Audit, Trial, Variant } from "./audit.ts";
+
+import type { Audit, AuditArm, Variant } from "./audit.ts";
 import { byGravity, type Comparison, isFinding, VERDICTS, type Verdict } from "./compare.ts";
 import { type Estimate, LEVEL } from "./statistics.ts";
+import { isExact } from "./variations.ts";
 
 const WIDTH = 100;
 /** A table with more rows than this is abridged to about so many. */
@@ -65,7 +67,7 @@ function example(audit: Audit): string[] {
   const found = leading(audit);
   if (!found) return [];
   const { row, variant } = found;
-  const told = ({ mean, count }: Estimate, { label }: Trial) =>
+  const told = ({ mean, count }: Estimate, { label }: AuditArm) =>
     `${row.fate ? `in ${Math.round(mean * count)} of ${count} runs` : figure(mean)} under ${label}`;
   const what = row.fate ?? `(${row.measure}) is`;
   return [`${subjectOf(row)} ${what} ${told(row.varied, variant)}, and ${told(row.reference, audit.reference)}.`];
@@ -114,27 +116,30 @@ function abridged({ comparisons }: Variant, room: number): Comparison[] {
 /** One outcome as the step shrinks, beside the run in continuous time. */
 function ladder(audit: Audit): string[] {
   const { reference, variants } = audit;
-  const { update: own } = reference.model.schedule;
-  const regime = own === "events" ? "uniform" : own;
-  const isPlain = ({ setting: { update, step, set, ...rest } }: Trial) =>
+  const regime = isExact(reference.model) ? "uniform" : reference.model.schedule.update;
+  const isPlain = ({ setting: { update, integrator, step, set, ...rest } }: AuditArm) =>
     !set?.length && Object.keys(rest).length === 0;
-  const under = (update: string) =>
-    [reference, ...variants].filter(
-      (trial) => trial.model.schedule.update === update && (trial === reference || isPlain(trial)),
-    );
-  const rungs = under(regime);
+  const plain = [reference, ...variants.filter(isPlain)];
+  const { integrator } = reference.model.schedule;
+  const rungs = plain.filter(
+    ({ model }) => !isExact(model) && model.schedule.update === regime && model.schedule.integrator === integrator,
+  );
   if (new Set(rungs.map(({ model }) => model.schedule.step)).size < 2) return [];
-  const trials = [...rungs, ...under("events").slice(0, 1)];
+  const trials = [...rungs, ...plain.filter(({ model }) => isExact(model)).slice(0, 1)];
   const shown = variants.filter((variant) => trials.includes(variant));
   const row = leading({ ...audit, variants: shown }, ({ fate }) => !fate)?.row ?? shown[0].comparisons[0];
   const same = (other: Comparison) => subjectOf(other) === subjectOf(row) && other.measure === row.measure;
+  const [stepped, exact] =
+    regime === "events" ? [`integrator=${integrator}`, "no step"] : [`update=${regime}`, "update=events"];
   const lines = trials.map((trial) => {
-    const { update, step } = trial.model.schedule;
     const found = shown.find((variant) => variant === trial)?.comparisons.find(same);
     const estimate = trial === reference ? row.reference : found?.varied;
-    return [update === "events" ? "update=events" : `step ${figure(step)}`, estimate ? interval(estimate) : "-"];
+    return [
+      isExact(trial.model) ? exact : `step ${figure(trial.model.schedule.step)}`,
+      estimate ? interval(estimate) : "-",
+    ];
   });
-  return ["", `${subjectOf(row)}: ${row.measure}, as the step of update=${regime} shrinks`, ...aligned(lines)];
+  return ["", `${subjectOf(row)}: ${row.measure}, as the step of ${stepped} shrinks`, ...aligned(lines)];
 }
 
 /** With `whole`, no row is left out. */

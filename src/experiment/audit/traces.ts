@@ -5,6 +5,7 @@ import { LIMITS } from "../../model/limits.ts";
 import type { Model } from "../../model/model.ts";
 import { isMultiple } from "../../model/timers.ts";
 import { type RunResult, valueAt } from "../design.ts";
+import { isExact } from "./variations.ts";
 
 /** One run at the common times. A run that has stopped keeps its last state. */
 export interface Trace extends Pick<RunResult, "times" | "columns" | "failure"> {
@@ -29,7 +30,7 @@ export function commonTimes(models: readonly Model[]): CommonTimes {
   const last = isMultiple(until, sample) ? Math.round(until / sample) : Math.ceil(until / sample);
   if (last > LIMITS.runCells)
     throw new InputError({ message: "the runs have too many rows", mend: "give a longer --sample" });
-  const stepped = models.filter(({ schedule, flows }) => schedule.update !== "events" || flows.length > 0);
+  const stepped = models.filter((model) => !isExact(model));
   const steps = [...new Set(stepped.map(({ schedule }) => schedule.step))];
   const timeOf = (row: number) => (row === last ? until : row * sample);
   const all: number[] = [];

@@ -3,11 +3,12 @@
 import { scheduleEntries } from "../../frontend/check/declarations/schedule.ts";
 import { type Model, type Phase, type Rule, SCHEDULE_CHOICES, UPDATES } from "../../model/model.ts";
 import { fixedDelay, withinStep } from "../../model/timers.ts";
+import { phaseTexts } from "../../simulation/checkpoints/schedule-texts.ts";
 import type { Grid } from "../sweep/grid.ts";
 
-const ENTRIES = ["update", "step", "mode", "rule_order", "phase", "conflict"] as const;
+const ENTRIES = ["update", "integrator", "step", "mode", "rule_order", "phase", "conflict"] as const;
 
-export type Change = { readonly [Entry in (typeof ENTRIES)[number]]?: string };
+export type ScheduleChange = { readonly [Entry in (typeof ENTRIES)[number]]?: string };
 
 /** A step that the audit chooses keeps the constant rates times the step within this, and a run within so many steps. */
 const HAZARD = 0.25;
@@ -17,6 +18,12 @@ const PERMUTED = 3;
 
 const timed = ({ rules }: Model) => rules.filter(({ timer }) => timer.kind !== "immediate");
 
+/** Whether the model runs in continuous time throughout, so that its `step` does nothing. */
+export const isExact = ({ schedule, flows }: Model): boolean =>
+  schedule.update === "events" && (flows.length === 0 || schedule.integrator === "adaptive");
+
+const statesStep = ({ declarations }: Model) => scheduleEntries(declarations).some(({ kind }) => kind === "step");
+
 /** The rules that ring at every turn when steps are this long. */
 export const everyTurn = (model: Model, step: number): Rule[] =>
   model.rules.filter((rule) => withinStep(fixedDelay(rule.timer) ?? Infinity, step));
@@ -24,7 +31,7 @@ export const everyTurn = (model: Model, step: number): Rule[] =>
 /** The model's step. One that has none gets the longest that divides its `sample` and suits its timers. */
 export function stepOf(model: Model): number {
   const { update, step, sample, until = 0 } = model.schedule;
-  if (update !== "events" || scheduleEntries(model.declarations).some(({ kind }) => kind === "step")) return step;
+  if (update !== "events" || statesStep(model)) return step;
   const rates = model.rules.map(({ timer }) =>
     timer.kind === "rate" && timer.rate.kind === "constant" ? Number(timer.rate.value) : 0,
   );
@@ -48,33 +55,45 @@ const hasClocks = (model: Model) => timed(model).length > everyTurn(model, stepO
 
 const hasPriorities = (model: Model) => timed(model).some(({ priority }) => priority);
 
-function others<Entry extends keyof typeof SCHEDULE_CHOICES>({ schedule }: Model, entry: Entry): Change[] {
+function others<Entry extends keyof typeof SCHEDULE_CHOICES>({ schedule }: Model, entry: Entry): ScheduleChange[] {
   const values: readonly string[] = SCHEDULE_CHOICES[entry];
   return values.filter((value) => value !== schedule[entry]).map((value) => ({ [entry]: value }));
 }
 
-function regimes(model: Model): Change[] {
+/** Whether steps only approach what the model means in continuous time. */
+const isRefinable = (model: Model) => hasClocks(model) || model.flows.length > 0;
+
+/** The run in continuous time, with no step in its rules or its flows. */
+function exactRun(model: Model): ScheduleChange[] {
+  const { update, integrator } = model.schedule;
+  // In continuous time a rule with no delay would never let its instant end.
+  if (isExact(model) || !isRefinable(model) || (update !== "events" && everyTurn(model, 0).length > 0)) return [];
+  const flows = model.flows.length > 0 && integrator !== "adaptive" ? { integrator: "adaptive" } : {};
+  return [{ ...(update !== "events" && { update: "events" }), ...flows }];
+}
+
+function regimes(model: Model): ScheduleChange[] {
   const { update: own, phases, step } = model.schedule;
   const free = phases.some(({ rules, update }) => rules.length > 0 && (own === "events" || !update));
-  const chosen = stepOf(model) === step ? {} : { step: stepText(stepOf(model), model) };
+  // Flows in steps need a step that is stated.
+  const suits = stepOf(model) === step && (model.flows.length === 0 || statesStep(model));
+  const chosen = suits ? {} : { step: stepText(stepOf(model), model) };
   const applies = (update: (typeof UPDATES)[number]) => {
-    // In continuous time a rule with no delay would never let its instant end.
-    if (update === "events") return hasClocks(model) && everyTurn(model, 0).length === 0;
-    return free && (update !== "incentive" || hasPriorities(model));
+    if (update === "events" || update === own) return false;
+    // With flows alone all the stepped regimes are one.
+    if (!free) return update === "uniform" && isExact(model) && model.flows.length > 0;
+    return update !== "incentive" || hasPriorities(model);
   };
-  return UPDATES.filter((update) => update !== own && applies(update)).map((update) => ({ update, ...chosen }));
+  return UPDATES.filter(applies).map((update) => ({ update, ...chosen }));
 }
 
-function steps(model: Model): Change[] {
+function steps(model: Model): ScheduleChange[] {
+  if (!isRefinable(model)) return [];
   const halved = [2, 4].map((parts) => ({ step: stepText(stepOf(model) / parts, model) }));
-  const exact = model.schedule.update === "events";
-  return [
-    ...(exact && hasClocks(model) ? halved.map((change) => ({ update: "uniform", ...change })) : []),
-    ...(model.flows.length > 0 || (!exact && hasClocks(model)) ? halved : []),
-  ];
+  return isExact(model) ? halved.map((change) => ({ update: "uniform", ...change })) : halved;
 }
 
-function ruleOrders(model: Model): Change[] {
+function ruleOrders(model: Model): ScheduleChange[] {
   const { phases, mode, update: own } = model.schedule;
   const agent = ({ pattern }: Rule) => pattern.atoms[0]?.object;
   // Within a turn rates compete, and so have no order among themselves.
@@ -95,29 +114,31 @@ const permutations = (items: readonly string[]): string[][] =>
     ? [[]]
     : items.flatMap((item, k) => permutations(items.toSpliced(k, 1)).map((rest) => [item, ...rest]));
 
-function phaseOrders({ schedule, rules, flows }: Model): Change[] {
-  const texts = schedule.phases.map((phase) => {
-    const members = [...phase.flows.map((k) => flows[k].name), ...phase.rules.map((k) => rules[k].name)];
-    return members.join(", ") + (phase.update ? ` (${phase.update})` : "");
-  });
+function phaseOrders(model: Model): ScheduleChange[] {
+  const texts = phaseTexts(model);
   const swaps = texts.slice(1).map((text, k) => texts.toSpliced(k, 2, text, texts[k]));
   const orders = texts.length <= PERMUTED ? permutations(texts).slice(1) : [...swaps, texts.toReversed()];
   return orders.map((order) => ({ phase: order.join("; ") }));
 }
 
 /** All but the conflict policies. */
-export function changesOf(model: Model): Change[] {
+export function changesOf(model: Model): ScheduleChange[] {
   const stepped = model.schedule.update !== "events";
-  return [...regimes(model), ...steps(model), ...(stepped ? [...ruleOrders(model), ...phaseOrders(model)] : [])];
+  return [
+    ...exactRun(model),
+    ...regimes(model),
+    ...steps(model),
+    ...(stepped ? [...ruleOrders(model), ...phaseOrders(model)] : []),
+  ];
 }
 
 /** For a model whose runs have had a conflict. With no priorities, `priority` and `random` are one policy. */
-export function conflictPolicies(model: Model): Change[] {
+export function conflictPolicies(model: Model): ScheduleChange[] {
   const twin = model.schedule.conflict === "random" ? "priority" : "random";
   return others(model, "conflict").filter(({ conflict }) => conflict !== twin || hasPriorities(model));
 }
 
-export const gridOfChanges = (changes: readonly Change[]): Grid => ({
+export const gridOfChanges = (changes: readonly ScheduleChange[]): Grid => ({
   factors: ENTRIES.map((name) => ({ kind: "schedule", name })),
   rows: changes.map((change) => ENTRIES.map((entry) => change[entry] ?? null)),
 });

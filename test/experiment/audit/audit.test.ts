@@ -46,6 +46,40 @@ describe("what is varied", () => {
     expect(result.verdict).toBe("no difference seen");
   });
 
+  test("flows are compared with the run that has no step, and the step is varied only where it acts", () => {
+    const varied = (entries) =>
+      changesOf(parseModel(`var x = 1.0  flow fade { change x by -x }  schedule { ${entries}  until 2 }`));
+    const halved = [{ step: "0.5" }, { step: "0.25" }];
+    expect(varied("")).toEqual(["1", "0.5", "0.25"].map((step) => ({ update: "uniform", step })));
+    expect(varied("integrator split  step 1")).toEqual([{ integrator: "adaptive" }, ...halved]);
+    expect(varied("update uniform  step 1")).toEqual([{ update: "events" }, ...halved]);
+    expect(varied("update uniform  integrator euler  step 1")[0]).toEqual({ update: "events", integrator: "adaptive" });
+  });
+
+  test("Euler's steps are found to differ from the exact flow", async () => {
+    const result = await audited(
+      "var x = 1.0  flow fade { change x by -x }  observe x = x  schedule { integrator euler  step 0.5  until 2 }",
+    );
+    const { reference, varied } = rowOf(result.variants[0], "x", "final");
+    expect([result.variants[0].label, reference.mean, varied.mean]).toEqual([
+      "integrator=adaptive",
+      0.5 ** 4,
+      expect.closeTo(Math.exp(-2), 5),
+    ]);
+    expect(auditText(result)).toMatch(
+      /integrator=euler shrinks\n.*step 0.5 .*\n.*step 0.25 .*\n.*step 0.125 .*\n.*no step/,
+    );
+  });
+
+  test("a rule that would need ties in continuous time is run together, with a note", async () => {
+    const ward = `var beds = 2  object P { admitted: bool = false }
+      rule admit { keep p: P(admitted = false)  when beds > 0  set p.admitted = true, beds -= 1  timer DiscreteHazard(2) }
+      init { create 5 of P }  observe beds = beds  schedule { update uniform  until 3 }`;
+    const result = await audited(ward, { vary: { update: "uniform,events" } });
+    expect(rowOf(result.variants[0], "beds", "final")).toMatchObject({ reference: { mean: 0 }, varied: { mean: -3 } });
+    expect(result.notes.join()).toContain("tied firings of admit were run together");
+  });
+
   test("conflict policies, only if a round had a conflict", async () => {
     const race = `object A { wins: int = 0 }  var prize = 0
       rule take { keep a: A  set prize = 1, a.wins += 1  timer DiscreteHazard(1) }
