@@ -1,25 +1,25 @@
 // What an experiment asks for, and what each of its runs gives back. Both are plain data.
+
 import type { Value } from "../algebra/csets/schema.ts";
 import type { DataFiles } from "../formats/data.ts";
+import type { Checkpoint } from "../formats/states/checkpoint.ts";
 import { check } from "../frontend/check/check.ts";
 import { type OverrideTexts, parseOverrides } from "../frontend/language/overrides.ts";
 import type { Diagnostic } from "../model/errors.ts";
 import type { Model } from "../model/model.ts";
 import type { Declaration } from "../model/syntax.ts";
+import type { Raw } from "../simulation/checkpoints/raw.ts";
 import type { RunStats } from "../simulation/run.ts";
+import type { StateFiles } from "../simulation/states/acset-state.ts";
 
 /** Changes to the model, as flags spell them: `{ set: ["beta=0.3"], update: "random" }`. `{}` changes nothing. */
 export type Setting = OverrideTexts;
 
-interface FileText {
-  readonly path: string;
-  readonly text: string;
-}
-
-/** What takes the place of the `init` blocks: a state as ACSet JSON, or a checkpoint. `kind` is the flag's name. */
-export type Start =
-  | ({ readonly kind: "init"; readonly vars?: FileText } & FileText)
-  | { readonly kind: "resume"; readonly path: string; readonly bytes: Uint8Array };
+/** What takes the place of the `init` blocks, read once for all runs. `kind` is the flag's name. */
+export type Start = { readonly path: string; readonly sha256: string } & (
+  | ({ readonly kind: "init" } & StateFiles)
+  | { readonly kind: "resume"; readonly checkpoint: Checkpoint<Raw> }
+);
 
 /** Runs 1 to `runs` of each setting. Run k has the same random streams under all settings with one seed. */
 export interface Design {
@@ -34,7 +34,7 @@ export interface Design {
   readonly runs: number;
   readonly maxEvents?: number;
   readonly start?: Start;
-  /** Whether each run has the initial world of its number, but other draws from then on. */
+  /** Whether each run has the initial world of its number, but independent draws from then on. */
   readonly twin?: boolean;
   /** Whether results have `firings`. */
   readonly firings?: boolean;
@@ -66,7 +66,7 @@ export interface Shard {
   readonly of: number;
 }
 
-export const WHOLE: Shard = { index: 1, of: 1 };
+export const ALL_RUNS: Shard = { index: 1, of: 1 };
 
 /** Some runs, by their positions: `first`, `first + stride` and so on. */
 export interface Batch {

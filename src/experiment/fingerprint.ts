@@ -25,11 +25,6 @@ function meaning(key: string, value: unknown): unknown {
   return typeof value === "function" || value === Infinity || value === -Infinity ? String(value) : value;
 }
 
-function startFingerprint(start: Start): Fingerprints["start"] {
-  const content = start.kind === "init" ? start.text + (start.vars?.text ?? "") : start.bytes;
-  return { kind: start.kind, path: start.path, sha256: sha256(content) };
-}
-
 /** The model's hash takes in its imports and overrides, and not its comments, layout or folder. */
 export function fingerprints(path: string, { declarations }: Model, data: DataFiles, start?: Start): Fingerprints {
   // A function's own text does not show the values that it closes over.
@@ -37,7 +32,7 @@ export function fingerprints(path: string, { declarations }: Model, data: DataFi
   return {
     model: { path, sha256: sha256(JSON.stringify(declarations, meaning) + module) },
     data: [...data].map(([file, text]) => ({ path: file, sha256: sha256(text) })),
-    start: start && startFingerprint(start),
+    start: start && { kind: start.kind, path: start.path, sha256: start.sha256 },
   };
 }
 

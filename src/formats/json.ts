@@ -1,16 +1,22 @@
 // JSON text, with faults reported as a data file's.
-import { InputError } from "../model/errors.ts";
+import { InputError, type Place } from "../model/errors.ts";
+
+type TextPosition = Pick<Place, "line" | "column">;
+
+export function positionAfter({ line, column }: TextPosition, text: string): TextPosition {
+  const lines = text.split("\n");
+  return { line: line + lines.length - 1, column: (lines.length > 1 ? 1 : column) + lines[lines.length - 1].length };
+}
 
 export class JsonFile {
   readonly name: string;
   readonly root: unknown;
 
-  constructor(text: string, name: string) {
+  /** `origin` is where `text` begins, if it is a later piece of the file. */
+  constructor(text: string, name: string, origin = { line: 1, column: 1 }) {
     this.name = name;
     const at = (offset: number, message: string) => {
-      const lines = text.slice(0, offset).split("\n");
-      const place = { file: name, line: lines.length, column: lines[lines.length - 1].length + 1 };
-      return new InputError({ place, message });
+      return new InputError({ place: { file: name, ...positionAfter(origin, text.slice(0, offset)) }, message });
     };
     try {
       this.root = JSON.parse(text);

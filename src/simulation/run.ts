@@ -1,4 +1,5 @@
 // One run of a prepared model. Looking at it, and stopping to look, never change where it goes.
+
 import type { Value } from "../algebra/csets/schema.ts";
 import type { Dynamics } from "../compiler/compile.ts";
 import type { Clock } from "../compiler/emit/inspection.ts";
@@ -23,10 +24,11 @@ import {
   takeRecord,
 } from "./checkpoints/hand-over.ts";
 import { type Raw, restoreRaw, saveRaw } from "./checkpoints/raw.ts";
+import { scheduleTexts } from "./checkpoints/schedule-texts.ts";
 import { RunHost, type Step, type Turn } from "./host.ts";
 import { eventsOf, type LoggedEvent } from "./log.ts";
 import type { Prepared } from "./prepare.ts";
-import { newStore, stateOf, storeOf } from "./states/states.ts";
+import { type InitialState, newStore, stateOf, storeOf } from "./states/states.ts";
 import { type RunStats, statsOf, warningsOf } from "./statistics.ts";
 import { originOf, Streams } from "./streams.ts";
 
@@ -40,7 +42,7 @@ export interface RunOptions {
   /** Starts from the same world, and then draws independently. Checkpoints do not record this. */
   readonly twin?: boolean;
   /** A state to start from, in place of the `init` blocks. */
-  readonly state?: State;
+  readonly state?: InitialState;
   /** These two need a model prepared with `log`. They are called when the step is whole. */
   readonly onEvent?: (event: LoggedEvent) => void;
   readonly onStep?: (step: Step) => void;
@@ -302,6 +304,7 @@ export class Run {
       ...state,
       vars: model.vars.map(({ name }, index) => [name, state.vars[index]]),
       params: model.params.map(({ name, value }) => [name, value]),
+      schedule: scheduleTexts(model),
       ...{ origin, time, past, stopped, sampled },
       flowed: model.flows.length > 0 ? lastMultiple(past, model.schedule.step) : undefined,
       clocks: takeClocks(model, program),
@@ -335,6 +338,12 @@ export class Run {
     this.sampled = passed < 0 ? sampled : Math.max(sampled, snap(passed * sample));
     const same = deltas.columns.join() === deltaColumns(model).join();
     if (same && deltas.before?.length === this.program.deltas.length) this.before = this.regular = [...deltas.before];
+    else if (sampled >= 0) {
+      // What these deltas read was not kept. It is known only if the last regular row was at this very time.
+      if (time === sampled && time === lastMultiple(time, sample)) this.measure(true);
+      this.before ??= this.program.deltas.map(() => undefined);
+      this.regular = this.before;
+    }
   }
 
   /** The program's time stays at its last event, so that a pause leaves no trace. */

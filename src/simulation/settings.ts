@@ -1,7 +1,7 @@
 // Params and schedule entries given as TypeScript values. They mean what the command's flags mean.
 import type { Value } from "../algebra/csets/schema.ts";
 import { check } from "../frontend/check/check.ts";
-import { parseOverrides } from "../frontend/language/overrides.ts";
+import { type OverrideTexts, parseOverrides } from "../frontend/language/overrides.ts";
 import { InputError } from "../model/errors.ts";
 import { type Model, SCHEDULE_CHOICES, type Schedule } from "../model/model.ts";
 import { didYouMean } from "../model/nearest.ts";
@@ -38,8 +38,7 @@ function optionOf(flag: string): string {
   return flag.startsWith("--") ? `schedule.${flag.slice(2).replace("-", "_")}` : flag;
 }
 
-export function withSettings(model: Model, { params = {}, schedule = {} }: Settings): Model {
-  requireModel(model);
+export function overrideTexts({ params = {}, schedule = {} }: Settings): OverrideTexts {
   checkKeys(schedule, ENTRIES, "schedule entry");
   const { phases, ...entries } = schedule;
   for (const [name, value] of stated(params)) {
@@ -48,9 +47,18 @@ export function withSettings(model: Model, { params = {}, schedule = {} }: Setti
   }
   const set = stated(params).map(([name, value]) => `${name}=${value}`);
   const texts = stated(entries).map(([kind, value]) => [kind, String(value)]);
-  if (set.length + texts.length === 0 && !phases) return model;
+  return { ...Object.fromEntries(texts), ...(set.length > 0 && { set }), ...(phases && { phase: phases }) };
+}
+
+/** The names of the params that are given. */
+export const paramsIn = ({ params = {} }: Settings): Set<string> => new Set(stated(params).map(([name]) => name));
+
+export function withSettings(model: Model, settings: Settings): Model {
+  requireModel(model);
+  const texts = overrideTexts(settings);
+  if (Object.keys(texts).length === 0) return model;
   try {
-    return check(model.declarations, parseOverrides({ ...Object.fromEntries(texts), set, phase: phases }));
+    return check(model.declarations, parseOverrides(texts));
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     throw new InputError(

@@ -12,12 +12,13 @@ import { didYouMean } from "../model/nearest.ts";
 import type { TypedModel, Vars } from "../model/typed.ts";
 import { type Obstacle, whyNot } from "../reference/why-not.ts";
 import { readable, snap } from "../runtime/scheduling/instants.ts";
+import { describeKept, judgeChanges, keepSettings } from "./checkpoints/kept-settings.ts";
 import type { Raw } from "./checkpoints/raw.ts";
 import { carryOn, type Resumed, type ResumeOptions } from "./checkpoints/resume.ts";
 import { type Match, matchesOf } from "./matches.ts";
 import { prepare } from "./prepare.ts";
 import { type LoggedEvent, type Row, Run, type RunStats } from "./run.ts";
-import { checkKeys, type Settings, withSettings } from "./settings.ts";
+import { checkKeys, overrideTexts, paramsIn, type Settings, withSettings } from "./settings.ts";
 import { firstState, fitInstance, fitVars, type Refuse } from "./states/conform.ts";
 import { type Draft, edited } from "./states/edit.ts";
 import { Streams } from "./streams.ts";
@@ -96,7 +97,12 @@ export function simulate<
   return new Simulation(options, (given) => {
     if (checkpoint) {
       const saved = readCheckpoint(checkpoint, "checkpoint") as Checkpoint<Raw>;
-      return carryOn({ model, data }, saved, { ...given, seed, run });
+      const { model: resumed, kept, warnings } = keepSettings(model, saved.portable, overrideTexts(options));
+      const notes = resumed === model ? [] : [{ message: `kept from the checkpoint: ${describeKept(kept)}` }];
+      return {
+        ...carryOn({ model: resumed, data }, saved, { ...given, seed, run }),
+        warnings: [...notes, ...warnings],
+      };
     }
     const refuse: Refuse = (message, mend) => new InputError({ message: `the state does not fit: ${message}`, mend });
     const first =
@@ -119,6 +125,8 @@ export class Simulation<
   /** Why a fork, or a run from a checkpoint, does not go on just as its source would have. */
   readonly divergence: string | undefined;
   private current: Run;
+  /** Warnings about how it began. */
+  private readonly notes: Diagnostic[];
   private readonly given: ResumeOptions;
   private readonly recorded: Sample<O>[];
   /** Events wait here, so that a listener is called between steps and may do anything. */
@@ -132,11 +140,14 @@ export class Simulation<
   /** Use `simulate`. */
   constructor(
     { events, maxEvents }: ForkOptions,
-    start: (given: ResumeOptions) => Resumed,
+    start: (given: ResumeOptions) => Resumed & { readonly warnings?: readonly Diagnostic[] },
     recorded: Sample<O>[] = [],
   ) {
     this.given = { log: events, maxEvents, onEvent: events ? (event) => this.waiting.push(event) : undefined };
-    ({ run: this.current, reason: this.divergence } = start(this.given));
+    const { run, reason, warnings = [] } = start(this.given);
+    this.current = run;
+    this.divergence = reason;
+    this.notes = [...warnings];
     this.recorded = recorded;
   }
 
@@ -251,12 +262,14 @@ export class Simulation<
 
   /** What the run so far gives cause to doubt. */
   warnings(): Diagnostic[] {
-    return [...this.current.prepared.dataWarnings, ...this.current.warnings()];
+    return [...this.notes, ...this.current.prepared.dataWarnings, ...this.current.warnings()];
   }
 
   /** Rates follow at once. A delay that has started keeps its time. */
   setParams(params: NonNullable<Settings<P>["params"]>): this {
-    return this.replace(withSettings(this.model, { params }), this.current.save());
+    const [model, saved] = [withSettings(this.model, { params }), this.current.save()];
+    judgeChanges(model, saved.portable, paramsIn({ params }));
+    return this.replace(model, saved);
   }
 
   /** Changes the state as one step. Parts keep their births, and matches that stay enabled their clocks. */
@@ -274,7 +287,9 @@ export class Simulation<
     checkOptions(options, FORK_OPTIONS);
     const { seed, run, events = this.given.log, maxEvents = this.given.maxEvents } = options;
     const model = withSettings(this.model, options);
-    const start = (given: ResumeOptions) => this.carry(model, this.current.save(), { ...given, seed, run });
+    const saved = this.current.save();
+    const warnings = judgeChanges(model, saved.portable, paramsIn(options));
+    const start = (given: ResumeOptions) => ({ ...this.carry(model, saved, { ...given, seed, run }), warnings });
     return new Simulation({ events, maxEvents }, start, this.rows());
   }
 

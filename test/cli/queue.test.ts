@@ -2,9 +2,13 @@ import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { createServer } from "node:net";
+import { createServer as createTlsServer } from "node:tls";
 import { Queue } from "bullmq";
 import { Redis } from "ioredis";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
+import { execute } from "../../src/experiment/workers/executor.ts";
+import { onQueue } from "../../src/experiment/workers/queue/client.ts";
+import { connect, serverAt } from "../../src/experiment/workers/queue/connection.ts";
 import { designKey, pack, queueName, resultsKey, unpack } from "../../src/experiment/workers/queue/protocol.ts";
 import { modelOf } from "../support/models.ts";
 import { installed } from "./command.ts";
@@ -27,9 +31,10 @@ describe("a job is data", () => {
   });
 
   test("so a first state goes with it, and a checkpoint is refused", () => {
-    const start = { kind: "init", path: "s.json", text: "{}", vars: { path: "s.vars.json", text: '{ "x": 1 }' } };
-    expect(unpack(pack({ ...design, start })).start).toEqual(start);
-    expect(() => pack({ ...design, start: { kind: "resume", path: "c", bytes: new Uint8Array() } })).toThrow("--shard");
+    const stateWith = (column) => ({ tables: [{ size: 2, columns: [column] }], strings: ["a"], gaps: [] });
+    const start = { kind: "init", path: "s.json", state: stateWith(Float64Array.of(-0, Infinity)), vars: [["x", 1]] };
+    expect(unpack(pack({ ...design, start })).start).toEqual({ ...start, state: stateWith([-0, Infinity]) });
+    expect(() => pack({ ...design, start: { kind: "resume", path: "c" } })).toThrow("--shard");
   });
 
   test("so a TypeScript function is refused", () => {
@@ -58,6 +63,18 @@ test.each([
   const { status, stderr } = folder(STUDY).pushout(line);
   expect([status, stderr]).toEqual([2, expect.stringContaining(said)]);
   expect(stderr).not.toContain("s3cret");
+});
+
+test("rediss:// sends the server's name", async () => {
+  const names = [];
+  const SNICallback = (name, refuse) => refuse(new Error(`no certificate for ${names[names.push(name) - 1]}`));
+  const server = createTlsServer({ SNICallback }).listen(0, "localhost");
+  await once(server, "listening");
+  await expect(connect(serverAt(`rediss://localhost:${server.address().port}`))).rejects.toThrow(
+    "cannot use the queue",
+  );
+  server.close();
+  expect(names).toEqual(["localhost"]);
 });
 
 describe.skipIf(skipped)("on a server", () => {
@@ -145,6 +162,32 @@ describe.skipIf(skipped)("on a server", () => {
     await until(async () => (await queue.getWaitingCount()) > 0);
     await redis.flushall();
     expect(await sweep).toMatchObject({ status: 1, stderr: expect.stringContaining("lost a job") });
+  });
+
+  test("a server that stops answering fails a sweep, before or during it, and keeps no idle worker", async () => {
+    const sweep = () =>
+      execute(designOf(modelOf("object A  schedule { until 1 }")), {
+        backend: onQueue({ address, version: "none", timeout: 1 }),
+      }).next();
+    const idle = worker(" --idle 2");
+    await once(idle.stderr, "readable");
+    const during = sweep();
+    await until(() => redis.exists("bull:pushout-none:wait"));
+    server.kill("SIGSTOP");
+    try {
+      const failures = [during, sweep()].map((each) => expect(each).rejects.toThrow("has not answered for 1 s"));
+      const [{ status }] = await Promise.all([finished(idle), ...failures]);
+      expect(status).toBe(0);
+    } finally {
+      server.kill("SIGCONT");
+    }
+  });
+
+  test("a first state travels with a sweep", async () => {
+    const home = folder({ ...STUDY, s: '{"Person": [{"state": "I", "weight": 6}, {}]}' });
+    const command = "sweep study.rules --init s --until 0 --seed 1";
+    worker();
+    expect((await finished(start(home, command))).stdout).toContain("\n1,0,1,2,");
   });
 
   test.each(["worker", SWEEP])("%s with a wrong password fails without showing it", (line) => {

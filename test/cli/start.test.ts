@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { installed } from "./command.ts";
 import { finished } from "./studies.ts";
@@ -43,6 +43,17 @@ describe("--init", () => {
     expect(pushout(sweep)).toEqual(refused('holds another sweep: the file "s" of --init differs'));
   });
 
+  test("reads what --save wrote, packed or not, in a heap far smaller than the state", () => {
+    const big = `param n = 1  enum E { a, b }  object P { e: E = b, x: real = random() }  object Q { p: P unique }
+      init { create n of P  for p: P { create Q(p = p) } }  observe x = sum(q.p.x for q: Q)  schedule { until 0 }`;
+    const { pushout, path } = folder({ big });
+    const env = { ...process.env, NODE_OPTIONS: "--max-old-space-size=32" };
+    const saved = pushout("run big --seed 1 --set n=300000 --save s.json.gz", { env });
+    expect([saved.status, readFileSync(path("s.json.gz"))[0]]).toEqual([0, 0x1f]);
+    const again = pushout("run big --seed 2 --set n=5 --init s.json.gz", { env });
+    expect(again).toMatchObject({ stdout: saved.stdout, stderr: expect.stringContaining('"n" can no longer act') });
+  });
+
   test("refuses a state that does not fit once, before any run", () => {
     const { pushout } = folder({ m, s: '{ "Coin": [{ "up": 7 }] }' });
     expect(pushout("run m --init s --runs 3")).toEqual(refused("up"));
@@ -66,7 +77,8 @@ describe("--resume", () => {
 
   test.each([
     ["SIGINT", ""],
-    ["SIGTERM", " --update random --step 0.05"],
+    ["SIGTERM", " --sample 1"],
+    ["SIGHUP", " --set rate=2 --update random --step 0.05"],
   ])("after %s gives the bytes of a run never stopped%s", async (signal, flags) => {
     const { pushout, start, list, read } = folder({ m });
     const run = `run m --seed 1${flags}`;
@@ -80,7 +92,7 @@ describe("--resume", () => {
     expect(JSON.parse(read("s"))).toMatchObject({ ended: "interrupted", events });
 
     const until = `--until ${rowsOf(stdout).length + 3}`;
-    const rest = pushout(`${run} ${until} --resume c --checkpoint c`);
+    const rest = pushout(`run m ${until} --resume c --checkpoint c`);
     expect(rest.stderr).not.toContain("continuation");
     expect(stdout + rest.stdout.replace(/.*\n/, "")).toBe(pushout(`${run} ${until}`).stdout);
   });

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 
 export const STUDY = {
-  "people.csv": "weight\n1\n2.5\n",
+  "people.csv": "weight,state\n1,S\n2.5,S\n",
   "study.rules": `param beta = 1.0
 enum Health { S, I }
 object Person { state: Health = S, weight: real = 1 }

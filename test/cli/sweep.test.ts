@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, readdirSync, writeFileSync } from "node:fs"
 import { beforeAll, describe, expect, test } from "vitest";
 import { progressLine } from "../../src/cli/output/progress.ts";
 import { installed } from "./command.ts";
-import { kill, recorded, STUDY, SWEEP, until } from "./studies.ts";
+import { finished, kill, recorded, STUDY, SWEEP, until } from "./studies.ts";
 
 const folder = installed();
 
@@ -191,4 +191,40 @@ test("a figure may go into the new folder of --out, and be drawn there again", (
 
 test("the time left follows the pace of the runs made now", () => {
   expect(progressLine(600, 1000, 100, 60)).toBe("600 of 1000 runs (60%), about 4 min left");
+});
+
+test("one sweep that is started twice into a folder ends well both times", async () => {
+  const { start, path, read, pushout } = folder(STUDY);
+  const command = "sweep study.rules --runs 30 --seed 1 --threads 1";
+  const first = start(`${command} --out o`);
+  const ended = finished(first);
+  await until(() => recorded(path("o")) > 0);
+  first.kill("SIGSTOP");
+  const second = pushout(`${command} --out o`);
+  const table = read("o/results.csv");
+  first.kill("SIGCONT");
+  expect([second.status, (await ended).status]).toEqual([0, 0]);
+  expect([read("o/results.csv"), pushout("merge o").stdout]).toEqual([table, table]);
+  expect(readdirSync(path("o")).sort()).toEqual(["results.csv", "runs-1-of-1.log", "sweep.json"]);
+});
+
+test("the command that repeats a run of a hypercube has its setting's seed", () => {
+  const { pushout } = folder({ m: RISKY.replace("x <= 1 - risk", "time < 2 + risk") });
+  const { stdout, stderr } = pushout("sweep m --lhs 2 --vary risk=0:1 --until 3 --seed 4");
+  const [, command] = /to repeat it: pushout (.*--seed 1000000004 --run 1)/.exec(stderr);
+  expect(stdout).toContain(`,1,${pushout(command).stdout.trim().split("\n").at(-1)}\n`);
+});
+
+test("with a start, a date follows the time in every table", () => {
+  const m = "param day = 2020-02-29  object A  at day { create A }  schedule { start 2020-02-01 }";
+  const { pushout, read } = folder({ m });
+  const flags = "m --start 2020-02-28 --until 2020-02-29 --seed 1";
+  expect(pushout(`run ${flags} --events e --stats s`).stdout).toBe("time,date,A\n0,2020-02-28,0\n1,2020-02-29,1\n");
+  expect(read("e")).toContain('{"time":1,"date":"2020-02-29T00:00:00",');
+  expect(JSON.parse(read("s"))).toMatchObject({ params: { day: "2020-02-29" }, schedule: { start: "2020-02-28" } });
+  pushout(`sweep ${flags} --vary day=2020-02-28:2020-02-29 --out o`);
+  expect(read("o/results.csv")).toMatch(/^day,run,time,date,A\n2020-02-28,1,0,2020-02-28,1\n/);
+  expect(pushout("merge o --summary").stdout).toMatch(
+    /^day,time,date,observable,.*\n2020-02-29,1,2020-02-29,A,1,0,1,/s,
+  );
 });

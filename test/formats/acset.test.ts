@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import {
   enumeration,
   instance,
@@ -20,6 +20,7 @@ import {
   writeAcset,
   writeAcsetSchema,
 } from "../../src/formats/states/acset.ts";
+import { StateReader } from "../../src/formats/states/state-reader.ts";
 import { InputError } from "../../src/model/errors.ts";
 import { arbitraryInstance } from "../../src/testing/arbitraries/index.ts";
 import { abstracted, law, Symmetric } from "../algebra/examples.ts";
@@ -58,7 +59,7 @@ test("variables are numbered within their type, and unused ones and empty tables
   const read = readAcset(JSON.stringify(file), "town.json", Town);
   expect(rows(read.instance, "Person")[0]).toEqual({ state: variable("Health#1"), mass: variable("Real#2") });
   expect(JSON.parse(writeAcset(read.instance, read))).toEqual(file);
-  expect(() => state(JSON.stringify(file))).toThrow("a state cannot have attribute variables");
+  expect(() => state(JSON.stringify(file))).toThrow("is a variable, and a state needs a value");
   expect(() => readAcset(JSON.stringify({ ...file, Real: [] }), "f", Town)).toThrow("the table Real has no rows");
 });
 
@@ -86,16 +87,38 @@ test("awkward numbers and names survive", () => {
 });
 
 test("a state leaves defaults to its caller", () => {
-  expect(state('{"Person": [{"mass": 1}, {"mass": 2, "state": null}, {"mass": 3, "state": "I"}]}').tables).toEqual([
-    {
-      size: 3,
-      columns: [
-        [undefined, undefined, "I"],
-        [1, 2, 3],
-      ],
-    },
-    { size: 0, columns: [[]] },
-  ]);
+  const { tables } = state('{"Person": [{"mass": 1}, {"mass": 2, "state": null}, {"mass": 3, "state": "I"}]}');
+  expect(tables.map(({ size }) => size)).toEqual([3, 0]);
+  expect(tables[0].columns[0]).toEqual([undefined, undefined, "I"]);
+  expect(tables[0].columns[1]).toEqual([1, 2, 3]);
+});
+
+describe("a long state is read in pieces", () => {
+  const S = schema({ A: { word: string, x: real }, B: { of: "A" } });
+  const A = Array.from({ length: 9000 }, (_, x) => ({ word: ['"],{\\', "é]}"][x % 2], x }));
+  const read = (text, length) => {
+    const reader = new StateReader("s", S, () => false);
+    for (let at = 0; at < text.length; at += length) reader.write(text.slice(at, at + length));
+    return reader.end();
+  };
+
+  test.each([7, 1e9])("wherever its text is cut: every %d characters", (length) => {
+    const { tables, strings } = read(JSON.stringify({ B: [{ of: 9000 }], A }), length);
+    const [words, xs] = tables[0].columns;
+    expect([...xs].map((x, row) => ({ word: strings[words[row]], x }))).toEqual(A);
+    expect([...tables[1].columns[0]]).toEqual([8999]);
+  });
+
+  test("and a fault has its place in the whole file", () => {
+    const lines = writeAcset(instance(S, { A }));
+    expect(() => read(lines.replace('"x":8000', '"x":8000,"x":1'), 999)).toThrow('s:8003:43: "x" is given twice');
+    const line = JSON.stringify({ A });
+    expect(() => read(line.replace('"x":8000', '"x":8000,'), 999)).toThrow(
+      `s:1:${line.indexOf(":8000") + 7}: not valid`,
+    );
+    expect(() => read(JSON.stringify({ B: [], A }).replace(/}$/, ',"B":[]}'), 999)).toThrow('"B" is given twice');
+    expect(() => read(line.slice(0, -2), 999)).toThrow("not valid JSON");
+  });
 });
 
 test.each([

@@ -7,7 +7,14 @@ import { VERSION } from "../../src/model/version.ts";
 import { resume } from "../../src/simulation/checkpoints/resume.ts";
 import { prepare } from "../../src/simulation/prepare.ts";
 import { Run } from "../../src/simulation/run.ts";
-import { acsetFromState, stateFromAcset, varsPath } from "../../src/simulation/states/acset-state.ts";
+import {
+  acsetFromState,
+  initialState,
+  readVars,
+  stateReader,
+  varsPath,
+} from "../../src/simulation/states/acset-state.ts";
+import { stateOf, storeOf } from "../../src/simulation/states/states.ts";
 import { modelOf } from "../support/models.ts";
 import { kolmogorovSmirnov, SIGNIFICANCE } from "../support/statistics.ts";
 
@@ -208,12 +215,11 @@ describe("a state as ACSet JSON", () => {
     object B { of: A unique, n: int = 0 }
     equation b: B => b.n == b.of.n
     var rate = 0.5  var name = "a"`);
-  const read = (json, vars) =>
-    stateFromAcset(
-      model,
-      { name: "s.json", text: JSON.stringify(json) },
-      { seed: 1, vars: vars && { name: "s.vars.json", text: vars } },
-    );
+  const read = (json, vars = "{}") => {
+    const state = stateReader(model, "s.json").write(JSON.stringify(json)).end();
+    const files = { path: "s.json", state, vars: readVars(model, vars, "s.vars.json") };
+    return stateOf(model, storeOf(model, [""], initialState(model, files, { seed: 1 })));
+  };
 
   test("is written and read back whole, with its vars", () => {
     const state = { ...read({ A: [{ size: 1 }], B: [{ of: 1, n: 7 }] }), vars: [Infinity, "NaN"] };

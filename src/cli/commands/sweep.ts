@@ -1,7 +1,7 @@
 // `pushout sweep`
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { modelOf, type RunResult, type Setting, type Shard, shareOf, WHOLE } from "../../experiment/design.ts";
+import { ALL_RUNS, modelOf, type RunResult, type Setting, type Shard, shareOf } from "../../experiment/design.ts";
 import { fingerprints } from "../../experiment/fingerprint.ts";
 import { type Manifest, makeFolder, manifestIn, openFolder } from "../../experiment/sweep/folder.ts";
 import type { Grid } from "../../experiment/sweep/grid.ts";
@@ -18,15 +18,15 @@ import { prepare } from "../../simulation/prepare.ts";
 import type { FigureOptions } from "../figures/figures.ts";
 import { catchSignals } from "../interrupt.ts";
 import { newSeed, overridesOf } from "../invocation.ts";
-import { type ModelOptions, modelFiles, openModel, read, type StartOptions } from "../load.ts";
+import { type ModelOptions, read, type StartOptions } from "../load.ts";
 import { LostDraft, type Output, OutputFiles } from "../output/file.ts";
 import { say, sources, warn } from "../output/messages.ts";
 import { withProgress } from "../output/progress.ts";
-import { type Audience, audienceOf, deliver, provenanceOf, tableOf } from "../output/results.ts";
+import { consumersOf, deliver, provenanceOf, type ResultConsumers, tableOf } from "../output/results.ts";
 import { stdout } from "../output/sink.ts";
-import { begin, noteBranches, openStart } from "../run/start.ts";
+import { begin, noteBranches, openWithStart } from "../run/start.ts";
 
-interface SweepOptions extends ModelOptions, StartOptions, FigureOptions {
+interface SweepFlags extends ModelOptions, StartOptions, FigureOptions {
   readonly vary?: readonly string[];
   readonly lhs?: number;
   readonly settings?: string;
@@ -50,7 +50,7 @@ function variation(written: string): Variation {
 
 export function gridOf(
   model: Model,
-  { vary = [], lhs, settings, paired }: SweepOptions,
+  { vary = [], lhs, settings, paired }: SweepFlags,
   overrides: Setting,
   seed: number,
 ): Grid {
@@ -67,13 +67,13 @@ export function gridOf(
   return grid;
 }
 
-function variationOf({ vary = [], lhs, settings, paired }: SweepOptions): string[] {
+function variationOf({ vary = [], lhs, settings, paired }: SweepFlags): string[] {
   const flags = [...vary.map((text) => ["--vary", text]), ["--lhs", lhs?.toString()], ["--settings", settings]];
   return [...flags.filter((flag): flag is string[] => flag[1] !== undefined).flat(), ...(paired ? ["--paired"] : [])];
 }
 
 /** `saved` is the seed of a checkpoint. */
-function seedOf({ seed, out, shard }: SweepOptions, saved: number | undefined): number {
+function seedOf({ seed, out, shard }: SweepFlags, saved: number | undefined): number {
   if (shard && (out === undefined || seed === undefined))
     throw new InputError({ message: "--shard needs --out, and a --seed that is the same for all the shards" });
   return seed ?? (out === undefined ? undefined : manifestIn(out)?.seed) ?? saved ?? newSeed("sweep");
@@ -108,25 +108,23 @@ async function save(out: string, name: string, write: (output: Output) => Promis
 async function intoFolder(
   out: string,
   manifest: Manifest,
-  { shard, summary }: SweepOptions,
+  { shard, summary }: SweepFlags,
   rest: (done: number) => AsyncIterable<RunResult>,
-  audience: Audience,
+  consumers: ResultConsumers,
 ): Promise<void> {
-  const results = openFolder(out, manifest, shard ?? WHOLE).resume(rest);
+  const results = openFolder(out, manifest, shard ?? ALL_RUNS).resume(rest);
   if (!shard) {
     const name = summary ? "summary.csv" : "results.csv";
-    return save(out, name, (output) => deliver(results, tableOf(manifest, summary), output, audience));
+    return save(out, name, (output) => deliver(results, tableOf(manifest, summary), output, consumers));
   }
-  for await (const result of results) audience.outcomes.add(result);
+  for await (const result of results) consumers.outcomes.add(result);
   say(`shard ${shard.index}/${shard.of} is done; "pushout merge" joins the shards once all are`);
 }
 
-export async function sweep(path: string, options: SweepOptions): Promise<void> {
-  const { runs, maxEvents, threads, out, shard = WHOLE } = options;
+export async function sweep(path: string, options: SweepFlags): Promise<void> {
+  const { runs, maxEvents, threads, out, shard = ALL_RUNS } = options;
   const backend = await backendOf(options.queue);
-  const model = openModel(path, options);
-  const files = modelFiles();
-  const { start, origin } = openStart(options, model);
+  const { written, model, files, start, origin, kept } = await openWithStart(path, options);
   const [overrides, seed] = [overridesOf(options), seedOf(options, origin?.seed)];
   const { design, sheet, warnings } = plan(model, gridOf(model, options, overrides, seed), {
     seed,
@@ -143,11 +141,12 @@ export async function sweep(path: string, options: SweepOptions): Promise<void> 
   if (origin) noteBranches(origin);
   warn([...warnings, ...prepared.warnings]);
 
-  const inputs = fingerprints(path, model, design.data, start);
+  const inputs = fingerprints(path, written, design.data, start);
   const manifest = {
     pushout: VERSION,
     ...inputs,
     overrides,
+    kept,
     seed,
     runs,
     maxEvents,
@@ -157,16 +156,16 @@ export async function sweep(path: string, options: SweepOptions): Promise<void> 
   // A figure's path is checked before the runs, and may be in the folder that they are about to make.
   const drawn = [options.plot, options.report].flatMap((file) => (file ? resolve(dirname(file)) : []));
   if (out !== undefined && drawn.includes(resolve(out))) makeFolder(out);
-  const audience = await audienceOf(manifest, options);
-  const { outcomes, figures } = audience;
+  const consumers = await consumersOf(manifest, options);
+  const { outcomes, figures } = consumers;
   const total = shareOf(runs * design.settings.length, shard);
   const rest = (skip: number) => {
     if (skip > 0) say(`${skip} of ${total} runs were done already, with seed ${seed}`);
     const results = execute(design, { threads, shard, skip, backend, prepared, signal: catchSignals() });
     return withProgress(results, total, { skipped: skip, printed: out === undefined });
   };
-  if (out === undefined) await deliver(rest(0), tableOf(manifest, options.summary), stdout, audience);
-  else await intoFolder(out, manifest, options, rest, audience);
+  if (out === undefined) await deliver(rest(0), tableOf(manifest, options.summary), stdout, consumers);
+  else await intoFolder(out, manifest, options, rest, consumers);
   stdout.flush();
   await figures?.write({ model, sources: files, stats: outcomes.stats, ...provenanceOf(manifest) });
   outcomes.conclude();

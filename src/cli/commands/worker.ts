@@ -4,13 +4,13 @@ import { serve } from "../../experiment/workers/queue/worker.ts";
 import { VERSION } from "../../model/version.ts";
 import { say } from "../output/messages.ts";
 
-interface WorkerOptions {
+interface WorkerFlags {
   readonly queue: string;
   readonly threads?: number;
   readonly lease: number;
   readonly idle?: number;
 }
 
-export function worker({ queue, threads = availableParallelism(), lease, idle }: WorkerOptions): Promise<void> {
+export function worker({ queue, threads = availableParallelism(), lease, idle }: WorkerFlags): Promise<void> {
   return serve({ address: queue, version: VERSION, threads, lease, idle, say });
 }

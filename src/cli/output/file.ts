@@ -15,7 +15,7 @@ import {
 import { basename, dirname, join } from "node:path";
 import { systemReason } from "../../loader/system-errors.ts";
 import { InputError, RunError } from "../../model/errors.ts";
-import { Sink, stderr, stdout } from "./sink.ts";
+import { BlockingWriter, stderr, stdout } from "./sink.ts";
 
 export interface Output {
   write(piece: string | Uint8Array): void;
@@ -46,7 +46,7 @@ const statOf = (path: string) => statSync(path, { bigint: true, throwIfNoEntry: 
 const sameFile = (a: BigIntStats, b: BigIntStats | undefined) => a.dev === b?.dev && a.ino === b.ino;
 
 /** A device, a pipe, or one of our own standard streams: there is nothing to replace. */
-function stream(sink: Sink): OutputFile {
+function stream(sink: BlockingWriter): OutputFile {
   return () => ({ write: (piece) => sink.write(piece), commit: () => sink.flush(), discard() {} });
 }
 
@@ -57,9 +57,9 @@ function replacement(path: string, target: string, mode: number | undefined): Ou
   );
   const descriptor = openSync(draft, "wx");
   if (mode !== undefined) fchmodSync(descriptor, mode);
-  const sink = new Sink(descriptor, `"${path}"`);
+  const sink = new BlockingWriter(descriptor, `"${path}"`);
   let open = true;
-  let whole = true;
+  let intact = true;
   const close = () => {
     if (open) closeSync(descriptor);
     open = false;
@@ -69,12 +69,12 @@ function replacement(path: string, target: string, mode: number | undefined): Ou
       try {
         sink.write(piece);
       } catch (error) {
-        whole = false;
+        intact = false;
         throw error;
       }
     },
     commit() {
-      if (!whole) return;
+      if (!intact) return;
       sink.flush();
       failingAs(path, RunError, close);
       try {
@@ -116,7 +116,7 @@ export class OutputFiles {
       }
       if (old && sameFile(old, fstatSync(1, { bigint: true }))) return stream(stdout);
       if (old && sameFile(old, fstatSync(2, { bigint: true }))) return stream(stderr);
-      if (old && !old.isFile()) return stream(new Sink(openSync(path, "w"), `"${path}"`));
+      if (old && !old.isFile()) return stream(new BlockingWriter(openSync(path, "w"), `"${path}"`));
       if (/(^|[/\\])$/.test(path)) throw new Error("it does not name a file");
       if (old) accessSync(path, constants.W_OK);
 

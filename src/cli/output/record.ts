@@ -1,14 +1,17 @@
 // The file that `--stats` writes and `--from` reads: what the runs did, and all that is needed to make them again.
+
 import type { Start } from "../../experiment/design.ts";
-import { changedInput, type Fingerprints, fingerprints } from "../../experiment/fingerprint.ts";
+import { changedInput, type Fingerprint, type Fingerprints, fingerprints } from "../../experiment/fingerprint.ts";
 import type { DataFiles } from "../../formats/data.ts";
+import { JsonFile } from "../../formats/json.ts";
 import { flagOf } from "../../frontend/language/overrides.ts";
 import { readText } from "../../loader/data.ts";
 import { InputError } from "../../model/errors.ts";
 import type { Model } from "../../model/model.ts";
 import { VERSION } from "../../model/version.ts";
 import { type Invocation, OVERRIDES, overridesOf } from "../invocation.ts";
-import type { RunOptions } from "../run/options.ts";
+import type { OpenedModel } from "../load.ts";
+import type { RunFlags } from "../run/options.ts";
 import type { RuleProfile } from "../run/profile.ts";
 import { warn } from "./messages.ts";
 import type { Stats } from "./stats.ts";
@@ -17,7 +20,7 @@ import type { Stats } from "./stats.ts";
 const COUNTS = ["runs", "run", "maxEvents"] as const;
 
 export interface RunRecord extends Fingerprints, Pick<Invocation, "seed" | "overrides"> {
-  readonly options: Pick<RunOptions, (typeof COUNTS)[number]>;
+  readonly options: Pick<RunFlags, (typeof COUNTS)[number]>;
   readonly versions: Readonly<Record<"pushout" | "node" | "v8", string>>;
 }
 
@@ -33,13 +36,13 @@ function namedSchedule({ schedule, rules, flows }: Model) {
 /** Call it before the run, while the files are still as they were read. */
 export function recordOf(
   invocation: Invocation & { start?: Start },
-  options: RunOptions,
-  model: Model,
+  options: RunFlags,
+  { written, model }: OpenedModel,
   data: DataFiles,
 ) {
   const { path, overrides, seed, start } = invocation;
   return {
-    ...fingerprints(path, model, data, start),
+    ...fingerprints(path, written, data, start),
     seed,
     options: Object.fromEntries(COUNTS.map((name) => [name, options[name]])),
     overrides,
@@ -59,32 +62,49 @@ export function statsJson(stats: Stats, model: Model, record: RunRecord & { prof
 const isText = (value: unknown) => typeof value === "string";
 const isCount = (value: unknown, least: number) => Number.isSafeInteger(value) && Number(value) >= least;
 
-function isSound({ model, data, start, seed, options, overrides, versions }: RunRecord): boolean {
-  const isOverride = ([name, value]: [string, unknown]) =>
-    name === "set" || name === "phase" ? (value as unknown[]).every(isText) : OVERRIDES.includes(name) && isText(value);
-  return (
-    [model, ...data].every(({ path, sha256 }) => isText(path) && isText(sha256)) &&
-    (!start || (["init", "resume"].includes(start.kind) && isText(start.path))) &&
-    isCount(seed, 0) &&
-    COUNTS.every((name) => options[name] === undefined || isCount(options[name], name === "maxEvents" ? 0 : 1)) &&
-    Object.entries(overrides).every(isOverride) &&
-    isText(versions.pushout)
-  );
+const isOverride = ([name, value]: [string, unknown]) =>
+  name === "set" || name === "phase"
+    ? Array.isArray(value) && value.every(isText)
+    : OVERRIDES.includes(name) && isText(value);
+
+const isFingerprint = (file: Partial<Fingerprint> | undefined) => isText(file?.path) && isText(file?.sha256);
+
+/** The first entry that is missing or has the wrong form. */
+function faultyEntry({
+  model,
+  data,
+  start,
+  seed,
+  options,
+  overrides,
+  versions,
+}: Partial<RunRecord>): string | undefined {
+  const sound = {
+    model: isFingerprint(model),
+    data: Array.isArray(data) && data.every(isFingerprint),
+    start: !start || (["init", "resume"].includes(start.kind) && isFingerprint(start)),
+    seed: isCount(seed, 0),
+    options:
+      options &&
+      COUNTS.every((name) => options[name] === undefined || isCount(options[name], name === "maxEvents" ? 0 : 1)),
+    overrides: overrides && Object.entries(overrides).every(isOverride),
+    versions: isText(versions?.pushout),
+  };
+  return Object.entries(sound).find(([, isSound]) => !isSound)?.[0];
 }
 
 export function readRecord(path: string): RunRecord {
-  const text = readText({ path });
-  try {
-    const record: RunRecord = JSON.parse(text);
-    if (isSound(record)) return record;
-  } catch {
-    // Refused below, as one with a wrong entry is.
-  }
-  throw new InputError({ message: `"${path}" is not the record of a run`, mend: "--from takes a file from --stats" });
+  const record = new JsonFile(readText({ path }), path).root ?? {};
+  const entry = faultyEntry(record);
+  if (entry === undefined) return record as RunRecord;
+  throw new InputError({
+    message: `"${path}" is not the record of a run: its "${entry}" is missing, or has the wrong form`,
+    mend: "--from takes a file from --stats",
+  });
 }
 
 /** The recorded flags, with those given that leave the runs as they were. `--run` picks one of the runs. */
-export function recordedOptions({ seed, options, overrides, start }: RunRecord, given: RunOptions): RunOptions {
+export function recordedOptions({ seed, options, overrides, start }: RunRecord, given: RunFlags): RunFlags {
   const { init, resume } = given;
   const fixed = {
     ...overridesOf(given),

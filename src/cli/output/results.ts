@@ -2,7 +2,7 @@
 import type { RunResult } from "../../experiment/design.ts";
 import type { Manifest } from "../../experiment/sweep/folder.ts";
 import { settingOf } from "../../experiment/sweep/grid.ts";
-import { summaryTable, type Table, tidyTable } from "../../experiment/sweep/tables.ts";
+import { type CsvFormatter, summaryTable, tidyTable } from "../../experiment/sweep/tables.ts";
 import type { Account, FigureOptions, Figures } from "../figures/figures.ts";
 import { catchSignals } from "../interrupt.ts";
 import { commandFor, commandLine, type Invocation } from "../invocation.ts";
@@ -10,16 +10,16 @@ import { type Output, OutputFiles } from "./file.ts";
 import { sources } from "./messages.ts";
 import { Outcomes } from "./outcomes.ts";
 
-export interface Audience {
+export interface ResultConsumers {
   readonly outcomes: Outcomes;
   readonly figures: Figures | undefined;
 }
 
 export async function deliver(
   results: AsyncIterable<RunResult>,
-  table: Table,
+  table: CsvFormatter,
   output: Pick<Output, "write">,
-  { outcomes, figures }: Audience,
+  { outcomes, figures }: ResultConsumers,
 ): Promise<void> {
   const signal = catchSignals();
   for await (const result of results) {
@@ -30,12 +30,12 @@ export async function deliver(
   }
 }
 
-export const tableOf = ({ sheet, runs }: Manifest, summary?: boolean): Table =>
+export const tableOf = ({ sheet, runs }: Manifest, summary?: boolean): CsvFormatter =>
   summary ? summaryTable(sheet, runs) : tidyTable(sheet);
 
 const invocationOf = (manifest: Manifest): Invocation => ({ ...manifest, path: manifest.model.path });
 
-export async function audienceOf(manifest: Manifest, options: FigureOptions & { data?: string }): Promise<Audience> {
+export async function consumersOf(manifest: Manifest, options: FigureOptions): Promise<ResultConsumers> {
   const { sheet, runs, start } = manifest;
   const invocation = invocationOf(manifest);
   const outcomes = new Outcomes((setting, run) => {
@@ -44,7 +44,7 @@ export async function audienceOf(manifest: Manifest, options: FigureOptions & { 
   });
   if ((options.plot ?? options.report ?? options.show ?? options.figure ?? options.data) === undefined)
     return { outcomes, figures: undefined };
-  const outputs = new OutputFiles([...sources.keys(), invocation.path, ...(start ? [start.path] : [])]);
+  const outputs = new OutputFiles([...sources.keys(), invocation.path, start?.path ?? [], options.data ?? []].flat());
   const { Figures } = await import("../figures/figures.ts");
   // An axis shows dates only if they are the same for all the settings.
   const dates = new Set(sheet.datings?.map((dating) => dating.start));

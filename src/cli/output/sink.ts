@@ -23,7 +23,7 @@ function writeAll(descriptor: number, bytes: Uint8Array): void {
 }
 
 /** Batches text only when it comes in a flood, and never splits a piece between batches. */
-export class Sink {
+export class BlockingWriter {
   private pending = "";
   /** When the writes made so far are paid for, at a millisecond each. */
   private paidAt = 0;
@@ -68,9 +68,9 @@ export class Sink {
 }
 
 /** There is nowhere to say that a message was lost. */
-class MessageSink extends Sink {
+class MessageWriter extends BlockingWriter {
   protected override fail(): void {}
 }
 
-export const stdout = new Sink(1, "standard output");
-export const stderr = new MessageSink(2, "standard error");
+export const stdout = new BlockingWriter(1, "standard output");
+export const stderr = new MessageWriter(2, "standard error");

@@ -3,12 +3,12 @@ import type { RunResult } from "../../experiment/design.ts";
 import type { Model } from "../../model/model.ts";
 import type { RunStats } from "../../simulation/run.ts";
 
-type RuleStats = RunStats["rules"][number];
-type Reason = keyof RuleStats["rejected"];
+type RuleCounts = RunStats["rules"][number];
+type RejectionReason = keyof RuleCounts["rejected"];
 
 interface Total {
   fired: number;
-  readonly rejected: Record<Reason, number>;
+  readonly rejected: Record<RejectionReason, number>;
   readonly obstacles: Map<string, number>;
   nulls: number;
   largestHazard: number;
@@ -79,7 +79,7 @@ export class Stats {
       total.fired += fired;
       total.nulls += nulls;
       total.largestHazard = Math.max(total.largestHazard, largestHazard);
-      for (const reason of Object.keys(rejected) as Reason[]) total.rejected[reason] += rejected[reason];
+      for (const reason of Object.keys(rejected) as RejectionReason[]) total.rejected[reason] += rejected[reason];
       for (const { text, count } of obstacles) total.obstacles.set(text, (total.obstacles.get(text) ?? 0) + count);
     }
   }

@@ -8,9 +8,9 @@ import { catchSignals } from "../interrupt.ts";
 import { withProgress } from "../output/progress.ts";
 import { deliver } from "../output/results.ts";
 import { stdout } from "../output/sink.ts";
-import { type Job, runLive } from "./live.ts";
+import { type RunJob, runLive } from "./live.ts";
 
-export async function runEnsemble(job: Job, runs: number): Promise<void> {
+export async function runEnsemble(job: RunJob, runs: number): Promise<void> {
   const { prepared, seed, maxEvents, start, threads, log, profiler } = job;
   const read = ({ path }: { path: string }) => prepared.data.get(path) as string;
   const { design, sheet } = plan(prepared.model, PLAIN, { seed, runs, maxEvents, start, read });

@@ -6,21 +6,21 @@ import { csvLine } from "../../formats/tables/csv.ts";
 import { datedEvent, timeCells, timeHeadings } from "../../formats/tables/date-column.ts";
 import { type Diagnostic, RunError } from "../../model/errors.ts";
 import type { Prepared } from "../../simulation/prepare.ts";
-import type { RunOptions as Beginning, LoggedEvent, Row, Run } from "../../simulation/run.ts";
+import type { LoggedEvent, Row, Run, RunOptions } from "../../simulation/run.ts";
 import type { Figures } from "../figures/figures.ts";
 import { catchSignals, Interrupted, Pacer } from "../interrupt.ts";
 import type { Output } from "../output/file.ts";
 import type { Outcomes } from "../output/outcomes.ts";
 import { ClosedPipe, stdout } from "../output/sink.ts";
 import type { Keep } from "./ending.ts";
-import type { RunOptions } from "./options.ts";
+import type { RunFlags } from "./options.ts";
 import type { Profiler } from "./profile.ts";
 
-export interface Job extends Pick<RunOptions, "runs" | "run" | "maxEvents" | "threads"> {
+export interface RunJob extends Pick<RunFlags, "runs" | "run" | "maxEvents" | "threads"> {
   readonly prepared: Prepared;
   readonly seed: number;
   readonly start: Start | undefined;
-  readonly begin: (options: Beginning) => Run;
+  readonly begin: (options: RunOptions) => Run;
   readonly outcomes: Outcomes;
   readonly log: Output | undefined;
   readonly keep: Keep | undefined;
@@ -47,7 +47,7 @@ function proceed(run: Run, pacer: Pacer, onRow: (row: Row) => void): boolean {
 }
 
 /** What cuts a run short from outside is handed back, to be thrown once the run has been kept. */
-async function finish(run: Run, { outcomes }: Job, pacer: Pacer, onRow: (row: Row) => void) {
+async function finish(run: Run, { outcomes }: RunJob, pacer: Pacer, onRow: (row: Row) => void) {
   try {
     while (outcomes.stats.timed("run", () => proceed(run, pacer, onRow))) await pacer.pause();
     return undefined;
@@ -57,7 +57,7 @@ async function finish(run: Run, { outcomes }: Job, pacer: Pacer, onRow: (row: Ro
   }
 }
 
-async function simulate(job: Job, run: number, pacer: Pacer, print: (text: string) => void): Promise<void> {
+async function simulate(job: RunJob, run: number, pacer: Pacer, print: (text: string) => void): Promise<void> {
   const { prepared, seed, runs, maxEvents, outcomes, log, profiler, figures } = job;
   const { schedule } = prepared.model;
   const lineOf = (event: LoggedEvent) => `${JSON.stringify(runs ? { run, ...event } : event)}\n`;
@@ -96,7 +96,7 @@ async function simulate(job: Job, run: number, pacer: Pacer, print: (text: strin
   figures?.add(result);
 }
 
-export async function runLive(job: Job): Promise<void> {
+export async function runLive(job: RunJob): Promise<void> {
   const { prepared, runs, run: first = 1 } = job;
   // The header waits for the first row, so that a model that is refused prints nothing.
   let lead = csvLine([

@@ -2,8 +2,7 @@ import type { FigureOptions } from "../figures/figures.ts";
 import type { ModelOptions, StartOptions } from "../load.ts";
 
 /** The flags of `pushout run`. */
-export interface RunOptions extends ModelOptions, StartOptions, FigureOptions {
-  readonly data?: string;
+export interface RunFlags extends ModelOptions, StartOptions, FigureOptions {
   readonly seed?: number;
   readonly runs?: number;
   readonly run?: number;

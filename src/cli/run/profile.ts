@@ -13,7 +13,7 @@ export interface RuleProfile {
   readonly matches: number | null;
 }
 
-const whole = (count: number | null) => count?.toLocaleString("en") ?? "-";
+const grouped = (count: number | null) => count?.toLocaleString("en") ?? "-";
 
 export class Profiler {
   private readonly seconds: number[];
@@ -63,7 +63,7 @@ export class Profiler {
       ...this.rows(stats).map((row) => [
         row.rule,
         ...time(row.seconds),
-        ...[row.fired, row.nulls, row.matches, row.rechecks].map(whole),
+        ...[row.fired, row.nulls, row.matches, row.rechecks].map(grouped),
       ]),
       ["(set-up)", ...time(setup)],
       ["(all else)", ...time(Math.max(0, rest))],

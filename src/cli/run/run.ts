@@ -5,18 +5,18 @@ import { type Prepared, prepare } from "../../simulation/prepare.ts";
 import { Run } from "../../simulation/run.ts";
 import { catchSignals, Interrupted } from "../interrupt.ts";
 import { commandFor, commandLine, newSeed, overridesOf } from "../invocation.ts";
-import { modelFiles, openData, openModel } from "../load.ts";
+import { openData, openPlain } from "../load.ts";
 import { OutputFiles, writeWhole } from "../output/file.ts";
 import { say, sources, warn } from "../output/messages.ts";
 import { Outcomes } from "../output/outcomes.ts";
 import type { RunRecord } from "../output/record.ts";
 import { ClosedPipe, stdout } from "../output/sink.ts";
 import { Stats } from "../output/stats.ts";
-import { type Job, runLive } from "./live.ts";
-import type { RunOptions } from "./options.ts";
+import { type RunJob, runLive } from "./live.ts";
+import type { RunFlags } from "./options.ts";
 
 /** Gives what cut the runs short from outside, if anything did. */
-async function simulate(job: Job): Promise<Interrupted | ClosedPipe | undefined> {
+async function simulate(job: RunJob): Promise<Interrupted | ClosedPipe | undefined> {
   try {
     if (job.runs === undefined) await runLive(job);
     else await (await import("./ensemble.ts")).runEnsemble(job, job.runs);
@@ -29,7 +29,7 @@ async function simulate(job: Job): Promise<Interrupted | ClosedPipe | undefined>
   }
 }
 
-async function beginner(prepared: Prepared, start: Start | undefined, { runs }: RunOptions): Promise<Job["begin"]> {
+async function beginner(prepared: Prepared, start: Start | undefined, { runs }: RunFlags): Promise<RunJob["begin"]> {
   if (!start) return (options) => new Run(prepared, options);
   const { begin } = await import("./start.ts");
   return (options) => {
@@ -40,17 +40,18 @@ async function beginner(prepared: Prepared, start: Start | undefined, { runs }: 
 }
 
 /** `before` is the record that `--from` names. Code that only some flags need is loaded for them alone. */
-async function runModel(path: string, options: RunOptions, before?: RunRecord): Promise<void> {
-  const given = (...flags: (keyof RunOptions)[]) => flags.some((flag) => options[flag] !== undefined);
+async function runModel(path: string, options: RunFlags, before?: RunRecord): Promise<void> {
+  const given = (...flags: (keyof RunFlags)[]) => flags.some((flag) => options[flag] !== undefined);
   const records = given("from", "stats", "report") ? await import("../output/record.ts") : undefined;
   const starts = given("init", "resume") ? await import("./start.ts") : undefined;
   const stats = new Stats();
-  const model = stats.timed("setup", () => openModel(path, options));
-  const files = modelFiles();
-  const data = stats.timed("setup", () => openData(model));
-  const { start, origin } = stats.timed("setup", () => starts?.openStart(options, model)) ?? {};
+  const began = performance.now();
+  const opened = starts ? await starts.openWithStart(path, options) : openPlain(path, options);
+  const { model, files, start, origin } = opened;
+  const data = openData(model);
+  stats.seconds.setup += (performance.now() - began) / 1000;
 
-  const outputs = new OutputFiles([...sources.keys(), ...(start ? [start.path] : [])]);
+  const outputs = new OutputFiles([...sources.keys(), start?.path ?? [], options.data ?? []].flat());
   const [statsFile, eventsFile] = [options.stats, options.events].map((file) =>
     file === undefined ? undefined : outputs.claim(file),
   );
@@ -69,7 +70,7 @@ async function runModel(path: string, options: RunOptions, before?: RunRecord): 
   const seed = options.seed ?? origin?.seed ?? newSeed();
   const run = runs === undefined ? (options.run ?? origin?.run) : undefined;
   const invocation = { path, overrides: overridesOf(options), seed, maxEvents, start };
-  const record = records?.recordOf(invocation, options, model, data);
+  const record = records?.recordOf(invocation, options, opened, data);
   if (before && record) records?.checkUnchanged(String(options.from), before, record);
 
   const outcomes = new Outcomes(runs ? (_, run) => commandFor(invocation, run) : undefined, stats);
@@ -105,7 +106,7 @@ async function runModel(path: string, options: RunOptions, before?: RunRecord): 
   outcomes.conclude();
 }
 
-export async function run(path: string | undefined, options: RunOptions): Promise<void> {
+export async function run(path: string | undefined, options: RunFlags): Promise<void> {
   if (options.from !== undefined) {
     const { readRecord, recordedOptions } = await import("../output/record.ts");
     const before = readRecord(options.from);

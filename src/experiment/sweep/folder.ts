@@ -17,6 +17,8 @@ export interface Manifest extends Fingerprints, Pick<Design, "seed" | "runs" | "
   readonly pushout: string;
   /** The flags that change the model under every setting. */
   readonly overrides: Design["settings"][number];
+  /** The params and schedule entries that were kept from a checkpoint. The model's hash is without them. */
+  readonly kept?: Design["settings"][number];
   /** The flags that gave the settings, word by word. */
   readonly variation: readonly string[];
   readonly sheet: Sheet;
@@ -100,20 +102,20 @@ export function openFolder(path: string, manifest: Manifest, shard: Shard): Jour
   throw new InputError({ message: `"${path}" holds another sweep: ${differs}`, mend });
 }
 
-async function isWhole(journal: Journal, total: number): Promise<boolean> {
+async function isComplete(journal: Journal, total: number): Promise<boolean> {
   let count = 0;
   for await (const _ of journal.read()) count++;
   return count === shareOf(total, journal.shard);
 }
 
 /** A finished journal for each shard of one split, in order. */
-async function wholeSplit(journals: readonly Journal[], total: number): Promise<Journal[]> {
+async function completeShards(journals: readonly Journal[], total: number): Promise<Journal[]> {
   const splits = new Map<number, Map<number, Journal>>();
   for (const journal of journals) {
     const { index, of } = journal.shard;
     const split = splits.get(of) ?? new Map<number, Journal>();
     splits.set(of, split);
-    if (!split.has(index) && (await isWhole(journal, total))) split.set(index, journal);
+    if (!split.has(index) && (await isComplete(journal, total))) split.set(index, journal);
     if (split.size === of) return [...split.values()].sort((a, b) => a.shard.index - b.shard.index);
   }
   const [of, split] = [...splits].sort(([, a], [, b]) => b.size - a.size)[0] ?? [1, new Map()];
@@ -152,5 +154,5 @@ export async function mergeFolders(paths: readonly string[]) {
     });
   });
   const total = manifest.runs * manifest.sheet.labels.length;
-  return { manifest, results: interleaved(await wholeSplit(journals, total), total) };
+  return { manifest, results: interleaved(await completeShards(journals, total), total) };
 }

@@ -4,7 +4,9 @@ import { type DataPath, dataPaths } from "../../formats/data.ts";
 import type { Dating } from "../../formats/tables/date-column.ts";
 import { type Diagnostic, InputError } from "../../model/errors.ts";
 import type { Model } from "../../model/model.ts";
+import { ChangedParams } from "../../simulation/checkpoints/changed-params.ts";
 import { type Design, modelOf } from "../design.ts";
+import { historyOf } from "../start.ts";
 import { Warnings } from "../warnings.ts";
 import { type Factor, type Grid, settingOf } from "./grid.ts";
 
@@ -21,14 +23,14 @@ export interface Sheet {
   readonly datings?: readonly Dating[];
 }
 
-export interface Plan {
+export interface SweepPlan {
   readonly design: Design;
   readonly sheet: Sheet;
   /** What the checker says of some settings, and not of the model itself. */
   readonly warnings: readonly Diagnostic[];
 }
 
-interface PlanOptions extends Pick<Design, "seed" | "runs" | "maxEvents" | "start" | "firings"> {
+interface SweepPlanOptions extends Pick<Design, "seed" | "runs" | "maxEvents" | "start" | "firings"> {
   readonly read: (file: DataPath) => string;
 }
 
@@ -56,7 +58,7 @@ function naming({ factors, rows }: Grid, row: number, error: unknown): unknown {
   return new InputError(...error.diagnostics.map((one) => ({ ...one, message: `${one.message} ${setting}` })));
 }
 
-export function plan(base: Model, grid: Grid, { read, ...options }: PlanOptions): Plan {
+export function plan(base: Model, grid: Grid, { read, ...options }: SweepPlanOptions): SweepPlan {
   const settings = grid.rows.map((_, row) => settingOf(grid, row));
   const data = new Map<string, string>();
   const shapes = new Map<string, { index: number; names: string[] }>();
@@ -66,10 +68,17 @@ export function plan(base: Model, grid: Grid, { read, ...options }: PlanOptions)
   const warnings = new Warnings();
   warnings.add(base.warnings);
   const known = warnings.list().length;
+  const varied = base.params.filter(({ name }) =>
+    grid.factors.some((each) => each.kind === "param" && each.name === name),
+  );
+  const changes =
+    options.start &&
+    new ChangedParams(new Map(varied.map(({ name, value }) => [name, value])), historyOf(options.start));
   for (const [row, setting] of settings.entries()) {
     try {
       const model = grid.factors.length > 0 ? modelOf(base.declarations, setting) : base;
       checkRepeatable(model);
+      changes?.add(model);
       warnings.add(model.warnings);
       for (const file of dataPaths(model)) if (!data.has(file.path)) data.set(file.path, read(file));
       const names = model.observables.map(({ name }) => name);
@@ -91,6 +100,6 @@ export function plan(base: Model, grid: Grid, { read, ...options }: PlanOptions)
       shapeOf,
       ...(datings.some(({ start }) => start !== undefined) && { datings }),
     },
-    warnings: warnings.list().slice(known),
+    warnings: [...warnings.list().slice(known), ...(changes?.conclude() ?? [])],
   };
 }

@@ -7,7 +7,7 @@ import type { Sheet } from "./plan.ts";
 import { STATISTICS, type SummarisedRun, summarise } from "./summary.ts";
 
 /** Takes the results in order, and gives the text that each completes. */
-export type Table = (result: RunResult) => Iterable<string>;
+export type CsvFormatter = (result: RunResult) => Iterable<string>;
 
 /** A factor whose name is taken is headed `param.NAME`, `schedule.NAME` or `label.NAME`. */
 function headerOf({ grid: { factors } }: Sheet, others: readonly string[]): string {
@@ -30,7 +30,7 @@ function timeCellsOf({ datings }: Sheet, setting: number): (time: number) => (nu
 }
 
 /** Puts the header before the first row, so that a sweep that is refused prints nothing. */
-function headed(header: string, table: Table): Table {
+function headed(header: string, table: CsvFormatter): CsvFormatter {
   let begun = false;
   return function* (result) {
     if (!begun) yield header;
@@ -39,7 +39,7 @@ function headed(header: string, table: Table): Table {
   };
 }
 
-export function tidyTable(sheet: Sheet): Table {
+export function tidyTable(sheet: Sheet): CsvFormatter {
   const observables = [...new Set(sheet.shapes.flat())];
   const places = sheet.shapes.map((shape) => observables.map((name) => shape.indexOf(name)));
   return headed(
@@ -54,7 +54,7 @@ export function tidyTable(sheet: Sheet): Table {
 }
 
 /** Holds the runs of one setting at a time, and leaves out those that failed. */
-export function summaryTable(sheet: Sheet, runs: number): Table {
+export function summaryTable(sheet: Sheet, runs: number): CsvFormatter {
   let held: SummarisedRun[] = [];
   const header = headerOf(sheet, [...timeHeadingsOf(sheet), "observable", "runs", "stopped", ...STATISTICS]);
   return headed(header, function* ({ setting, run, times, columns, afterStop, failure }) {

@@ -12,7 +12,7 @@ import { cross, crossIndependent, type Factor, factorNamed, type Grid, limitSett
 export type Variation = readonly [name: string, values: string | readonly (string | number | boolean)[]];
 
 const NUMBER = /^([+-]?)(?=\.?\d)(\d*)\.?(\d*)(?:e([+-]?\d{1,3}))?$/i;
-const WHOLE = /^[+-]?\d+$/;
+const INTEGER = /^[+-]?\d+$/;
 const RANGE_MEND = "write a range as first:last:step, such as 0.1:0.5:0.1";
 
 const fault = (name: string, message: string, mend?: string) =>
@@ -48,7 +48,7 @@ function boundsOf(item: string): string[] | undefined {
 function range(name: string, bounds: readonly string[]): string[] {
   const written = bounds.join(":");
   if (bounds.length > 3) throw fault(name, `${written} is no range`, RANGE_MEND);
-  if (bounds.length === 2 && !bounds.every((bound) => WHOLE.test(bound)))
+  if (bounds.length === 2 && !bounds.every((bound) => INTEGER.test(bound)))
     throw fault(name, `${written} needs a step`, `${RANGE_MEND}, or sample it with --lhs`);
   const decimals = [bounds[0], bounds[1], bounds[2] ?? "1"].map((bound) => {
     const [, sign, whole, fraction, power = "0"] = NUMBER.exec(bound) as string[];
@@ -117,7 +117,7 @@ function strata(model: Model, { kind, name }: Factor, bounds: string[], count: n
   return values.map(dated ? dayText : String);
 }
 
-export interface GridOptions {
+export interface SweepGridOptions {
   readonly seed: number;
   /** The size of a Latin hypercube over all the intervals `low:high`. */
   readonly lhs?: number;
@@ -128,7 +128,7 @@ export interface GridOptions {
 }
 
 /** All the settings of a sweep: the listed ones, crossed with the hypercube, and then with each other variation. */
-export function sweepGrid(model: Model, variations: readonly Variation[], options: GridOptions): Grid {
+export function sweepGrid(model: Model, variations: readonly Variation[], options: SweepGridOptions): Grid {
   const { seed, lhs, listed, paired } = options;
   const lists: Grid[] = [];
   const intervals: { factor: Factor; bounds: string[] }[] = [];

@@ -2,7 +2,7 @@
 import type { Batch, RunResult } from "../design.ts";
 
 /** What is still to do. `seconds` is for one thread, and is infinite until a run has ended. */
-export interface Outlook {
+export interface RemainingWork {
   readonly runs: number;
   readonly seconds: number;
 }
@@ -12,7 +12,7 @@ export interface Backend {
   /** How long a batch should take for the cost of sending it not to matter. */
   readonly batchSeconds: number;
   /** How many batches it will now have under way. */
-  capacity(outlook: Outlook): number;
+  capacity(outlook: RemainingWork): number;
   /** The results of the batch's first runs, at least one. */
   perform(batch: Batch): Promise<RunResult[]>;
   close(): Promise<void>;

@@ -13,7 +13,7 @@
 // - Leaving the loop, or aborting `signal`, stops all the work. An abort throws the signal's reason.
 import { availableParallelism } from "node:os";
 import type { Prepared } from "../../simulation/prepare.ts";
-import { type Design, type RunResult, type Shard, shareOf, WHOLE } from "../design.ts";
+import { ALL_RUNS, type Design, type RunResult, type Shard, shareOf } from "../design.ts";
 import type { Backend } from "./backend.ts";
 import { LocalBackend } from "./local-backend.ts";
 
@@ -35,7 +35,7 @@ export interface ExecuteOptions {
 const AHEAD = 8;
 
 export async function* execute(design: Design, options: ExecuteOptions = {}): AsyncGenerator<RunResult> {
-  const { threads = availableParallelism(), signal, shard = WHOLE, skip = 0 } = options;
+  const { threads = availableParallelism(), signal, shard = ALL_RUNS, skip = 0 } = options;
   const end = shareOf(design.settings.length * design.runs, shard);
   if (skip >= end) return;
   let resume = () => {};

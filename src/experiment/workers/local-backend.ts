@@ -2,7 +2,7 @@
 import { setImmediate } from "node:timers/promises";
 import type { Prepared } from "../../simulation/prepare.ts";
 import { type Batch, type Design, holdsFunctions, type RunResult } from "../design.ts";
-import type { Backend, Outlook } from "./backend.ts";
+import type { Backend, RemainingWork } from "./backend.ts";
 import { Runner } from "./runner.ts";
 
 /** Milliseconds for which the calling thread is held at a time. */
@@ -36,7 +36,7 @@ export class LocalBackend implements Backend {
     this.runner = new Runner(design, () => (performance.now() < this.paused + SLICE ? undefined : this.pause()), first);
   }
 
-  capacity({ runs, seconds }: Outlook): number {
+  capacity({ runs, seconds }: RemainingWork): number {
     const long = this.large || (performance.now() > this.start + TRIAL && seconds > WORTHWHILE);
     if (!this.pool && this.threads > 1 && long) this.pool = this.open(Math.min(this.threads, runs));
     if (!this.pool) return 1;

@@ -1,10 +1,13 @@
 // Designs and results as one line of JSON, for a disk or a queue. No number changes on the way.
+import { isTypedArray } from "../../formats/states/packing.ts";
 import type { RunResult } from "../design.ts";
 
 const isSpecial = (value: unknown) => typeof value === "number" && (!Number.isFinite(value) || Object.is(value, -0));
 
-const spell = (_key: string, value: unknown) =>
-  isSpecial(value) ? { $number: value === 0 ? "-0" : String(value) } : value;
+function spell(_key: string, value: unknown): unknown {
+  if (isTypedArray(value)) return Array.from(value);
+  return isSpecial(value) ? { $number: value === 0 ? "-0" : String(value) } : value;
+}
 
 const revive = (_key: string, value: { $number?: string } | null) =>
   value?.$number === undefined ? value : Number(value.$number);

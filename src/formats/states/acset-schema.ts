@@ -4,7 +4,7 @@ import type { AttributeType, Equation, Field, Schema } from "../../algebra/csets
 import { AlgebraError } from "../../algebra/errors.ts";
 import { brief, JsonFile } from "../json.ts";
 
-type Entry = Readonly<Record<string, unknown>>;
+type SchemaEntry = Readonly<Record<string, unknown>>;
 
 /** A schema whose attribute types have names, as they do in ACSets.jl. */
 export interface AcsetSchema extends Schema {
@@ -12,7 +12,7 @@ export interface AcsetSchema extends Schema {
   /** For each object and field, the name of its codomain. */
   readonly codomains: readonly (readonly string[])[];
   /** The file that it was read from, whose titles, descriptions and order are written back. */
-  readonly source?: Entry;
+  readonly source?: SchemaEntry;
 }
 
 /** The `ty` of an attribute type, as py-acsets writes it. */
@@ -143,7 +143,7 @@ export function writeAcsetSchema(given: Schema | AcsetSchema): string {
     const paths = [left, right].map((side) => pathNames(schema, object, side));
     return { name: null, dom: objects[object].name, codom: codom ?? objects[object].name, paths };
   });
-  const sections: Record<string, Entry[]> = {
+  const sections: Record<string, SchemaEntry[]> = {
     Ob: objects.map(({ name }) => ({ name })),
     Hom: fields.filter(({ link }) => link).map(({ entry }) => entry),
     AttrType: attributeTypes.map(({ name, type }) =>
@@ -154,14 +154,14 @@ export function writeAcsetSchema(given: Schema | AcsetSchema): string {
   };
   const written = Object.entries(sections)
     .filter(([key, entries]) => !source || key in source || entries.length > 0)
-    .map(([key, entries]) => [key, annotated(entries, (source?.[key] ?? []) as Entry[])]);
+    .map(([key, entries]) => [key, annotated(entries, (source?.[key] ?? []) as SchemaEntry[])]);
   const version = { ACSetSchema: "0.0.1", ACSets: "0.0.0" };
   return `${JSON.stringify({ version, ...source, ...Object.fromEntries(written) }, null, 2)}\n`;
 }
 
 /** The entries in the order of those that were read, with what else those said. */
-function annotated(entries: readonly Entry[], read: readonly Entry[]): Entry[] {
-  const key = ({ name, dom, paths }: Entry) => JSON.stringify([dom, paths ?? name]);
+function annotated(entries: readonly SchemaEntry[], read: readonly SchemaEntry[]): SchemaEntry[] {
+  const key = ({ name, dom, paths }: SchemaEntry) => JSON.stringify([dom, paths ?? name]);
   const keys = read.map(key);
   return entries
     .map((entry) => ({ entry, index: keys.indexOf(key(entry)) }))

@@ -28,12 +28,11 @@ export interface Resumed {
 
 /** The seed and run default to the checkpoint's. */
 export function resume(model: Model, data: DataFiles, bytes: Uint8Array, options: ResumeOptions = {}): Resumed {
-  return resumeFrom({ model, data }, bytes, options);
+  return resumeFrom({ model, data }, readCheckpoint(bytes, options.name ?? "checkpoint") as Checkpoint<Raw>, options);
 }
 
-export function resumeFrom(source: Source | Prepared, bytes: Uint8Array, options: ResumeOptions): Resumed {
+export function resumeFrom(source: ModelAndData | Prepared, saved: Checkpoint<Raw>, options: ResumeOptions): Resumed {
   const { name = "checkpoint" } = options;
-  const saved = readCheckpoint(bytes, name) as Checkpoint<Raw>;
   const resumed = carryOn(source, saved, { ...options, name });
   const { until = Infinity } = source.model.schedule;
   if (snap(until) >= saved.portable.time) return resumed;
@@ -44,10 +43,10 @@ export function resumeFrom(source: Source | Prepared, bytes: Uint8Array, options
   });
 }
 
-type Source = Pick<Prepared, "model" | "data">;
+type ModelAndData = Pick<Prepared, "model" | "data">;
 
 /** If `source` is already prepared in the way that is needed, it is not compiled again. */
-export function carryOn(source: Source | Prepared, saved: Checkpoint<Raw>, options: ResumeOptions): Resumed {
+export function carryOn(source: ModelAndData | Prepared, saved: Checkpoint<Raw>, options: ResumeOptions): Resumed {
   const { model, data } = source;
   const flags = ({ log, profile, resumed }: CompileOptions) => [log, profile, resumed].map(Boolean).join();
   const prepared = (wanted: CompileOptions) =>
@@ -76,7 +75,7 @@ export function carryOn(source: Source | Prepared, saved: Checkpoint<Raw>, optio
 }
 
 /** Why the raw section cannot serve, as far as that is known before compiling. */
-function obstacle(source: Source, { release, portable, raw }: Checkpoint<Raw>, options: ResumeOptions) {
+function obstacle(source: ModelAndData, { release, portable, raw }: Checkpoint<Raw>, options: ResumeOptions) {
   const { seed, run } = portable.origin;
   if (!raw) return release === VERSION ? "the state was changed by hand" : `it was written by pushout ${release}`;
   if (raw.model !== hashModel(source)) {
@@ -98,7 +97,10 @@ function fitted(model: Model, portable: Portable, refuse: Refuse): Portable {
   const { instance, sources } = fitInstance({ ...model.schema, equations: [] }, portable.instance, foreign);
   const values = fitVars(model, portable.vars, foreign);
 
-  const { update, step } = model.schedule;
+  const { start, update, step } = model.schedule;
+  const began = portable.schedule?.start;
+  if (began !== undefined && began !== start)
+    throw refuse(`the run began on ${began}, and cannot go on under another start`, "leave the start as it was");
   const { past, flowed } = portable;
   const marks = [...(update === "events" ? [] : [past]), ...(model.flows.length > 0 ? [flowed] : [])];
   const astray = marks.find((mark) => mark !== undefined && mark !== lastMultiple(past, step));

@@ -26,12 +26,11 @@ function align(wanted: readonly { name: string }[], given: readonly { name: stri
   });
 }
 
-/** `sources` says which of the given tables became each of the schema's. Messages count rows from `first`. */
+/** `sources` says which of the given tables became each of the schema's. */
 export function fitInstance(
   schema: Schema,
   given: Instance,
   refuse: Refuse,
-  first = 0,
 ): { instance: Instance; sources: number[] } {
   const sources = align(schema.objects, given.schema.objects, "object ", refuse);
   const sort = (of: Schema, type: Type) =>
@@ -50,7 +49,7 @@ export function fitInstance(
     return { size, columns: align(fields, theirs, `field ${name}.`, refuse).map(fit) };
   });
   const instance = { schema, tables };
-  const [violation] = violations(instance, first);
+  const [violation] = violations(instance);
   if (violation) throw refuse(violation);
   return { instance, sources };
 }

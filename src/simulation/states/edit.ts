@@ -31,15 +31,15 @@ export interface Draft<S extends Spec = Spec, V extends Vars = Vars> {
   delete(part: object, options?: { readonly cascade?: boolean }): void;
 }
 
-type Part = Record<string, unknown>;
+type PartRecord = Record<string, unknown>;
 
 const refuse: Refuse = (message, mend) => new InputError({ message: `this edit is refused: ${message}`, mend });
 
-class World implements Draft {
+class DraftWorld implements Draft {
   readonly vars: Record<string, Value>;
   private readonly model: Model;
   /** For each object, its living parts by birth, oldest first. */
-  private readonly tables: Map<number, Part>[];
+  private readonly tables: Map<number, PartRecord>[];
   private readonly known = new Map<unknown, { object: number; birth: number }>();
   private readonly cascading = new Set<unknown>();
   private readonly defaultOf: (object: number, field: number) => Value;
@@ -61,11 +61,11 @@ class World implements Draft {
     }
   }
 
-  parts(object: string): Part[] {
+  parts(object: string): PartRecord[] {
     return [...this.tables[objectNamed(this.model.schema, object)].values()];
   }
 
-  part(object: string, birth: number): Part {
+  part(object: string, birth: number): PartRecord {
     const part = this.tables[objectNamed(this.model.schema, object)].get(birth);
     if (!part) throw refuse(`there is no ${object} ${birth}`);
     return part;
@@ -75,7 +75,7 @@ class World implements Draft {
     return this.find(part).birth;
   }
 
-  create(name: string, given: Part = {}): Part {
+  create(name: string, given: PartRecord = {}): PartRecord {
     const object = objectNamed(this.model.schema, name);
     const { fields } = this.model.schema.objects[object];
     const values = new Map(Object.entries(given));
@@ -128,7 +128,7 @@ class World implements Draft {
   private cascade(): void {
     if (this.cascading.size === 0) return;
     const { schema } = this.model;
-    const sources = new Map<unknown, Part[]>();
+    const sources = new Map<unknown, PartRecord[]>();
     for (const { object, field } of links(schema)) {
       for (const part of this.tables[object].values()) {
         const target = part[schema.objects[object].fields[field].name];
@@ -138,7 +138,7 @@ class World implements Draft {
     for (const gone of this.cascading) for (const part of sources.get(gone) ?? []) this.delete(part, { cascade: true });
   }
 
-  private add(object: number, birth: number, value: (field: number) => unknown): Part {
+  private add(object: number, birth: number, value: (field: number) => unknown): PartRecord {
     const part = Object.fromEntries(this.model.schema.objects[object].fields.map(({ name }, i) => [name, value(i)]));
     this.tables[object].set(birth, part);
     this.known.set(part, { object, birth });
@@ -151,7 +151,7 @@ class World implements Draft {
     return found;
   }
 
-  private checkNames(object: number, part: Part): void {
+  private checkNames(object: number, part: PartRecord): void {
     const { name, fields } = this.model.schema.objects[object];
     const extra = Object.keys(part).find((key) => !fields.some((field) => field.name === key));
     if (extra === undefined) return;
@@ -167,7 +167,7 @@ export function edited<S extends Spec, V extends Vars>(
   random: Random,
   change: (draft: Draft<S, V>) => void,
 ): State {
-  const world = new World(model, state, time, random);
+  const world = new DraftWorld(model, state, time, random);
   const result: unknown = change(world as Draft as Draft<S, V>);
   if (result instanceof Promise) throw refuse("its function is async, and the draft lasts only until it returns");
   return world.finish();

@@ -8,8 +8,8 @@ import type { Batch, Design, RunResult } from "../../design.ts";
 import type { Backend } from "../backend.ts";
 import type { ExecuteOptions } from "../executor.ts";
 import { decode, restored } from "../wire.ts";
-import { answered, connect, FAREWELL, PATIENCE, queueError, type Server, serverAt } from "./connection.ts";
-import { designKey, type Job, LIFETIME, pack, queueName, resultsKey } from "./protocol.ts";
+import { answered, CLOSE_TIMEOUT, connect, queueError, REPLY_TIMEOUT, type Server, serverAt } from "./connection.ts";
+import { designKey, LIFETIME, pack, type QueueJob, queueName, resultsKey } from "./protocol.ts";
 
 /** Milliseconds between looks for results. */
 const POLL = 25;
@@ -29,7 +29,7 @@ export interface QueueOptions {
   readonly address: string;
   readonly version: string;
   /** Seconds for which a server that has gone, or is silent, is waited for. Default: a minute. */
-  readonly patience?: number;
+  readonly timeout?: number;
   /** Called once if no worker has taken a job after a few seconds, with the server's host and port. */
   readonly onIdle?: (server: string) => void;
 }
@@ -38,7 +38,7 @@ class QueueBackend implements Backend {
   readonly batchSeconds = 0.5;
   private readonly sweep = randomUUID();
   private readonly pending = new Map<string, Pending>();
-  private readonly queue: Queue<Job>;
+  private readonly queue: Queue<QueueJob>;
   private jobs = 0;
   private active = 0;
   private served = false;
@@ -57,8 +57,8 @@ class QueueBackend implements Backend {
   }
 
   async open(fields: Record<string, string>): Promise<void> {
-    await this.patiently(this.redis.hset(designKey(this.sweep), fields));
-    await this.patiently(this.redis.expire(designKey(this.sweep), LIFETIME));
+    await this.timed(this.redis.hset(designKey(this.sweep), fields));
+    await this.timed(this.redis.expire(designKey(this.sweep), LIFETIME));
     void this.watch();
   }
 
@@ -88,20 +88,20 @@ class QueueBackend implements Backend {
       const removals = [...this.pending.keys()].map((id) => this.queue.remove(id));
       const tidied = Promise.allSettled([...removals, this.redis.del(designKey(this.sweep), resultsKey(this.sweep))]);
       // What a silent server keeps expires by itself.
-      await answered(tidied, FAREWELL).catch(() => {});
+      await answered(tidied, CLOSE_TIMEOUT).catch(() => {});
     }
-    await answered(this.queue.close(), FAREWELL).catch(() => {});
+    await answered(this.queue.close(), CLOSE_TIMEOUT).catch(() => {});
     this.redis.disconnect();
   }
 
-  private patiently<T>(reply: Promise<T>): Promise<T> {
-    return answered(reply, this.options.patience ?? PATIENCE);
+  private timed<T>(reply: Promise<T>): Promise<T> {
+    return answered(reply, this.options.timeout ?? REPLY_TIMEOUT);
   }
 
   private async watch(): Promise<void> {
     for (let polls = 0; !this.closed && !this.fault; polls++) {
       try {
-        await this.patiently(polls % POLLS_PER_REVIEW === 0 ? this.review() : this.collect());
+        await this.timed(polls % POLLS_PER_REVIEW === 0 ? this.review() : this.collect());
         if (polls === 3 * POLLS_PER_REVIEW && !this.served) this.options.onIdle?.(this.server.name);
       } catch (error) {
         this.fault = error instanceof RunError ? error : queueError(this.server, error);
@@ -146,7 +146,7 @@ export function onQueue(options: QueueOptions): NonNullable<ExecuteOptions["back
   const server = serverAt(options.address);
   return async (design: Design, wake) => {
     const fields = pack(design);
-    const backend = new QueueBackend(await connect(server, options.patience), server, options, wake);
+    const backend = new QueueBackend(await connect(server, options.timeout), server, options, wake);
     try {
       await backend.open(fields);
     } catch (error) {

@@ -38,9 +38,9 @@ export const queueError = ({ name }: Server, error: unknown): RunError =>
   new RunError({ message: `cannot use the queue at ${name}: ${(error as Error).message}` });
 
 /** Seconds for which a server that has gone, or is silent, is waited for. */
-export const PATIENCE = 60;
+export const REPLY_TIMEOUT = 60;
 /** Seconds allowed for tidying up at the end. */
-export const FAREWELL = 2;
+export const CLOSE_TIMEOUT = 2;
 
 /** Fails if no reply comes in time. It counts ticks, so a stall of this process is not held against the server. */
 export async function answered<T>(reply: Promise<T>, seconds: number): Promise<T> {
@@ -59,7 +59,7 @@ export async function answered<T>(reply: Promise<T>, seconds: number): Promise<T
 }
 
 /** Fails at once if the server cannot be used. A connection that is lost later is made again, once a second. */
-export async function connect(server: Server, patience = PATIENCE): Promise<Redis> {
+export async function connect(server: Server, timeout = REPLY_TIMEOUT): Promise<Redis> {
   let reached = false;
   let cause: unknown;
   const redis = new Redis({
@@ -74,7 +74,7 @@ export async function connect(server: Server, patience = PATIENCE): Promise<Redi
   try {
     await answered(
       redis.connect().then(() => redis.ping()),
-      patience,
+      timeout,
     );
     if (cause) throw cause;
   } catch (error) {

@@ -1,10 +1,10 @@
 // What a sweep and its workers leave for each other in Redis. All of it is data: a design is stored once with the
 // text of its files, a job names a batch of it, and results wait in a hash under their job's id.
 import { InputError } from "../../../model/errors.ts";
-import { type Batch, type Design, holdsFunctions } from "../../design.ts";
+import { type Batch, type Design, holdsFunctions, type Start } from "../../design.ts";
 import { decode, encode } from "../wire.ts";
 
-export interface Job {
+export interface QueueJob {
   readonly sweep: string;
   readonly batch: Batch;
 }
@@ -20,40 +20,44 @@ export const LIFETIME = 24 * 3600;
 const FILE = "file:";
 
 /** The fields of the design's hash. */
-export function pack({ data, ...rest }: Design): Record<string, string> {
+export function pack({ data, start, ...rest }: Design): Record<string, string> {
   if (holdsFunctions(rest.declarations)) {
     throw new InputError({
       message: "a model with TypeScript functions cannot go on a queue, which carries no code",
       mend: "write the functions as expressions, or use --shard",
     });
   }
-  if (rest.start?.kind === "resume") {
+  if (start?.kind === "resume") {
     const message = "a checkpoint cannot go on a queue, since it holds the engine's own memory";
     throw new InputError({ message, mend: "use --shard, or start from a saved state with --init" });
   }
-  return Object.fromEntries([["design", encode(rest)], ...[...data].map(([path, text]) => [FILE + path, text])]);
+  const files = [...data].map(([path, text]) => [FILE + path, text]);
+  return Object.fromEntries([["design", encode(rest)], ...(start ? [["start", encode(start)]] : []), ...files]);
 }
 
-/** The keys under which a syntax tree or a first state holds free text, which never enters generated code. */
+/** The keys under which a syntax tree holds free text, which never enters generated code. */
 const TEXTS = ["text", "file", "path"];
 const OPERATOR = /^(or|and|not|[=!<>+-]=|[-+*/%^<>=])$/;
 
 /** Whether there is text only where the parser could have put it. The compiler writes numbers and operators out. */
-function isInert(node: unknown): boolean {
+function isPlainData(node: unknown): boolean {
   if (typeof node !== "object" || node === null) return typeof node !== "string";
   const { kind } = node as { kind?: unknown };
   return Object.entries(node).every(([key, value]) => {
     if (key === "kind") return typeof value === "string" && /^\w+$/.test(value) && value !== "function";
     if (key === "op") return typeof value === "string" && OPERATOR.test(value);
     if (TEXTS.includes(key) || (key === "value" && kind === "string")) return typeof value === "string";
-    return isInert(value);
+    return isPlainData(value);
   });
 }
 
-export function unpack({ design, ...files }: Record<string, string>): Design {
+export function unpack({ design, start, ...files }: Record<string, string>): Design {
   if (design === undefined) throw new Error("its sweep has ended");
-  const { settings, ...rest } = decode<Omit<Design, "data">>(design);
-  if (!isInert(rest)) throw new Error("its model is not plain data");
+  const { settings, ...rest } = decode<Omit<Design, "data" | "start">>(design);
+  if (!isPlainData(rest)) throw new Error("its model is not plain data");
   const data = new Map(Object.entries(files).map(([field, text]) => [field.slice(FILE.length), text]));
-  return { ...rest, settings, data };
+  // A first state only fills the store's arrays, and never enters generated code.
+  const first = start === undefined ? undefined : decode<Start>(start);
+  if (first && first.kind !== "init") throw new Error("its first state is not plain data");
+  return { ...rest, settings, data, ...(first && { start: first }) };
 }

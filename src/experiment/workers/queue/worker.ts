@@ -4,8 +4,8 @@ import { Worker } from "bullmq";
 import { Pool, share } from "../pool.ts";
 import type { SharedDesign } from "../thread.ts";
 import { encode } from "../wire.ts";
-import { answered, connect, FAREWELL, queueError, serverAt } from "./connection.ts";
-import { designKey, type Job, LIFETIME, queueName, resultsKey, unpack } from "./protocol.ts";
+import { answered, CLOSE_TIMEOUT, connect, queueError, serverAt } from "./connection.ts";
+import { designKey, LIFETIME, type QueueJob, queueName, resultsKey, unpack } from "./protocol.ts";
 
 export interface WorkerOptions {
   readonly address: string;
@@ -45,7 +45,7 @@ export async function serve({ address, version, threads, lease, idle = Infinity,
     return design;
   }
 
-  async function compute({ sweep, batch }: Job): Promise<string> {
+  async function compute({ sweep, batch }: QueueJob): Promise<string> {
     const design = await designOf(sweep);
     // Only computing counts as busy: a silent server must not keep a worker past its idle time.
     busy++;
@@ -57,12 +57,12 @@ export async function serve({ address, version, threads, lease, idle = Infinity,
     }
   }
 
-  async function perform(id: string, job: Job): Promise<void> {
+  async function perform(id: string, job: QueueJob): Promise<void> {
     await redis.hset(resultsKey(job.sweep), id, await compute(job));
     await redis.expire(resultsKey(job.sweep), LIFETIME);
   }
 
-  const worker = new Worker<Job>(queueName(version), ({ id, data }) => perform(String(id), data), {
+  const worker = new Worker<QueueJob>(queueName(version), ({ id, data }) => perform(String(id), data), {
     connection: redis,
     concurrency: threads,
     lockDuration: 1000 * lease,
@@ -78,7 +78,7 @@ export async function serve({ address, version, threads, lease, idle = Infinity,
 
   while (busy > 0 || performance.now() < lastBusy + 1000 * idle) await setTimeout(200);
   // A server that has gone, or is silent, would be waited for without end.
-  const silent = await answered(redis.ping(), FAREWELL).then(
+  const silent = await answered(redis.ping(), CLOSE_TIMEOUT).then(
     () => false,
     () => true,
   );
