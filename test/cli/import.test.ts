@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { importText } from "../../src/cli/commands/import.ts";
 import { listingsOf } from "../support/listings.ts";
 import { installed } from "./command.ts";
 
@@ -8,8 +7,8 @@ const example = (language, k = 0) => listingsOf("docs/import.md", language)[k];
 
 test("the manual's example imports as shown, and runs", () => {
   const { pushout } = folder({ "decay.xml": example("xml"), "decay.rules": example("rules") });
-  expect(importText(example("xml"), "decay.xml", { as: "rules" })).toBe(example("rules"));
-  expect(importText(example("xml"), "decay.xml", { as: "flows" })).toBe(example("rules", 1));
+  expect(pushout("import decay.xml --as rules")).toEqual({ status: 0, stdout: example("rules"), stderr: "" });
+  expect(pushout("import decay.xml --as flows --observe X").stdout).toBe(example("rules", 1));
   const { stdout, stderr } = pushout("run decay.rules --seed 1 --until 500 --sample 500 --set X_0=7");
   expect({ stdout, stderr }).toEqual({ stdout: "time,X\n0,7\n500,0\n", stderr: "" });
 });
