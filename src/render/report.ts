@@ -49,11 +49,11 @@ tbody th { font-weight: normal }
 @media print {
   body { max-width: none; margin: 0; padding: 0; font-size: 11px; container-type: inline-size; print-color-adjust: exact }
   h2, h3 { break-after: avoid }
-  pre { font-size: 10px }
+  pre { font-size: 9px }
   svg { max-height: 255mm }
   .diagrams figure { zoom: 0.75 }
   .scroll { overflow: visible }
-  th { overflow-wrap: anywhere }
+  tbody th { min-width: 14em; overflow-wrap: anywhere }
   /* Paper cannot scroll, so the longest line sets the size of the type. A letter is 0.6 of that size wide. */
   .findings { padding: 0; background: none; overflow: visible; white-space: pre-wrap; font-size: clamp(7px, 164cqw / var(--columns), 11px) }
 }`;

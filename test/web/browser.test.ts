@@ -160,7 +160,7 @@ describe.skipIf(skipped)("the playground, in Chromium", () => {
     await page.click("#versions");
     await page.locator("#version-list li", { hasText: "# my note" }).getByText("Open").click();
     await sees(".chart", "people_S");
-    await button("Revert changes").click();
+    await button("Revert").click();
     await sees(".chart", "folk_S");
 
     await page.goto(link);
@@ -235,7 +235,7 @@ describe.skipIf(skipped)("the playground, in Chromium", () => {
     };
     await tabTo(".world canvas");
     await page.keyboard.press("ArrowRight");
-    await sees("#part", /Contact\.src.*As (p, no match: its state is not I|s, no match: its state is not S)/s);
+    await sees("#part", /Contact\.src.*Not matched as (p: its state is not I|s: its state is not S)/s);
     await tabTo("#tab-part");
     await page.keyboard.press("ArrowLeft");
     await sees(".rule", /matches 4\s*rate 1.6\s*fired 0/);

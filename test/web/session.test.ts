@@ -130,7 +130,7 @@ describe("pictures", () => {
 
   test("of very many components only some are drawn", () => {
     const { shape } = started(libraryText("polymerisation")).first.readout.picture;
-    expect([shape.rows.length, shape.total.nodes]).toEqual([300, 10_000]);
+    expect([shape.rows.length, shape.total.nodes]).toEqual([200, 10_000]);
   });
 
   test("a network is laid out again when its edges have changed", () => {

@@ -69,8 +69,8 @@ test("no sequence of typing, saving, reloading, opening tabs or switching models
         copy.change({ text: `${copy.text} and edit ${step}` });
         owe(true);
       } else if (kind === "type over") {
-        copy.change({ text: `${step}` });
-        owe((tab.typed?.text.length ?? 0) <= 4);
+        copy.change({ text: `${step} `.repeat(30).trim() });
+        owe(false);
       } else if (kind === "set") {
         copy.change({ settings: { ...copy.settings, set: [["beta", `${step}`]] } });
         owe(true);

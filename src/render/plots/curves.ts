@@ -56,7 +56,7 @@ function timeAxis(span: readonly [number, number], width: number, start: string 
 function dataLayer({ data, by }: CurvePanel, y: ReturnType<typeof valueAxis>): PanelLayer {
   return {
     data: { values: data.map(({ observable, time, value }) => ({ series: observable, time, value })) },
-    mark: { type: "circle", size: data.length > 200 ? 12 : 36, opacity: 1, stroke: "white", strokeWidth: 0.6 },
+    mark: { type: "circle", size: data.length > 200 ? 12 : 36, opacity: 1, stroke: INK, strokeWidth: 0.7 },
     encoding: { y, ...(by === "setting" && { color: { value: INK } }) },
   };
 }

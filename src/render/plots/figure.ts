@@ -17,7 +17,7 @@ export const MOST_SETTINGS = 24;
 /** How many names a legend lists, if it has more than `MOST_SETTINGS`. */
 const LEGEND_ENTRIES = 10;
 /** Letters in one line of a legend. */
-const LEGEND_WIDTH = 48;
+const LEGEND_WIDTH = 40;
 
 const CONFIG = {
   font: SANS,
@@ -75,6 +75,12 @@ const guarded = (spec: PlotSpec): PlotSpec => JSON.parse(guardedJson(spec));
 /** A value as a literal of Vega's expression language, in which a string cannot hold these line breaks. */
 export const vegaLiteral = (value: unknown): string => guardedJson(value).replace(/[\u2028\u2029]/g, " ");
 
+/** Long names often differ only at their ends, so they are never cut. Each `name = value` of one gets a line. */
+function legendLines(name: string): string[] {
+  const pieces = name.length > LEGEND_WIDTH ? name.split(/(?<=,) /) : [name];
+  return pieces.flatMap((piece) => wrapped(piece, LEGEND_WIDTH, Infinity));
+}
+
 /** Colours by the field `series`. Many names run along a ramp, and the legend lists an even choice of them. */
 export function colourBy(names: readonly string[], title: string | null = null) {
   const entries = names.length > MOST_SETTINGS ? LEGEND_ENTRIES : names.length;
@@ -82,8 +88,7 @@ export function colourBy(names: readonly string[], title: string | null = null) 
     { length: entries },
     (_, k) => names[Math.round((k * (names.length - 1)) / (entries - 1 || 1))],
   );
-  // Long names often differ only at their ends, so they are wrapped and never cut.
-  const labelExpr = `${vegaLiteral(values.map((name) => wrapped(name, LEGEND_WIDTH, Infinity)))}[datum.index]`;
+  const labelExpr = `${vegaLiteral(values.map(legendLines))}[datum.index]`;
   return {
     field: "series",
     type: "nominal" as const,

@@ -37,7 +37,7 @@ const STEADY = 600;
 /** A changing network of at most this many nodes stands on a circle. */
 const MOST_ON_CIRCLE = 64;
 /** More components than this leave each too few pixels, and run together into a block. */
-const MOST_COMPONENTS = 300;
+const MOST_COMPONENTS = 200;
 
 function same(a: readonly ArrayLike<Value>[], b: readonly ArrayLike<Value>[]): boolean {
   const equal = (column: ArrayLike<Value>, other: ArrayLike<Value>) => {

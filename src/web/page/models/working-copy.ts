@@ -18,6 +18,18 @@ interface Content {
 
 const contentIn = ({ source, settings }: Original): Content => ({ text: plainLines(source.text), settings });
 
+/** Characters that one change may remove without leaving a version behind. */
+const SMALL_CUT = 200;
+
+/** Whether a change types or pastes over a long stretch, or over most of the text. Undo would not outlast a reload. */
+function replacesMuch(before: string, after: string): boolean {
+  const shorter = Math.min(before.length, after.length);
+  let [head, tail] = [0, 0];
+  while (head < shorter && before[head] === after[head]) head++;
+  while (head + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  return before.length - head - tail > Math.min(SMALL_CUT, before.length / 2);
+}
+
 export class WorkingCopy {
   /** Whether the edits that were last open are of another text than the model now has, and so are only offered. */
   readonly superseded: boolean;
@@ -71,8 +83,7 @@ export class WorkingCopy {
   change(change: Partial<Content>): void {
     const content = { ...this.content, ...change };
     if (contentOf(content) === contentOf(this.content)) return;
-    // Typing over most of a text is more like starting another than like editing it.
-    if (content.text.length < this.text.length / 2) this.key = undefined;
+    if (replacesMuch(this.text, content.text)) this.key = undefined;
     this.write(content);
   }
 

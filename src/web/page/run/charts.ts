@@ -76,7 +76,7 @@ class LiveChart {
     this.lines = lines.map((line) => {
       const value = h("output", { ariaLive: "off" });
       const key = h("button", { type: "button", ariaPressed: "true", title: `Show or hide ${line.label}` });
-      key.append(swatch(line.colour, "swatch line"), h("span", {}, line.label), value);
+      key.append(swatch(line.colour, "swatch line"), h("span", {}, title ? `${line.label}:` : line.label), value);
       key.onclick = () => {
         key.ariaPressed = String(key.ariaPressed !== "true");
         this.draw();
@@ -160,7 +160,7 @@ class LiveChart {
       pen.stroke();
     }
     for (const { colour, times, values } of points) {
-      Object.assign(pen, { fillStyle: colour, strokeStyle: "white", lineWidth: 0.75 });
+      Object.assign(pen, { fillStyle: colour, strokeStyle: INK, lineWidth: 0.75 });
       for (const [k, value] of values.entries()) {
         if (typeof value !== "number") continue;
         pen.beginPath();

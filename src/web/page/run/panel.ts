@@ -123,7 +123,9 @@ export class RunPanel {
   private showCommands(): void {
     const commands = this.runs.map(({ command }) => command);
     const place = byId("commands");
-    if (place.textContent !== commands.join("")) fill(place, ...commands.map((command) => h("code", {}, command)));
+    // A line would break after the hyphens of a flag, were each word not a box of its own.
+    const words = (command: string) => command.split(/( )/).map((word) => (word === " " ? word : h("span", {}, word)));
+    if (place.textContent !== commands.join("")) fill(place, ...commands.map((one) => h("code", {}, ...words(one))));
     byId("alike").hidden = commands.length < 2 || !this.runs[0].model || this.runs[0].label !== this.runs[1].label;
   }
 

@@ -17,12 +17,11 @@ const more = ({ first, count }: FirstFew<unknown>) =>
   count > first.length && `and ${figure(count - first.length)} more`;
 
 function statusLines({ atoms, idle, rate }: MatchStatus): Child[] {
-  const lines = atoms.map(({ atom, matches, obstacle }) => {
-    const words = obstacle
-      ? `no match: ${obstacle.message}`
-      : `in ${figure(matches)} match${matches === 1 ? "" : "es"}`;
-    return h("p", { className: obstacle ? "obstacle" : "matched" }, `As ${atom}, ${words}.`);
-  });
+  const lines = atoms.map(({ atom, matches, obstacle }) =>
+    obstacle
+      ? h("p", { className: "obstacle" }, `Not matched as ${atom}: ${obstacle.message}.`)
+      : h("p", { className: "matched" }, `In ${figure(matches)} ${matches === 1 ? "match" : "matches"} as ${atom}.`),
+  );
   return [
     ...lines,
     idle && h("p", {}, "It has a clock all the same. If that rang now, nothing would fire."),
@@ -101,7 +100,7 @@ export class PartTab {
       if (!own) return [];
       const matchStatus = h("div");
       statuses.set(rule, matchStatus);
-      const everyTurn = own.everyTurn && h("p", {}, "It rings at every turn, for each match.");
+      const everyTurn = own.everyTurn && h("p", {}, "Its timer rings at every turn.");
       const running = own.first.map((clock, k) => this.clock(clock, `clock ${rule} ${k}`));
       return h("section", {}, h("h4", {}, model?.rules[rule].name), everyTurn, ...running, more(own), matchStatus);
     });

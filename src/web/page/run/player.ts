@@ -65,8 +65,8 @@ export class Player {
         const painted = new Promise(requestAnimationFrame);
         await this.advance(this.behind(limit), limit);
         if (this.runs.length > 1) {
-          stride = this.behind(limit).length > 0 ? length / 2 : 2 * length;
           while (this.playing && this.behind(limit).length > 0) await this.advanceAndShow(limit, last);
+          stride = length * Math.min(2, Math.max(1 / 2, (1000 * LONGEST_FRAME) / (performance.now() - last)));
         }
         this.shareScales();
         await painted;

@@ -56,7 +56,7 @@ class Control {
     this.field = field;
     this.element.classList.toggle("changed", changed);
     Object.assign(this.input, { title, placeholder });
-    Object.assign(this.button, { hidden: !button, ariaLabel: button?.label ?? null });
+    Object.assign(this.button, { hidden: !button, title: button?.label ?? "", ariaLabel: button?.label });
     say(this.button, button?.text ?? "");
     if (this.typing) return;
     this.input.value = value;

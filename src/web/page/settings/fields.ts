@@ -52,7 +52,7 @@ function paramField(written: Param, running: Param, settings: PageSettings): Con
   const { name, sort } = written;
   const given = new Map(settings.set).get(name);
   const input = inputFor(written);
-  const restore = { text: "reset", label: `Reset ${name}`, press: (now: PageSettings) => withParam(now, name) };
+  const restore = { text: "×", label: `Reset ${name}`, press: (now: PageSettings) => withParam(now, name) };
   return {
     name: `param ${name}`,
     label: name,
