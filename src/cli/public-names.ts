@@ -29,13 +29,18 @@ export class PublicNames {
   /** By absolute path. */
   private readonly names = new Map<string, string>();
 
-  /** Paths are absolute or from the working folder. `files` are those that the model and the command have read. */
-  constructor(
-    model: string,
-    private readonly files: readonly string[],
-  ) {
+  /** The texts that stand for a file under another name than its public one, with that name. */
+  private readonly aliases = new Map<string, string>();
+
+  /**
+   * Paths are absolute or from the working folder. `files` are those that the model and the command have read, and
+   * `strings` any values of the model that may be paths from its own folder.
+   */
+  constructor(model: string, files: readonly string[], strings: readonly string[] = []) {
     this.folder = dirname(resolve(model));
-    for (const file of [model, ...files]) this.nameOf(file);
+    const read = [model, ...files].map((file) => [file, this.nameOf(file)]);
+    const written = strings.filter(leavesFolder).map((text) => [text, this.fileNamed(text, this.folder) ?? text]);
+    for (const [text, name] of [...written, ...read]) if (text !== name) this.aliases.set(text, name);
   }
 
   nameOf(path: string): string {
@@ -69,11 +74,11 @@ export class PublicNames {
 
   /** Plain data, with the files renamed wherever its strings mention them: in a command, a label or a message. */
   renamedIn<T>(value: T): T {
-    const renamed = this.files.filter((file) => this.nameOf(file) !== file).sort((a, b) => b.length - a.length);
+    const renamed = [...this.aliases.keys()].sort((a, b) => b.length - a.length);
     if (renamed.length === 0) return value;
     const any = renamed.map((file) => file.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|");
     const mention = new RegExp(`(?<=^|[\\s=,'"(])(?:${any})(?=$|[\\s,'":;)]|\\.(?:\\s|$))`, "g");
-    return mapStrings(value, (text) => text.replace(mention, (file) => this.nameOf(file)));
+    return mapStrings(value, (text) => text.replace(mention, (file) => this.aliases.get(file) as string));
   }
 
   private freeName(path: string): string {

@@ -53,7 +53,8 @@ tbody th { font-weight: normal }
   svg { max-height: 255mm }
   .diagrams figure { zoom: 0.75 }
   .scroll { overflow: visible }
-  tbody th { min-width: 14em; overflow-wrap: anywhere }
+  th, td { padding: 0.25rem 0.4rem }
+  tbody th { min-width: 12em; overflow-wrap: anywhere }
   /* Paper cannot scroll, so the longest line sets the size of the type. A letter is 0.6 of that size wide. */
   .findings { padding: 0; background: none; overflow: visible; white-space: pre-wrap; font-size: clamp(7px, 164cqw / var(--columns), 11px) }
 }`;

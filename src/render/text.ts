@@ -41,6 +41,6 @@ export const timeText = (time: number): string => TIME.format(time);
 export const momentText = (time: number, start: string | undefined): string =>
   `time ${timeText(time)}${start ? ` (${dateText(start, time)})` : ""}`;
 
-/** Whole numbers in full, and others to four figures. */
+/** Whole numbers in full, and others to four figures or two decimals, whichever says more. */
 export const rounded = (value: number): string =>
-  String(Number.isInteger(value) ? value : Number(value.toPrecision(4)));
+  String(Number.isInteger(value) ? value : Number(Math.abs(value) < 100 ? value.toPrecision(4) : value.toFixed(2)));

@@ -36,19 +36,19 @@ test("a time keeps its fraction", () => {
 });
 
 test.each([
-  [1, ["28 Dec 2019 00:00", "06:00", "12:00", "18:00", "29 Dec 00:00"], 0.25],
+  [1, ["28 Dec 2019", "06:00", "12:00", "18:00", "29 Dec"], 0.25],
   [20, ["28 Dec 2019", "4 Jan 2020", "11 Jan"], 7],
   [100, ["Jan 2020", "Feb", "Mar", "Apr"], 35],
   [3000, ["2020", "2022", "2024", "2026", "2028"], 735],
 ])("%d days have round dates", (days, labels, second) => {
   const found = dateTicks("2019-12-28", 0, days, 5);
-  expect([found.map(({ label }) => label), found[1].time]).toEqual([labels, second]);
+  expect([found.map(({ label }) => label.join(" ")), found[1].time]).toEqual([labels, second]);
 });
 
 test("with a start, the axis has dates, unless the run outlasts the calendar", async () => {
   const labels = async (end) =>
     texts(await toSvg(trajectoryPlot([runOf([["n", [1, 2]]], [0, end])], { start: "2020-02-20" })));
-  expect(await labels(14)).toEqual(expect.arrayContaining(["20 Feb 2020", "28 Feb", "1 Mar"]));
+  expect(await labels(14)).toEqual(expect.arrayContaining(["20 Feb2020", "28 Feb", "1 Mar"]));
   expect(await labels(1e12)).toContain("time");
 });
 

@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { libraryText } from "../support/library.ts";
+import { listingsOf } from "../support/listings.ts";
 import { installed } from "../cli/command.ts";
 
 const folder = installed();
@@ -6,6 +8,7 @@ const folder = installed();
 const FILES = {
   "study/m.rules": `import "../private/shared.rules"
     param file = "../private/first.csv"
+    param unread = "../private/none.csv"
     rule die { delete A  timer ContinuousHazard(series(file)) }
     init { create 9 of A }  observe alive = count(A)  schedule { until 2 }`,
   "private/shared.rules": "object A",
@@ -24,6 +27,7 @@ test("a report holds no path outside the model's folder, and its command has the
       "run m.rules --set file=second.csv --seed 1 --run 1 --show alive --data seen.csv --report report.html",
     [`sweep ${model} --vary file=${first},${second} --seed 1 --summary --figure time --out private/out`]:
       "sweep m.rules --vary file=first.csv,second.csv --seed 1 --runs 1 --summary --figure time --report report.html",
+    "run study/m.rules --set unread=/private/x.csv --seed 1": "run m.rules --set unread=x.csv --seed 1 --run 1",
     "merge private/out": "sweep m.rules --vary file=first.csv,second.csv --seed 1 --runs 1",
     [`audit ${model} --vary update=events,random --runs 20 --seed 1 --all`]:
       "audit m.rules --vary update=events,random --seed 1 --runs 20 --all",
@@ -36,4 +40,12 @@ test("a report holds no path outside the model's folder, and its command has the
     expect(page.match(/.{0,40}(private|study|work-).{0,40}/g)).toBeNull();
     expect(page.includes("points: data")).toBe(line.includes("--data"));
   }
+});
+
+test("the example of data as points in the docs runs", () => {
+  const [table] = listingsOf("docs/figures.md", "csv");
+  const script = listingsOf("docs/figures.md", "sh").find((listing) => listing.includes("--data"));
+  const work = folder({ "cases.csv": table, "rules/sir.rules": libraryText("sir") });
+  expect(work.shell(script).status).toBe(0);
+  expect(work.read("fit.svg")).toContain("points: data");
 });

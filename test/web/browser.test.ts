@@ -197,7 +197,7 @@ describe.skipIf(skipped)("the playground, in Chromium", () => {
     await sees(".status", "finished");
     expect(await page.textContent("#commands")).toBe("pushout run m.rules --set beta=0.9 --seed 1");
     await repeats(await page.textContent("#commands"));
-    expect(await download("Figure (SVG)")).toMatch(/1 Mar 2020.*points: data/s);
+    expect(await download("Figure (SVG)")).toMatch(/1 Mar.*2020.*points: data/s);
 
     await page.fill('[name="until"]', "3");
     await page.click("#play");
@@ -308,6 +308,33 @@ describe.skipIf(skipped)("the playground, in Chromium", () => {
     await button("Pause").click();
     await page.click("#tab-rules");
     await page.getByAltText("rule birth").nth(1).waitFor();
+  });
+
+  test("a link to an example opens with the example's data, though the served model has its name", async () => {
+    await open({ "temporal-sir.rules": "object A" }, "play temporal-sir.rules");
+    await page.selectOption("#gallery", "example=temporal-sir");
+    await sees(".legend", "24 nodes");
+    await button("Copy link").click();
+    await sees("#notice", "Copied");
+    const link = await page.evaluate(() => navigator.clipboard.readText());
+    await page.goto("about:blank");
+    await page.goto(link);
+    await sees(".legend", "24 nodes");
+  });
+
+  test("a report that is printed on A4 loses no column", async () => {
+    const work = folder(FILES);
+    const long = MODEL.replaceAll("recover", "recover_after_three_days_in_bed");
+    writeFileSync(work.path("m.rules"), long);
+    origin = pathToFileURL(work.path("")).href;
+    await page.setViewportSize({ width: 703, height: 1000 });
+    await page.emulateMedia({ media: "print" });
+    for (const line of ["run m.rules", "audit m.rules --vary update=events,random --runs 20 --until 5 --all"]) {
+      work.pushout(`${line} --seed 1 --threads 1 --report r.html`);
+      await page.goto(`${origin}/r.html`);
+      const cut = (all) => all.filter((one) => one.scrollWidth > one.clientWidth).map((one) => one.tagName);
+      expect(await page.locator("html, pre, .scroll").evaluateAll(cut)).toEqual([]);
+    }
   });
 
   test("every model of the gallery runs, and fits a phone", { timeout: 600_000 }, async () => {

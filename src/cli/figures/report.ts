@@ -25,7 +25,8 @@ export async function writeReport(
 ): Promise<void> {
   const data = dataPaths(content.model).map((named) => named.path);
   const read = [...filesRead.keys()].filter((name) => !name.startsWith("--"));
-  const names = new PublicNames(path, [...new Set([path, ...read, ...data, ...pathsIn(content.record)])]);
+  const strings = content.model.params.flatMap(({ value }) => (typeof value === "string" ? value : []));
+  const names = new PublicNames(path, [...read, ...data, ...pathsIn(content.record)], strings);
   const specs = plots((label) => names.renamedIn(label));
   const page = await reportPage({
     ...names.renamedIn(content),

@@ -3,7 +3,8 @@ import { dayNumber, epochMs, startDay } from "../../model/dates.ts";
 
 export interface TimeTick {
   readonly time: number;
-  readonly label: string;
+  /** In one or two short pieces, which an axis may set on lines of their own. */
+  readonly label: readonly string[];
 }
 
 /** The least of 1, 2 or 5 times a power of ten that is at least `rough`. */
@@ -32,8 +33,8 @@ function multiples(step: number, least: number, greatest: number): number[] {
 }
 
 /**
- * About `count` ticks or fewer between two model times, at round dates. A label leaves out the year, or the day, that the
- * one before it has given. There are none if the times lie outside the calendar.
+ * About `count` ticks or fewer between two model times, at round dates. A label leaves out the year if the one
+ * before it has the same. There are none if the times lie outside the calendar.
  */
 export function dateTicks(start: string, least: number, greatest: number, count: number): TimeTick[] {
   const dateOf = (time: number) => new Date(epochMs(start, time));
@@ -51,13 +52,10 @@ export function dateTicks(start: string, least: number, greatest: number, count:
 
   return times.map((time, k) => {
     const [date, before] = [dateOf(time), dateOf(times[k - 1])];
-    const [year, month, day] = [date.getUTCFullYear(), MONTHS[date.getUTCMonth()], date.getUTCDate()];
-    const words = [
-      days && (days >= 1 || k === 0 || day !== before.getUTCDate()) && `${day} ${month}`,
-      !days && months < 12 && month,
-      year !== before.getUTCFullYear() && year,
-      days && days < 1 && date.toISOString().slice(-13, -8),
-    ];
-    return { time, label: words.filter(Boolean).join(" ") };
+    const [year, month] = [`${date.getUTCFullYear()}`, MONTHS[date.getUTCMonth()]];
+    const [day, hour] = [`${date.getUTCDate()} ${month}`, date.toISOString().slice(-13, -8)];
+    if (hour !== "00:00") return { time, label: k === 0 ? [hour, `${day} ${year}`] : [hour] };
+    if (!days && months >= 12) return { time, label: [year] };
+    return { time, label: [days ? day : month, ...(year === `${before.getUTCFullYear()}` ? [] : [year])] };
   });
 }

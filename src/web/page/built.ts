@@ -1,4 +1,5 @@
 // What scripts/bundle-web.mjs writes into the page. The workers are text, so that an exported page also opens from disk.
+import { EXAMPLE } from "../../model/paths.ts";
 import { Remote } from "../remote.ts";
 import type { NamedTexts } from "../site.ts";
 import type { Checker } from "../worker/checker.ts";
@@ -13,5 +14,8 @@ const [engine, checker] = [BUILT.engine, BUILT.checker].map((code) =>
 export const newEngine = () => new Remote<Engine>(engine);
 export const newChecker = () => new Remote<Checker>(checker);
 
-/** The files of rules/. */
-export const LIBRARY = BUILT.library;
+/** The files of rules/. Data are there under their `example:` names too. */
+export const LIBRARY: NamedTexts = [
+  ...BUILT.library,
+  ...BUILT.library.flatMap(([name, text]): NamedTexts => (name.endsWith(".rules") ? [] : [[EXAMPLE + name, text]])),
+];

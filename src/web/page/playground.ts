@@ -145,6 +145,7 @@ export class Playground {
   private showCopy(): void {
     const { copy, store } = this;
     byId("revert").hidden = !copy.changed;
+    byId("edited").hidden = !this.edited;
     byId("unsaved").hidden = !store.unsaved;
     showVersions(copy, {
       open: (version) => this.replace(() => copy.restore(version)),

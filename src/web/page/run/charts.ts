@@ -62,7 +62,7 @@ function timeTicks(start: string | undefined, end: number, width: number): TimeT
   const dates = start === undefined ? [] : dateTicks(start, 0, end, Math.max(2, width / 80));
   if (dates.length > 0) return dates;
   const times = ticks(0, end, Math.max(3, width / 90)).filter((time) => time <= end);
-  return times.map((time) => ({ time, label: time === 0 ? "time 0" : timeText(time) }));
+  return times.map((time) => ({ time, label: [time === 0 ? "time 0" : timeText(time)] }));
 }
 
 class LiveChart {
@@ -146,8 +146,8 @@ class LiveChart {
       pen.fillText(figure(level), left - 6, y(level));
     }
     for (const { time, label } of timeTicks(runs[0].model?.schedule.start, end, width)) {
-      const whole = pen.measureText(label).width;
-      pen.fillText(label, Math.min(width, Math.max(whole, x(time) + whole / 2)), height - 8);
+      const whole = pen.measureText(label.join(" ")).width;
+      pen.fillText(label.join(" "), Math.min(width, Math.max(whole, x(time) + whole / 2)), height - 8);
     }
     for (const { colour, times, values } of curves) {
       Object.assign(pen, { strokeStyle: colour, lineWidth: 2, lineCap: "round" });
