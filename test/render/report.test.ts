@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { installed } from "../cli/command.ts";
 import { libraryText } from "../support/library.ts";
 import { listingsOf } from "../support/listings.ts";
-import { installed } from "../cli/command.ts";
 
 const folder = installed();
 

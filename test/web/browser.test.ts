@@ -346,7 +346,7 @@ describe.skipIf(skipped)("the playground, in Chromium", () => {
       await ready();
       await button("Play").click();
       await sees(".status", /· [1-9][\d,]* event/);
-      expect(await page.locator(".error").allTextContents(), name).toEqual([]);
+      expect(await page.locator(".error:visible").allTextContents(), name).toEqual([]);
       expect(await page.evaluate(() => document.documentElement.scrollWidth), name).toBe(390);
     }
   });

@@ -124,7 +124,7 @@ export function layer(
   schema: Schema,
   colouring: ColourSource,
   tables: DrawnTables,
-  look: LayerPosition,
+  position: LayerPosition,
   before?: Layer,
 ): Layer {
   const { rows, size, sites, values, type } = source(schema, colouring, tables);
@@ -133,13 +133,13 @@ export function layer(
   const classify = (classOf: (value: Value) => number) => {
     for (let row = 0; row < size; row++) classes[sites ? sites[row] : row] = classOf(values[row]);
   };
-  const labelled = (labels: readonly string[], colours = hues(labels.length, look)): Layer => {
+  const labelled = (labels: readonly string[], colours = hues(labels.length, position)): Layer => {
     return { colouring, classes, colours, legend: { kind: "classes", labels }, least, greatest };
   };
 
   if (type?.kind === "bool") {
     classify((value) => (value ? 2 : 1));
-    return labelled(["false", "true"], sites ? hues(2, look) : [FAINT, ...hues(1, look)]);
+    return labelled(["false", "true"], sites ? hues(2, position) : [FAINT, ...hues(1, position)]);
   }
   if (type?.kind === "enum" || type?.kind === "string") {
     const seen = before?.legend.kind === "classes" ? before.legend.labels : [];
@@ -153,7 +153,9 @@ export function layer(
       others ||= !known.has(name);
       return known.get(name) ?? room + 1;
     });
-    return others ? labelled([...known.keys(), "other"], [...hues(room, look), FAINT]) : labelled([...known.keys()]);
+    return others
+      ? labelled([...known.keys(), "other"], [...hues(room, position), FAINT])
+      : labelled([...known.keys()]);
   }
 
   for (let row = 0; row < size; row++) {
@@ -164,7 +166,7 @@ export function layer(
   }
   const range = greatest - least;
   // A ground of amounts, or a count of more than one, reads better as a ramp.
-  const few = type ? type.kind === "int" && !look.pale && range < PALETTE.length - 2 : greatest <= 1;
+  const few = type ? type.kind === "int" && !position.pale && range < PALETTE.length - 2 : greatest <= 1;
   if (few || range < 0) {
     classify((value) => Number(value) - least + 1);
     const labels = Array.from({ length: Math.max(0, range + 1) }, (_, k) => String(least + k));
@@ -173,5 +175,5 @@ export function layer(
   const scale = (RAMP_STEPS - 1) / (range || 1);
   // NaN stays NaN, which the array stores as 0.
   classify((value) => 1.5 + (Math.min(Math.max(Number(value), least), greatest) - least) * scale);
-  return { colouring, classes, colours: look.pale ? PALE : STRONG, legend: { kind: "ramp" }, least, greatest };
+  return { colouring, classes, colours: position.pale ? PALE : STRONG, legend: { kind: "ramp" }, least, greatest };
 }

@@ -22,7 +22,7 @@ interface ChartPlan {
   readonly worded: boolean;
 }
 
-interface Trace {
+interface ChartSeries {
   readonly colour: string;
   readonly times: readonly number[];
   readonly values: readonly (number | string | null)[];
@@ -54,7 +54,7 @@ export function chartPlans(runs: readonly Pick<PlayedRun, "model" | "label">[]):
   return [...plans.values()];
 }
 
-function traceOf(colour: string, times: ArrayLike<number>, column: PlotColumn, rows: readonly number[]): Trace {
+function seriesOf(colour: string, times: ArrayLike<number>, column: PlotColumn, rows: readonly number[]): ChartSeries {
   return { colour, times: rows.map((row) => times[row]), values: rows.map((row) => plotted(column[row])) };
 }
 
@@ -102,12 +102,12 @@ class LiveChart {
   }
 
   /** The curves that are not hidden, and the observed values of the same names up to `end`. */
-  private traces(end: number): Record<"curves" | "points", Trace[]> {
+  private series(end: number): Record<"curves" | "points", ChartSeries[]> {
     const shown = this.lines.filter(({ key }) => key.ariaPressed === "true");
     const curves = shown.map(({ run, name, colour }) => {
       const { times, columns, names } = this.runs[run];
       const column = columns[names.indexOf(name)] ?? [];
-      return traceOf(colour, times, column, thinned([column], this.lines.length));
+      return seriesOf(colour, times, column, thinned([column], this.lines.length));
     });
     // Data belong to neither of two runs.
     const compared = this.plan.title !== undefined;
@@ -115,7 +115,7 @@ class LiveChart {
       const { times = [], columns = [] } = this.runs[run].observed ?? {};
       const values = columns.find((column) => column.name === name)?.values;
       const within = (row: number) => times[row] >= 0 && times[row] <= end;
-      return values ? traceOf(compared ? INK : colour, times, values, thinned([values], 1).filter(within)) : [];
+      return values ? seriesOf(compared ? INK : colour, times, values, thinned([values], 1).filter(within)) : [];
     });
     return { curves, points };
   }
@@ -131,7 +131,7 @@ class LiveChart {
 
     const latest = Math.max(...runs.map(({ time, observed }) => Math.max(time, range([observed?.times ?? []])[1])));
     const end = Math.max(...runs.map(({ model }) => model?.schedule.until ?? 0)) || ticks(0, latest, 2).at(-1) || 1;
-    const { curves, points } = this.traces(end);
+    const { curves, points } = this.series(end);
     const [least, greatest] = range([...curves, ...points].map(({ values }) => values));
     const levels = ticks(Math.min(0, least), Math.max(0, greatest), height > 200 ? 5 : 3);
     const left = 10 + Math.max(22, ...levels.map((level) => pen.measureText(figure(level)).width));
