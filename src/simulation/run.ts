@@ -25,6 +25,7 @@ import {
 } from "./checkpoints/hand-over.ts";
 import { type Raw, restoreRaw, saveRaw } from "./checkpoints/raw.ts";
 import { scheduleTexts } from "./checkpoints/schedule-texts.ts";
+import { portableState, storedObjects } from "./checkpoints/stored-objects.ts";
 import { RunHost, type Step, type Turn } from "./host.ts";
 import { eventsOf, type LoggedEvent } from "./log.ts";
 import type { Prepared } from "./prepare.ts";
@@ -86,8 +87,8 @@ export class Run {
   constructor(prepared: Prepared, options: RunOptions, from?: Omit<Checkpoint<Raw>, "release">) {
     const { seed, run = 1, maxEvents, onEvent, onStep, onTurn } = options;
     const { portable, raw } = from ?? {};
-    const state = portable && !raw ? { ...portable, vars: portable.vars.map(([, value]) => value) } : options.state;
     const { model, compiled } = prepared;
+    const state = portable && !raw ? portableState(model.schema, portable) : options.state;
     this.prepared = prepared;
     this.origin = portable?.origin ?? originOf(seed, run);
     const streams = new Streams(this.origin, model);
@@ -298,11 +299,13 @@ export class Run {
   portable(): Portable {
     const { prepared, program, host, time, sampled, origin, stopped } = this;
     const { model } = prepared;
-    const state = this.state();
+    const { store } = this.memory;
+    const vars = this.vars();
     const past = model.schedule.update === "events" ? time : program.now();
     return {
-      ...state,
-      vars: model.vars.map(({ name }, index) => [name, state.vars[index]]),
+      objects: storedObjects(model.schema, store),
+      born: store.born,
+      vars: model.vars.map(({ name }, index) => [name, vars[index]]),
       params: model.params.map(({ name, value }) => [name, value]),
       schedule: scheduleTexts(model),
       ...{ origin, time, past, stopped, sampled },

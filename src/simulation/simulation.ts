@@ -15,12 +15,14 @@ import { readable, snap } from "../runtime/scheduling/instants.ts";
 import { describeKept, judgeChanges, keepSettings } from "./checkpoints/kept-settings.ts";
 import type { Raw } from "./checkpoints/raw.ts";
 import { carryOn, type Resumed, type ResumeOptions } from "./checkpoints/resume.ts";
+import { storedObjects } from "./checkpoints/stored-objects.ts";
 import { type Match, matchesOf } from "./matches.ts";
 import { prepare } from "./prepare.ts";
 import { type LoggedEvent, type Row, Run, type RunStats } from "./run.ts";
 import { checkKeys, overrideTexts, paramsIn, type Settings, withSettings } from "./settings.ts";
 import { firstState, fitInstance, fitVars, type Refuse } from "./states/conform.ts";
 import { type Draft, edited } from "./states/edit.ts";
+import { storeOf } from "./states/states.ts";
 import { Streams } from "./streams.ts";
 
 export interface ForkOptions<Params extends string = string> extends Settings<Params> {
@@ -108,7 +110,7 @@ export function simulate<
     const first =
       state &&
       firstState(
-        fitInstance(model.schema, state.instance, refuse).instance,
+        fitInstance(model.schema, state.instance, refuse),
         fitVars(model, Object.entries(state.vars ?? {}), refuse),
       );
     const start = { ...given, seed: seed ?? Math.floor(Math.random() * 2 ** 32), run, state: first };
@@ -279,7 +281,8 @@ export class Simulation<
     const random = new Streams({ ...current.origin, renewals: current.origin.renewals + 1 }, model).forDefaults();
     const state = edited(model, current.state(), portable.past, random, change);
     const vars = model.vars.map(({ name }, index) => [name, state.vars[index]] as const);
-    return this.replace(model, { release, portable: { ...portable, ...state, vars } });
+    const objects = storedObjects(model.schema, storeOf(model, [""], state));
+    return this.replace(model, { release, portable: { ...portable, objects, born: state.born, vars } });
   }
 
   /** A simulation with this one's past. If nothing is changed, it has the same future too. */

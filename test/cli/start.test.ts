@@ -43,15 +43,17 @@ describe("--init", () => {
     expect(pushout(sweep)).toEqual(refused('holds another sweep: the file "s" of --init differs'));
   });
 
-  test("reads what --save wrote, packed or not, in a heap far smaller than the state", () => {
+  test("reads what --save wrote, as --resume does a checkpoint, in a heap far smaller than the state", () => {
     const big = `param n = 1  enum E { a, b }  object P { e: E = b, x: real = random() }  object Q { p: P unique }
       init { create n of P  for p: P { create Q(p = p) } }  observe x = sum(q.p.x for q: Q)  schedule { until 0 }`;
     const { pushout, path } = folder({ big });
     const env = { ...process.env, NODE_OPTIONS: "--max-old-space-size=32" };
-    const saved = pushout("run big --seed 1 --set n=300000 --save s.json.gz", { env });
+    const saved = pushout("run big --seed 1 --set n=300000 --save s.json.gz --checkpoint c", { env });
     expect([saved.status, readFileSync(path("s.json.gz"))[0]]).toEqual([0, 0x1f]);
     const again = pushout("run big --seed 2 --set n=5 --init s.json.gz", { env });
     expect(again).toMatchObject({ stdout: saved.stdout, stderr: expect.stringContaining('"n" can no longer act') });
+    const branched = pushout("run big --seed 2 --until 1 --resume c", { env });
+    expect(branched.stdout).toBe(saved.stdout.replace("\n0,", "\n1,"));
   });
 
   test("refuses a state that does not fit once, before any run", () => {

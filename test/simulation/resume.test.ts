@@ -116,9 +116,8 @@ test("the portable section alone keeps the state and every clock of random model
     const next = carryOn({ model, data: NO_DATA }, { release: "0.0.0", portable }, {}).run;
     next.finishInstant();
     // The order of clocks is not kept, and an overdue one is due at once.
-    const gist = ({ origin, instance, clocks, ...rest }) => ({
+    const gist = ({ origin, clocks, ...rest }) => ({
       ...rest,
-      tables: instance.tables,
       clocks: clocks.flatMap(({ rule, matches, due, started }) =>
         Array.from(due, (time, i) =>
           [rule, ...matches.map((parts) => parts[i]), Math.max(time, rest.past), started[i]].join(),

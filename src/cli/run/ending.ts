@@ -1,9 +1,10 @@
 // `--save` and `--checkpoint`: what is kept of a single run when it ends.
+import { LIMITS } from "../../model/limits.ts";
 import type { Model } from "../../model/model.ts";
 import { readable } from "../../runtime/scheduling/instants.ts";
 import type { Run } from "../../simulation/run.ts";
 import { type OutputFiles, writeWhole } from "../output/file.ts";
-import { say } from "../output/messages.ts";
+import { say, warn } from "../output/messages.ts";
 import type { RunFlags } from "./options.ts";
 import { claimState } from "./state-file.ts";
 
@@ -16,7 +17,12 @@ export function claimEnding(outputs: OutputFiles, model: Model, { save, init, ch
   const openCheckpoint = checkpoint === undefined ? undefined : outputs.claim(checkpoint, resume);
   return (run, finished) => {
     if (openCheckpoint) {
-      writeWhole(openCheckpoint, run.checkpoint());
+      const bytes = run.checkpoint();
+      writeWhole(openCheckpoint, bytes);
+      if (bytes.length > LIMITS.checkpointBytes)
+        warn([
+          { message: `"${checkpoint}" is too large for --resume`, mend: "go on from it in the library, or use --save" },
+        ]);
       if (!finished) say(`--resume ${checkpoint} goes on from time ${readable(run.time)}`);
     }
     if (finished) saveState?.(run);

@@ -2,8 +2,7 @@
 // written here: any change to `Portable` or `StoredObject` but a new optional field needs a new format number, and a
 // reader for the old one.
 import crc32 from "crc-32";
-import type { Instance } from "../../algebra/csets/instance.ts";
-import type { Field, Type, Value } from "../../algebra/csets/schema.ts";
+import type { Value } from "../../algebra/csets/schema.ts";
 import { type Diagnostic, InputError } from "../../model/errors.ts";
 import { VERSION } from "../../model/version.ts";
 import { pack, unpack } from "./packing.ts";
@@ -40,8 +39,7 @@ type Named<T> = readonly (readonly [name: string, value: T])[];
 
 /** A run at the end of an instant, by names alone. */
 export interface Portable {
-  readonly instance: Instance;
-  readonly births: readonly (readonly number[])[];
+  readonly objects: readonly StoredObject[];
   readonly born: number;
   readonly vars: Named<Value>;
   readonly params: Named<Value>;
@@ -74,7 +72,8 @@ export interface Checkpoint<Raw = unknown> {
   readonly raw?: Raw;
 }
 
-interface StoredObject {
+/** The parts of one object, oldest first. */
+export interface StoredObject {
   readonly name: string;
   readonly births: Float64Array;
   readonly fields: readonly ({ readonly name: string; readonly values: Float64Array } & (
@@ -84,57 +83,14 @@ interface StoredObject {
     | { readonly kind: "link"; readonly target: string }
   ))[];
 }
-type StoredField = StoredObject["fields"][number];
+export type StoredField = StoredObject["fields"][number];
 
-type Stored = Omit<Portable, "instance" | "births"> & {
-  readonly release: string;
-  readonly objects: readonly StoredObject[];
-};
-
-function storedField({ schema }: Instance, { name, type }: Field, column: readonly Value[]): StoredField {
-  if (type.kind === "enum" || type.kind === "string") {
-    const codes = new Map<Value, number>();
-    for (const text of column) if (!codes.has(text)) codes.set(text, codes.size);
-    const values = new Float64Array(column.map((text) => codes.get(text) as number));
-    return { name, values, kind: "text", texts: [...codes.keys()] as string[] };
-  }
-  const values = new Float64Array(column as number[]);
-  if (type.kind === "part") return { name, values, kind: "link", target: schema.objects[type.object].name };
-  return { name, values, kind: type.kind === "bool" ? "bool" : "number" };
-}
-
-/** Every number is a real in it and every text a string, until it is fitted to a model. */
-function instanceOf(objects: readonly StoredObject[]): Instance {
-  const typeOf = (field: StoredField): Type =>
-    field.kind === "link"
-      ? { kind: "part", object: objects.findIndex(({ name }) => name === field.target) }
-      : { kind: ({ number: "real", bool: "bool", text: "string" } as const)[field.kind] };
-  const columnOf = (field: StoredField): Value[] => {
-    const numbers = Array.from(field.values);
-    if (field.kind === "text") return numbers.map((code) => field.texts[code]);
-    return field.kind === "bool" ? numbers.map(Boolean) : numbers;
-  };
-  return {
-    schema: {
-      objects: objects.map(({ name, fields }) => ({
-        name,
-        fields: fields.map((field) => ({ name: field.name, type: typeOf(field) })),
-      })),
-      equations: [],
-    },
-    tables: objects.map(({ births, fields }) => ({ size: births.length, columns: fields.map(columnOf) })),
-  };
-}
+type Stored = Portable & { readonly release: string };
 
 const checksumOf = (file: Uint8Array): number => crc32.buf(file.subarray(AT.format));
 
-export function writeCheckpoint({ release, portable: { instance, births, ...rest }, raw }: Checkpoint): Uint8Array {
-  const objects = instance.schema.objects.map(({ name, fields }, object) => ({
-    name,
-    births: new Float64Array(births[object]),
-    fields: fields.map((field, index) => storedField(instance, field, instance.tables[object].columns[index])),
-  }));
-  const [first, second] = [{ release, objects, ...rest } satisfies Stored, { raw }].map(pack);
+export function writeCheckpoint({ release, portable, raw }: Checkpoint): Uint8Array {
+  const [first, second] = [{ release, ...portable } satisfies Stored, { raw }].map(pack);
   const file = new Uint8Array(AT.sections + first.length + second.length);
   const header = new DataView(file.buffer);
   file.set(MAGIC);
@@ -165,11 +121,10 @@ export function readCheckpoint(file: Uint8Array, name: string): Checkpoint {
     );
   }
   const split = AT.sections + header.getUint32(AT.portableLength, true);
-  const { release, objects, ...rest } = unpack(file.subarray(AT.sections, split)) as Stored;
+  const { release, ...rest } = unpack(file.subarray(AT.sections, split)) as Stored;
   const clocks = rest.clocks.map((each) =>
     format === 1 ? { ...each, origin: new Float64Array(each.due.length) } : each,
   );
-  const births = objects.map((object) => Array.from(object.births));
-  const portable = { ...rest, clocks, instance: instanceOf(objects), births };
+  const portable = { ...rest, clocks };
   return { release, portable, ...(release === VERSION && (unpack(file.subarray(split)) as { raw: unknown })) };
 }

@@ -1,4 +1,5 @@
 // Going on from a checkpoint: exactly where its raw section fits, and otherwise from its portable one.
+
 import type { CompileOptions } from "../../compiler/compile.ts";
 import type { DataFiles } from "../../formats/data.ts";
 import { type Checkpoint, type Portable, readCheckpoint } from "../../formats/states/checkpoint.ts";
@@ -8,10 +9,11 @@ import { VERSION } from "../../model/version.ts";
 import { readable, snap } from "../../runtime/scheduling/instants.ts";
 import { type Prepared, prepare } from "../prepare.ts";
 import { Run, type RunOptions } from "../run.ts";
-import { fitInstance, fitVars, type Refuse } from "../states/conform.ts";
+import { fitVars, type Refuse } from "../states/conform.ts";
 import { lastMultiple } from "./hand-over.ts";
 import { Misfit } from "./image.ts";
 import { hashModel, hashProgram, type Raw } from "./raw.ts";
+import { fitObjects } from "./stored-objects.ts";
 
 export interface ResumeOptions extends Partial<Omit<RunOptions, "state">>, Pick<CompileOptions, "log" | "profile"> {
   /** The file's name, for messages. */
@@ -93,8 +95,7 @@ function obstacle(source: ModelAndData, { release, portable, raw }: Checkpoint<R
 /** In the model's own order of objects, fields and vars. */
 function fitted(model: Model, portable: Portable, refuse: Refuse): Portable {
   const foreign: Refuse = (message) => refuse(`this checkpoint is of another model: ${message}`);
-  // Equations are invariants, which need hold only at a sample.
-  const { instance, sources } = fitInstance({ ...model.schema, equations: [] }, portable.instance, foreign);
+  const objects = fitObjects(model.schema, portable.objects, foreign);
   const values = fitVars(model, portable.vars, foreign);
 
   const { start, update, step } = model.schedule;
@@ -112,8 +113,7 @@ function fitted(model: Model, portable: Portable, refuse: Refuse): Portable {
   }
   return {
     ...portable,
-    instance,
-    births: sources.map((source) => portable.births[source]),
+    objects,
     vars: model.vars.map(({ name }, index) => [name, values[index]]),
   };
 }

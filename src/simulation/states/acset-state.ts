@@ -12,7 +12,7 @@ import { Codes } from "../../runtime/store.ts";
 import type { Run } from "../run.ts";
 import { originOf, Streams } from "../streams.ts";
 import { defaulter, fitVars, type Refuse } from "./conform.ts";
-import type { InitialState } from "./states.ts";
+import { type InitialState, rowsBySlot } from "./states.ts";
 
 /** What a state's two files hold. It serves every run and setting of a model. */
 export interface StateFiles {
@@ -79,11 +79,7 @@ export function acsetFromRun(run: Run): Iterable<string> {
   const { schema } = run.prepared.model;
   const codes = new Codes(run.strings);
   const stored = schema.objects.map((_, object) => run.columns(object));
-  const rowOfSlot = stored.map(({ slots, births }) => {
-    const rows = new Int32Array(births.length);
-    for (let row = 0; row < slots.length; row++) rows[slots[row]] = row;
-    return rows;
-  });
+  const rowOfSlot = stored.map(({ slots, births }) => rowsBySlot(slots, births.length));
   const tables = stored.map(
     ({ slots, columns }, object): TableCells => ({
       size: slots.length,

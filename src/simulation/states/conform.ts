@@ -16,7 +16,12 @@ import { emptyState } from "../../reference/parts.ts";
 export type Refuse = (message: string, mend?: string) => Error;
 
 /** Where each of `wanted` is among `given`. */
-function align(wanted: readonly { name: string }[], given: readonly { name: string }[], what: string, refuse: Refuse) {
+export function align(
+  wanted: readonly { name: string }[],
+  given: readonly { name: string }[],
+  what: string,
+  refuse: Refuse,
+) {
   const extra = given.find(({ name }) => !wanted.some((other) => other.name === name));
   if (extra) throw refuse(`it has the ${what}${extra.name}, and the model does not`);
   return wanted.map(({ name }) => {
@@ -26,12 +31,7 @@ function align(wanted: readonly { name: string }[], given: readonly { name: stri
   });
 }
 
-/** `sources` says which of the given tables became each of the schema's. */
-export function fitInstance(
-  schema: Schema,
-  given: Instance,
-  refuse: Refuse,
-): { instance: Instance; sources: number[] } {
+export function fitInstance(schema: Schema, given: Instance, refuse: Refuse): Instance {
   const sources = align(schema.objects, given.schema.objects, "object ", refuse);
   const sort = (of: Schema, type: Type) =>
     type.kind === "part" ? `a link to ${of.objects[type.object].name}` : "an attribute";
@@ -51,10 +51,10 @@ export function fitInstance(
   const instance = { schema, tables };
   const [violation] = violations(instance);
   if (violation) throw refuse(violation);
-  return { instance, sources };
+  return instance;
 }
 
-function fitValue(name: string, type: AttributeType, value: unknown, refuse: Refuse): Value {
+export function fitValue(name: string, type: AttributeType, value: unknown, refuse: Refuse): Value {
   if (admits(type, value)) return value;
   throw refuse(`${name} cannot be ${brief(value)}, which is not ${describeType(type)}`);
 }

@@ -118,7 +118,7 @@ class DraftWorld implements Draft {
       return { size: parts[object].length, columns };
     });
     return {
-      instance: fitInstance(schema, { schema, tables }, refuse).instance,
+      instance: fitInstance(schema, { schema, tables }, refuse),
       births: this.tables.map((table) => [...table.keys()]),
       born: this.born,
       vars: fitVars(this.model, Object.entries(this.vars), refuse),

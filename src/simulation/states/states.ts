@@ -11,15 +11,16 @@ export function newStore({ schema, vars }: Model, strings: readonly string[], va
   return new Store(schema, encoded, codes);
 }
 
+/** For each of `count` slots, its place among those in use. */
+export function rowsBySlot(slots: Int32Array, count: number): Int32Array {
+  const rows = new Int32Array(count);
+  for (let row = 0; row < slots.length; row++) rows[slots[row]] = row;
+  return rows;
+}
+
 export function stateOf({ schema, vars }: Model, store: Store): State {
   const parts = store.tables.map((table) => table.parts());
-  const rows = parts.map((slots, object) => {
-    const rowOf = new Int32Array(store.tables[object].top + 1);
-    slots.forEach((slot, row) => {
-      rowOf[slot] = row;
-    });
-    return rowOf;
-  });
+  const rows = parts.map((slots, object) => rowsBySlot(slots, store.tables[object].top + 1));
   const tables = schema.objects.map(({ fields }, object) => ({
     size: parts[object].length,
     columns: fields.map(({ type }, field) => {
@@ -37,8 +38,10 @@ export function stateOf({ schema, vars }: Model, store: Store): State {
   };
 }
 
-/** What a run may start from. The parts of coded tables are born table by table. */
-export type InitialState = State | (CodedTables & Pick<State, "vars">);
+/** What a run may start from. Without `births`, the parts are born table by table. */
+export type InitialState =
+  | State
+  | (CodedTables & Pick<State, "vars"> & { readonly births?: readonly ArrayLike<number>[]; readonly born?: number });
 
 /** The state must be one of this model's schema. */
 export function storeOf(model: Model, strings: readonly string[], state: InitialState): Store {
@@ -49,7 +52,8 @@ export function storeOf(model: Model, strings: readonly string[], state: Initial
     const table = store.tables[object];
     table.reserve(size);
     table.size = table.top = size;
-    for (let row = 0; row < size; row++) table.births[row + 1] = isCoded ? ++store.born : state.births[object][row];
+    for (let row = 0; row < size; row++)
+      table.births[row + 1] = state.births ? state.births[object][row] : ++store.born;
     fields.forEach(({ type }, field) => {
       const shift = type.kind === "part" ? 1 : 0;
       const texts = isCoded && type.kind === "string" ? state.strings : undefined;
@@ -59,6 +63,6 @@ export function storeOf(model: Model, strings: readonly string[], state: Initial
       }
     });
   });
-  if (!isCoded) store.born = state.born;
+  store.born = state.born ?? store.born;
   return store;
 }
