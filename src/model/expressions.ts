@@ -1,5 +1,6 @@
 // Making, walking and rewriting checked expressions.
 import type { Schema, Type, Value } from "../algebra/csets/schema.ts";
+import { effects } from "./effects.ts";
 import type { Aggregate, Atom, Expr, Pattern } from "./model.ts";
 import type { Operator } from "./operators.ts";
 
@@ -47,7 +48,7 @@ export function mapPattern(pattern: Pattern, change: (expr: Expr) => Expr): Patt
     ...atom,
     fields: atom.fields.map(({ field, value }) => ({ field, value: change(value) })),
   }));
-  return { ...pattern, atoms, conditions: pattern.conditions.map(change) };
+  return { atoms, conditions: pattern.conditions.map(change), ...(pattern.overlap && { overlap: true }) };
 }
 
 export function mapChildren(expr: Expr, change: (child: Expr) => Expr): Expr {
@@ -90,23 +91,9 @@ export function contains(expr: Expr, test: (part: Expr) => boolean): boolean {
   return test(expr) || children(expr).some((child) => contains(child, test));
 }
 
-export const isRandom = (expr: Expr): boolean =>
-  contains(expr, (e) => e.kind === "random" || e.kind === "draw" || (e.kind === "aggregate" && e.op === "pick"));
-
-export const readsClock = (expr: Expr): boolean => contains(expr, (e) => e.kind === "time" || e.kind === "elapsed");
-
-const free = new WeakMap<Expr, ReadonlySet<number>>();
-
-/** The ids of the variables that `expr` reads and does not itself bind. */
-export function freeVariables(expr: Expr): ReadonlySet<number> {
-  const known = free.get(expr);
-  if (known) return known;
-  const ids = new Set(expr.kind === "variable" ? [expr.id] : children(expr).flatMap((c) => [...freeVariables(c)]));
-  if (expr.kind === "aggregate") for (const atom of expr.pattern.atoms) ids.delete(atom.id);
-  if (expr.kind === "bind") ids.delete(expr.variable.id);
-  free.set(expr, ids);
-  return ids;
-}
+export const isRandom = (expr: Expr): boolean => effects(expr).draws;
+export const readsClock = (expr: Expr): boolean => effects(expr).readsTime || effects(expr).readsElapsed;
+export const freeVariables = (expr: Expr): ReadonlySet<number> => effects(expr).variables;
 
 export function substitute(expr: Expr, values: ReadonlyMap<number, Expr>): Expr {
   if (expr.kind === "variable") return values.get(expr.id) ?? expr;

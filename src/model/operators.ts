@@ -6,11 +6,17 @@ export const FUNCTIONS = ["abs", "sqrt", "exp", "log", "sin", "cos", "tanh", "fl
 
 export const COMPARISONS: readonly string[] = ["==", "!=", "<", "<=", ">", ">="];
 
-/** `and`, `or`, `min` and `max` take two arguments, and `if` three. */
+/**
+ * `and`, `or`, `min` and `max` take two arguments, and `if` three. `otherwise` is the compiler's own: its first
+ * argument, or its second if the first fails.
+ */
 export type Operator =
   | ("if" | "or" | "and" | "not" | "==" | "!=" | "<" | "<=" | ">" | ">=")
   | ("+" | "-" | "*" | "/" | "%" | "^" | "negate" | "min" | "max")
-  | (typeof FUNCTIONS)[number];
+  | (typeof FUNCTIONS)[number]
+  /** A part's birth number, by which `a < b` compares parts. */
+  | "birth"
+  | "otherwise";
 
 /** A value that does not exist: an empty cell in an observable, and a run error anywhere else. */
 export class Missing extends Fault {}
@@ -31,7 +37,11 @@ export function modulo(a: number, b: number): number {
   return rest !== 0 && rest < 0 !== b < 0 ? rest + b : rest + 0;
 }
 
-function arithmetic(op: Exclude<Operator, "if" | "or" | "and" | "not" | "==" | "!=">, a: number, b: number): Value {
+function arithmetic(
+  op: Exclude<Operator, "if" | "or" | "and" | "not" | "==" | "!=" | "otherwise">,
+  a: number,
+  b: number,
+): Value {
   switch (op) {
     case "<":
       return a < b;
@@ -53,6 +63,9 @@ function arithmetic(op: Exclude<Operator, "if" | "or" | "and" | "not" | "==" | "
       return modulo(a, b);
     case "^":
       return a ** b;
+    // Where this is called, a part is its birth number.
+    case "birth":
+      return a;
     case "negate":
       return -a;
     case "min":
@@ -78,6 +91,8 @@ export function operate<A>(op: Operator, type: Type, args: readonly A[], value: 
       return value(args[0]) === value(args[1]);
     case "!=":
       return value(args[0]) !== value(args[1]);
+    case "otherwise":
+      throw new TypeError("only generated code recovers from a failure");
     default: {
       const [a, b] = args.map(value) as number[];
       const result = arithmetic(op, a, b);

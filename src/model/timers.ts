@@ -1,3 +1,4 @@
+import { FORMS } from "../random/distributions.ts";
 import type { Timer } from "./model.ts";
 
 /** A timer's delay, if it is one number for every match. */
@@ -12,3 +13,7 @@ export function isMultiple(time: number, unit: number): boolean {
   const ratio = time / unit;
   return Math.abs(ratio - Math.round(ratio)) <= 1e-12 * ratio;
 }
+
+/** Whether two of its clocks ring at the same instant with probability 0. */
+export const isContinuous = (timer: Timer): boolean =>
+  timer.kind === "rate" || (timer.kind === "drawn" && !FORMS[timer.distribution.form].discrete);

@@ -11,7 +11,7 @@ export interface Structure {
 /** A column of a table, or a structure that grows with the tables of its `members` and its `keys`. */
 export type CellShape =
   | { readonly column: ColumnType; readonly members: number; readonly keys?: undefined }
-  | { readonly make: (tables: readonly Table[]) => object; readonly members?: number; readonly keys?: number };
+  | { readonly make: () => object; readonly members?: number; readonly keys?: number };
 
 export interface Shape {
   /** Tables of the program's own, numbered after the store's. */
@@ -37,7 +37,7 @@ export class Memory {
     this.reals = new Float64Array(shape.reals);
     this.cells = shape.cells.map((cell) => {
       if ("column" in cell) return new cell.column(this.tables[cell.members].capacity);
-      const structure: Structure = cell.make(this.tables);
+      const structure: Structure = cell.make();
       if (cell.members !== undefined) structure.reserve?.(this.tables[cell.members].capacity);
       if (cell.keys !== undefined) structure.reserveKeys?.(this.tables[cell.keys].capacity);
       return structure;

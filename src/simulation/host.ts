@@ -1,7 +1,5 @@
 // The run's side of its generated programs: errors, logs, builders and functions written in TypeScript.
-import type { Setup } from "../compiler/compile.ts";
-import type { Site } from "../compiler/emit/emitter.ts";
-import type { Host } from "../compiler/host.ts";
+import type { FaultSite, Host, Setup } from "../compiler/program.ts";
 import { EVENTS, placeOf, REASONS, type Reason } from "../compiler/tally.ts";
 import { type Diagnostic, Fault, gistOf, InputError, RunError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
@@ -83,7 +81,7 @@ export class RunHost implements Host, Stage {
     this.streams = streams;
     this.random = streams.random;
     this.witness = streams.witness;
-    this.tally = new Float64Array(prepared.compiled.obstacles.tallySize);
+    this.tally = new Float64Array(prepared.compiled.plan.tallySize);
     this.held = new Uint8Array(this.model.blocks.length);
     this.spent = new Float64Array(prepared.options.profile ? this.model.rules.length + 1 : 0);
     this.charged = { rule: this.model.rules.length, since: 0 };
@@ -105,7 +103,7 @@ export class RunHost implements Host, Stage {
     return this.program?.now?.() ?? 0;
   }
 
-  locate(error: unknown, { name, place, atoms }: Site, births: number[]): unknown {
+  locate(error: unknown, { name, place, atoms }: FaultSite, births: number[]): unknown {
     const outOfMemory =
       error instanceof RangeError && /allocation failed|array length|maximum size/i.test(error.message);
     if (!(error instanceof Fault) && !outOfMemory) return error;

@@ -1,5 +1,5 @@
 // Reads all the data files of a model, once for all its runs.
-import type { Timetable } from "../compiler/emit/contacts.ts";
+import type { Timetable } from "../compiler/program.ts";
 import type { DataFiles } from "../formats/data.ts";
 import type { DataTable } from "../formats/tables/columns.ts";
 import type { Curves } from "../model/curve.ts";

@@ -1,6 +1,6 @@
 // A rule's matches with their clocks. A run only counts the matches of most rates, so a second program lists them.
-import type { Clock } from "../compiler/emit/inspection.ts";
-import { readsElapsed } from "../compiler/plan/clocks/rate-terms.ts";
+import type { Clock } from "../compiler/program.ts";
+import { readsElapsed } from "../model/effects.ts";
 import { apply, BOOL, constant, REAL } from "../model/expressions.ts";
 import type { Expr, Model } from "../model/model.ts";
 import { readable } from "../runtime/scheduling/instants.ts";

@@ -1,7 +1,8 @@
 // All that the runs of one model share: its generated programs and its data.
 import { type Compiled, type CompileOptions, compile } from "../compiler/compile.ts";
 import { costWarnings } from "../compiler/explain/costs.ts";
-import { explainPlans } from "../compiler/explain/explain.ts";
+import { explainPlan } from "../compiler/explain/explain.ts";
+import { planModel } from "../compiler/plan/index.ts";
 import type { Strategy } from "../compiler/plan/strategies.ts";
 import type { DataFiles } from "../formats/data.ts";
 import type { Diagnostic } from "../model/errors.ts";
@@ -23,12 +24,12 @@ export interface Prepared extends ModelInputs {
 export function prepare(model: Model, data: DataFiles = new Map(), options: CompileOptions = {}): Prepared {
   const inputs = readInputs(model, data);
   const compiled = compile(model, options);
-  const strategies = [...compiled.planner.strategies];
-  const warnings = [...costWarnings(compiled), ...inputs.dataWarnings];
+  const { strategies } = compiled.plan;
+  const warnings = [...costWarnings(model, compiled.plan), ...inputs.dataWarnings];
   return { model, data, options, compiled, ...inputs, strategies, warnings };
 }
 
 /** Each rule's span and plan, as text. */
 export function explain(model: Model): string {
-  return explainPlans(compile(model));
+  return explainPlan(model, planModel(model));
 }

@@ -1,8 +1,7 @@
 // One run of a prepared model. Looking at it, and stopping to look, never change where it goes.
 
 import type { Value } from "../algebra/csets/schema.ts";
-import type { Dynamics } from "../compiler/compile.ts";
-import type { Clock } from "../compiler/emit/inspection.ts";
+import type { Clock, Dynamics } from "../compiler/program.ts";
 import { placeOf } from "../compiler/tally.ts";
 import { type Checkpoint, type Origin, type Portable, writeCheckpoint } from "../formats/states/checkpoint.ts";
 import { type Diagnostic, InputError, RunError } from "../model/errors.ts";
@@ -10,11 +9,11 @@ import { show } from "../model/show.ts";
 import type { State } from "../model/state.ts";
 import { VERSION } from "../model/version.ts";
 import { Memory } from "../runtime/memory.ts";
+import { multiplesBy } from "../runtime/scheduling/calendar.ts";
 import { EventScheduler } from "../runtime/scheduling/events.ts";
 import { readable, snap } from "../runtime/scheduling/instants.ts";
 import type { Scheduler } from "../runtime/scheduling/scheduler.ts";
 import { StepScheduler } from "../runtime/scheduling/steps.ts";
-import { multiplesBy } from "../runtime/structures/calendar.ts";
 import {
   deltaColumns,
   giveRecord,

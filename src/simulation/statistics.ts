@@ -38,12 +38,10 @@ export function statsOf({ model, compiled }: Prepared, { tally }: RunHost, ended
       chance: count("chance"),
       no_completion: count("no_completion"),
     };
-    const obstacles =
-      rejected.no_completion === 0
-        ? []
-        : compiled.obstacles.all
-            .filter((obstacle) => obstacle.rule === rule && tally[obstacle.place] > 0)
-            .map(({ text, place }) => ({ text, count: tally[place] }));
+    const { firing, obstacles: first } = compiled.plan.dynamics.rules[rule];
+    const obstacles = (firing.completion?.obstacles ?? [])
+      .map((text, i) => ({ text, count: tally[first + i] }))
+      .filter(({ count }) => count > 0);
     const off = pattern.conditions.some((condition) => condition.kind === "constant" && condition.value === false);
     const [fired, nulls, largestHazard] = [count("fired"), count("nulls"), count("hazard")];
     return { name, fired, rejected, obstacles, nulls, largestHazard, off };

@@ -1,5 +1,5 @@
 // The data files that follow the clock, in the model's own time: series, and the changes of contact lists.
-import type { Timetable } from "../compiler/emit/contacts.ts";
+import type { Timetable } from "../compiler/program.ts";
 import { type DataFiles, sourceOf } from "../formats/data.ts";
 import { type ContactList, readContacts } from "../formats/networks/contacts.ts";
 import { readSeries } from "../formats/tables/series.ts";

@@ -12,7 +12,7 @@ const costsOf = (rule) => prepare(modelOf(`${SCHEMA}  rule r { ${rule} }`)).warn
 test("a rule is shown as its span, with I forgetting what is set", () => {
   const text = explain(
     modelOf(`${SCHEMA}
-      rule catch { keep p: Person(sick = false)  delete Germ(in = p)  forbid Town  create Town  set p.sick = true  timer DiscreteHazard(2) }`),
+      rule catch { keep p: Person(sick = false)  delete Germ(in = p)  forbid Town  create Town  set p.sick = true  ties together  timer DiscreteHazard(2) }`),
   );
   expect(text).toMatch(
     /L +p: Person\(sick = false\), Germ\(in = p\)\n +I +p: Person\n +R +p: Person\(sick = true\), Town\n/,
@@ -80,4 +80,10 @@ test.each([
 ])("blocks and observables are warned of too: %s", (text, why) => {
   const messages = prepare(modelOf(`${SCHEMA}  ${text}`)).warnings.map(({ message }) => message);
   expect(messages).toEqual(why ? [expect.stringContaining(why)] : []);
+});
+
+test("each of two rules that share a slow view is warned of", () => {
+  const rule = (name) => `rule ${name} { keep p: Person  timer ContinuousHazard(abs(p.x - mood)) }`;
+  const messages = prepare(modelOf(`${SCHEMA}  ${rule("a")}  ${rule("b")}`)).warnings.map(({ message }) => message);
+  expect(messages).toEqual([expect.stringMatching(/^rule a slows/), expect.stringMatching(/^rule b slows/)]);
 });

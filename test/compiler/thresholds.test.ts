@@ -38,7 +38,7 @@ test.each([
     init { create ${limits.map((limit) => `A(limit = ${text(limit)})`)} }
     ${levels.map((level, i) => `at ${i + 1} { set level = ${text(level)} }`).join("  ")}`);
   const prepared = prepare(model);
-  expect(prepared.strategies).toContain("thresholds");
+  expect(prepared.strategies).toContain("range index");
   const run = new Run(prepared, { seed: 1 });
   for (const [time, level] of [1, ...levels].entries()) {
     run.advance(time);

@@ -1,6 +1,6 @@
 // The referee sees only logged runs. They speak for the rest if no way of looking changes where a run goes.
 import { vi } from "vitest";
-import * as sharing from "../../src/compiler/emit/js/sharing.ts";
+import * as sharing from "../../src/compiler/emit/js/merging.ts";
 import { check } from "../../src/frontend/check/check.ts";
 import { parse } from "../../src/frontend/language/parse.ts";
 import { RunError } from "../../src/model/errors.ts";

@@ -5,7 +5,7 @@ import { dataPaths } from "../../src/formats/data.ts";
 import { Curve } from "../../src/model/curve.ts";
 import { show } from "../../src/model/show.ts";
 import { evaluate } from "../../src/reference/evaluate.ts";
-import { Calendar } from "../../src/runtime/structures/calendar.ts";
+import { Calendar } from "../../src/runtime/scheduling/calendar.ts";
 import { prepare } from "../../src/simulation/prepare.ts";
 import { Run } from "../../src/simulation/run.ts";
 import { libraryText } from "../support/library.ts";

@@ -1,23 +1,21 @@
 // Lowered expressions as JavaScript. A bool is a boolean there, and every other value is a number.
-
 import { seriesKey } from "../../model/curve.ts";
+import { effects, mayFail } from "../../model/effects.ts";
 import { Fault } from "../../model/errors.ts";
-import { contains, freeVariables, objectOf } from "../../model/expressions.ts";
+import { freeVariables, objectOf } from "../../model/expressions.ts";
 import type { Distribution, Expr, Series } from "../../model/model.ts";
 import { COMPARISONS, divide, exactInt, Missing, modulo } from "../../model/operators.ts";
 import { argumentFault, FORMS, type Form } from "../../random/distributions.ts";
 import type { Random } from "../../random/random.ts";
-import { isDrawable } from "../plan/matching/search.ts";
-import { type Memo, ownerTestedBy } from "../plan/matching/watchers.ts";
-import type { Mode } from "../plan/planner.ts";
+import { isDrawable, joinOf } from "../plan/matching/join-plan.ts";
+import { refOf } from "../plan/storage/storage.ts";
+import type { AggregateExpr, Definition, FieldExpr } from "../plan/terms.ts";
 import { componentSize } from "./components.ts";
 import { type Emitter, nameOf } from "./emitter.ts";
-import { block, type Code, numeral } from "./js/code.ts";
+import { assign, block, type Code, call, define, type Js, join, js, type Name, named, when } from "./js/code.ts";
+import { type ExpressionWriter, eachMatch, tryDraws } from "./matching/join.ts";
 import type { Projections } from "./matching/projections.ts";
-import { eachMatch, type Reader, type Scope, tryDraws } from "./matching/search.ts";
-import { totalOf } from "./storage/holders.ts";
-
-type Of<K extends Expr["kind"]> = Extract<Expr, { kind: K }>;
+import { readField, totalOf } from "./storage/structures.ts";
 
 function checkedDraw(form: Form, random: Random, a: number, b: number): number {
   const fault = argumentFault(form, a, b);
@@ -35,260 +33,286 @@ function present(value: number): number {
   return value;
 }
 
-export function memoCell(g: Emitter, memo: Memo): string {
-  return g.unit.once(memo, () => g.unit.real());
-}
+export const memoCell = ({ module }: Emitter, memo: number): Js => module.once(`memo ${memo}`, () => module.real());
 
-export function curveOf({ unit }: Emitter, series: Series): string {
+export function curveOf({ module }: Emitter, series: Series): Name {
   const key = seriesKey(series);
-  return unit.once(key, () => unit.bind("curve", `H.curves.get(${unit.constant(key)})`));
+  return module.once(key, () => module.bind("curve", js`H.curves.get(${module.constant(key)})`));
 }
 
-export interface Options {
-  /** The variables whose parts a block may have deleted by now. */
+interface Surroundings {
+  /** In a block: the variables whose parts it may have deleted by now. */
   readonly mayBeGone?: ReadonlySet<number>;
-  /** The place of each `delta` in the host's `deltas`. */
+  /** In an observable: the place of each `delta` in the host's `deltas`. */
   readonly deltas?: ReadonlyMap<Expr, number>;
-  /** Links that have names of their own in the function that is being written. */
-  readonly projections?: Projections;
-  /** In a search: the variables that stay the same throughout, and names for the fields that are read of them. */
-  readonly outer?: { readonly ids: ReadonlySet<number>; readonly names: Map<string, string> };
+  readonly projections?: readonly Projections[];
+  /** In a search: the variables that are loop invariants, and names for the fields that are read of them. */
+  readonly invariants?: { readonly ids: ReadonlySet<number>; readonly reads: Map<string, { name: Name; value: Js }> };
 }
 
-export class Expressions implements Scope {
-  readonly g: Emitter;
-  readonly mode: Mode;
-  private readonly options: Options;
+export class Expressions implements ExpressionWriter {
+  readonly emitter: Emitter;
+  private readonly around: Surroundings;
 
-  constructor(g: Emitter, mode: Mode, options: Options = {}) {
-    this.g = g;
-    this.mode = mode;
-    this.options = options;
+  constructor(emitter: Emitter, around: Surroundings = {}) {
+    this.emitter = emitter;
+    this.around = around;
   }
 
-  /** An expression of the model, lowered first. */
-  stated(expr: Expr): string {
-    return this.value(this.g.planner.lower(expr, this.mode));
+  projecting(projections: Projections): this {
+    return new Expressions(this.emitter, {
+      ...this.around,
+      projections: [projections, ...(this.around.projections ?? [])],
+    }) as this;
   }
 
-  statedNumber(expr: Expr): string {
-    return this.number(this.g.planner.lower(expr, this.mode));
+  isPart(table: number, slot: Js): Js {
+    // In a block, a slot may be set aside for a part that its statement has yet to make.
+    return this.around.mayBeGone ? js`${this.emitter.birth(table, slot)} !== 0` : this.emitter.alive(table, slot);
   }
 
-  number(expr: Expr): string {
-    if (expr.kind === "constant") return this.g.literal(expr.type, expr.value);
-    return expr.type.kind === "bool" ? `(${this.value(expr)} ? 1 : 0)` : this.value(expr);
+  defineAll(definitions: readonly Definition[]): Code {
+    return definitions.map(({ variable, value }) => define(nameOf(variable), this.value(value)));
   }
 
-  draw({ form, args }: Distribution): string {
+  /** Statements that set `place` to `value`, or to NaN where that fails. */
+  attempt(place: Js, value: Expr, times?: Js): Code {
+    const statement = assign(place, times ? js`${times} * ${this.value(value)}` : this.value(value));
+    return mayFail(value) ? [block("try", statement), block("catch", assign(place, "NaN"))] : statement;
+  }
+
+  number(expr: Expr): Js {
+    if (expr.kind === "constant") return this.emitter.encode(expr.type, expr.value);
+    return expr.type.kind === "bool" ? js`(${this.value(expr)} ? 1 : 0)` : this.value(expr);
+  }
+
+  draw({ form, args }: Distribution): Js {
+    const { module } = this.emitter;
     const values = args.map((arg) => this.value(arg));
     const fixed = args.flatMap((arg) => (arg.kind === "constant" ? [Number(arg.value)] : []));
     const isSound = fixed.length === args.length && !argumentFault(FORMS[form], fixed[0], fixed[1]);
-    if (isSound) return `${this.g.unit.constant(FORMS[form].draw)}(R, ${values.join(", ")})`;
-    return this.g.risky(checkedDraw, this.g.unit.constant(FORMS[form]), "R", ...values);
+    return isSound
+      ? module.call(FORMS[form].draw, "R", ...values)
+      : module.call(checkedDraw, module.constant(FORMS[form]), "R", ...values);
   }
 
-  value(expr: Expr): string {
-    const { g } = this;
-    const stored = (number: string) => (expr.type.kind === "bool" ? `(${number} !== 0)` : number);
+  value(expr: Expr): Js {
+    const { emitter } = this;
+    const { module } = emitter;
+    const decoded = (number: Js) => (expr.type.kind === "bool" ? js`(${number} !== 0)` : number);
     switch (expr.kind) {
       case "constant":
-        return typeof expr.value === "boolean" ? String(expr.value) : g.literal(expr.type, expr.value);
+        return typeof expr.value === "boolean" ? String(expr.value) : this.number(expr);
       case "variable": {
         const name = nameOf(expr);
-        if (expr.type.kind !== "part" || !this.options.mayBeGone?.has(expr.id)) return name;
-        return g.risky(living, `${g.births(objectOf(expr))}[${name}]`, name, g.unit.constant(expr.name));
+        if (expr.type.kind !== "part" || !this.around.mayBeGone?.has(expr.id)) return name;
+        return module.call(living, emitter.birth(objectOf(expr), name), name, module.constant(expr.name));
       }
       case "var":
-        return stored(this.global(expr.index));
-      case "field": {
-        const named = this.options.projections?.apply(expr);
-        if (named?.kind === "variable") return nameOf(named);
-        const read = g.read({ table: expr.object, field: expr.field }, this.value(expr.of));
-        const { outer } = this.options;
-        if (expr.of.kind !== "variable" || !outer?.ids.has(expr.of.id)) return stored(read);
-        if (!outer.names.has(read)) outer.names.set(read, g.unit.fresh("outer"));
-        return stored(outer.names.get(read) as string);
-      }
+        return decoded(this.global(expr.index));
+      case "field":
+        return decoded(this.field(expr));
       case "apply":
         return this.apply(expr);
       case "aggregate":
-        return this.call("search", expr, (inner) => inner.aggregate(expr));
+        return this.outline("search", expr, (inner) => inner.aggregate(expr));
       case "bind":
-        return this.call("bind", expr, (inner) => [
-          `const ${nameOf(expr.variable)} = ${inner.value(expr.value)};`,
-          `return ${inner.value(expr.body)};`,
-        ]);
+        return this.outline("bind", expr, (inner) => [inner.defineAll([expr]), js`return ${inner.value(expr.body)};`]);
       case "time":
-        return g.now;
+        return emitter.now;
       case "elapsed":
-        return g.elapsed;
+        return emitter.elapsed;
       case "random":
         return "R.uniform()";
       case "draw":
         return this.draw(expr.distribution);
       case "series":
-        return `${curveOf(g, expr.series)}.at(${this.value(expr.of)})`;
+        return js`${curveOf(emitter, expr.series)}.at(${this.value(expr.of)})`;
       case "delta":
-        return g.risky(present, `H.deltas[${this.options.deltas?.get(expr)}]`);
+        return module.call(present, js`H.deltas[${this.around.deltas?.get(expr) as number}]`);
       case "component_size":
-        return componentSize(g, expr, this.value(expr.of), this.mode === "observed");
+        return componentSize(emitter, expr, this.value(expr.of), this.around.deltas !== undefined);
       case "function": {
-        const args = expr.args.map((arg) => this.number(arg));
-        g.risks++;
-        return stored(
-          `H.call(${g.unit.constant(expr)}, [${args.join(", ")}], ${expr.bound ? this.value(expr.bound) : "Infinity"})`,
-        );
+        const bound = expr.bound ? this.value(expr.bound) : Infinity;
+        return decoded(js`H.call(${module.constant(expr)}, [${expr.args.map((arg) => this.number(arg))}], ${bound})`);
       }
     }
   }
 
-  global(index: number): string {
-    const { g } = this;
-    const plan = g.layout.globals[index];
+  global(index: number): Js {
+    const { emitter } = this;
+    const plan = emitter.plan.globals[index];
     switch (plan.kind) {
       case "var":
-        return `V[${index}]`;
+        return js`V[${index}]`;
       case "size":
-        return `${g.table(plan.table)}.size`;
+        return js`${emitter.table(plan.table)}.size`;
       case "total":
-        return totalOf(g, plan.view);
+        return totalOf(emitter, emitter.view(plan.watcher));
       case "memo": {
         // NaN stands for a fault, which only a reader may raise.
-        const cell = memoCell(g, plan.memo);
-        g.risks++;
-        return `(${cell} === ${cell} ? ${cell} : memo${plan.memo.id}())`;
+        const cell = memoCell(emitter, plan.watcher);
+        return js`(${cell} === ${cell} ? ${cell} : ${named("memo", plan.watcher)}())`;
       }
     }
   }
 
-  private call(prefix: string, expr: Expr, body: (inner: Expressions) => Code): string {
-    const { unit } = this.g;
+  private field(expr: FieldExpr): Js {
+    const { emitter } = this;
+    const { projections = [], invariants } = this.around;
+    const projected = projections.reduce<Name | undefined>((name, each) => name ?? each.nameOf(expr), undefined);
+    if (projected) return projected;
+    const [ref, part] = [refOf(expr), this.value(expr.of)];
+    const value = expr.type.kind === "part" ? emitter.follow(ref, part) : readField(emitter, ref, part);
+    if (expr.of.kind !== "variable" || !invariants?.ids.has(expr.of.id)) return value;
+    const key = `${expr.of.id} ${expr.field}`;
+    const read = invariants.reads.get(key) ?? { name: emitter.module.fresh("invariant"), value };
+    invariants.reads.set(key, read);
+    return read.name;
+  }
+
+  /** A call of a new function of the expression's variables. */
+  private outline(stem: string, expr: Expr, body: (inner: Expressions) => Code): Js {
     const ids = [...freeVariables(expr)];
     const parameters = ids.map((id) => nameOf({ id }));
     // The JavaScript engine would read them again for each match.
-    const steady = expr.kind === "aggregate" ? ids.filter((id) => !this.options.mayBeGone?.has(id)) : [];
-    const outer = { ids: new Set(steady), names: new Map<string, string>() };
-    this.g.risks++;
-    const code = body(new Expressions(this.g, this.mode, { ...this.options, projections: undefined, outer }));
-    const reads = [...outer.names].map(([read, name]) => `const ${name} = ${read};`);
-    return `${unit.define(unit.fresh(prefix), parameters, reads, code)}(${parameters.join(", ")})`;
+    const steady = expr.kind === "aggregate" ? ids.filter((id) => !this.around.mayBeGone?.has(id)) : [];
+    const invariants: Surroundings["invariants"] = { ids: new Set(steady), reads: new Map() };
+    const code = body(new Expressions(this.emitter, { ...this.around, projections: [], invariants }));
+    const reads = [...invariants.reads.values()].map(({ name, value }) => define(name, value));
+    return call(this.emitter.module.define(stem, parameters, reads, code), ...parameters);
   }
 
-  private apply(expr: Of<"apply">): string {
+  private apply(expr: Extract<Expr, { kind: "apply" }>): Js {
     const { op, type, args } = expr;
-    const { g } = this;
-    const owner = ownerTestedBy(g.layout, expr);
-    if (owner) return `(${g.owned({ table: owner.object, field: owner.field }, this.value(owner.of))} !== 0)`;
+    const { module } = this.emitter;
+    if (op === "otherwise") {
+      const [tried, fallback] = args;
+      return this.outline(op, expr, (inner) => [
+        block("try", js`return ${inner.value(tried)};`),
+        block("catch", js`return ${inner.value(fallback)};`),
+      ]);
+    }
     // A count that is compared with a constant can stop once it is past it.
     const bound = COMPARISONS.includes(op) ? args.find((arg) => arg.kind === "constant")?.value : undefined;
     const enough = typeof bound === "number" ? Math.floor(bound) + 1 : undefined;
     const [a, b, c] = args.map((arg) =>
       arg.kind === "aggregate" && arg.op === "count"
-        ? this.call("search", arg, (inner) => inner.count(arg, enough))
+        ? this.outline("search", arg, (inner) => inner.count(arg, enough))
         : this.value(arg),
     );
-    const exact = (code: string) => (type.kind === "int" ? g.risky(exactInt, code) : `(${code})`);
+    const exact = (code: Js) => (type.kind === "int" ? module.call(exactInt, code) : js`(${code})`);
     switch (op) {
       case "if":
-        return `(${a} ? ${b} : ${c})`;
+        return js`(${a} ? ${b} : ${c})`;
       case "or":
-        return `(${a} || ${b})`;
+        return js`(${a} || ${b})`;
       case "and":
-        return `(${a} && ${b})`;
+        return js`(${a} && ${b})`;
       case "not":
-        return `!${a}`;
+        return js`!${a}`;
       case "==":
       case "!=":
-        return `(${a} ${op}= ${b})`;
+        return js`(${a} ${op}= ${b})`;
       case "<":
       case "<=":
       case ">":
       case ">=":
-        return `(${a} ${op} ${b})`;
+        return js`(${a} ${op} ${b})`;
       case "+":
       case "-":
       case "*":
-        return exact(`${a} ${op} ${b}`);
+        return exact(js`${a} ${op} ${b}`);
       case "/":
-        return args.some((arg) => arg.kind === "constant" && arg.value !== 0) ? `(${a} / ${b})` : g.risky(divide, a, b);
+        return args.some((arg) => arg.kind === "constant" && arg.value !== 0)
+          ? js`(${a} / ${b})`
+          : module.call(divide, a, b);
       case "%":
-        return g.risky(modulo, a, b);
+        return module.call(modulo, a, b);
       case "^":
-        return `Math.pow(${a}, ${b})`;
+        return js`Math.pow(${a}, ${b})`;
       case "negate":
-        return type.kind === "int" ? `(0 - ${a})` : `(- ${a})`;
+        return type.kind === "int" ? js`(0 - ${a})` : js`(- ${a})`;
       case "min":
       case "max":
-        return `Math.${op}(${a}, ${b})`;
+        return js`Math.${op}(${a}, ${b})`;
       case "floor":
       case "ceil":
       case "round":
-        return exact(`Math.${op}(${a})`);
+        return exact(js`Math.${op}(${a})`);
+      case "birth":
+        return this.emitter.birth(objectOf(args[0]), a);
       default:
-        return `Math.${op}(${a})`;
+        return js`Math.${op}(${a})`;
     }
   }
 
-  private count({ pattern }: Of<"aggregate">, enough?: number): Code {
-    const search = this.g.planner.searchOf(pattern);
-    const last = search.steps.at(-1);
-    const stop = enough !== undefined && search.after.length === 0 && `if (n >= ${numeral(enough)}) return n;`;
-    const isCheap = (condition: Expr) =>
-      !contains(condition, ({ kind }) => kind === "aggregate" || kind === "component_size");
-    if (!last || search.after.length > 0 || !last.conditions.every(isCheap)) {
-      return ["let n = 0;", eachMatch(this, search, ["n++;", stop]), "return n;"];
+  private count(expr: AggregateExpr, enough?: number): Code {
+    const plan = joinOf(expr);
+    const { steps, after } = plan;
+    const stop = enough !== undefined && after.length === 0 && js`if (n >= ${enough}) return n;`;
+    const last = steps.at(-1);
+    if (!last || after.length > 0 || last.conditions.some((condition) => effects(condition).searches)) {
+      return ["let n = 0;", eachMatch(this, plan, ["n++;", stop]), "return n;"];
     }
     // Adding the last tests up is quicker than branching on each, when their outcomes are a toss-up.
-    const steps = [...search.steps.slice(0, -1), { ...last, conditions: [] }];
-    const add = (value: Reader) => [
-      `n += ${last.conditions.map((condition) => `+${value(condition)}`).join(" & ") || "1"};`,
+    const add = (inner: Expressions) => [
+      js`n += ${join(
+        last.conditions.map((c) => js`+${inner.value(c)}`),
+        " & ",
+        1,
+      )};`,
       stop,
     ];
-    return ["let n = 0;", eachMatch(this, { ...search, steps }, add), "return n;"];
+    return [
+      "let n = 0;",
+      eachMatch(this, { ...plan, steps: steps.with(-1, { ...last, conditions: [] }) }, add),
+      "return n;",
+    ];
   }
 
-  private aggregate(expr: Of<"aggregate">): Code {
-    const { op, type, pattern, term } = expr;
-    const { g } = this;
-    const search = g.planner.searchOf(pattern);
-    const each = (body: (value: string) => Code) => eachMatch(this, search, (read) => body(term ? read(term) : ""));
-    const missing = () => `if (n === 0) throw new ${g.unit.constant(Missing)}("the ${op} of no matches has no value");`;
+  private aggregate(expr: AggregateExpr): Code {
+    const { op, type, term } = expr;
+    const { emitter } = this;
+    const { module } = emitter;
+    const plan = joinOf(expr);
+    const each = (...body: Code[]) =>
+      eachMatch<Expressions>(this, plan, (inner) => [term && define("term", inner.value(term)), body]);
+    const missing = () =>
+      js`if (n === 0) throw new ${module.constant(Missing)}("the ${op} of no matches has no value");`;
     switch (op) {
       case "exists":
-        return [each(() => "return true;"), "return false;"];
+        return [each("return true;"), "return false;"];
       case "count":
         return this.count(expr);
       case "sum":
+        if (type.kind !== "int") return ["let sum = 0;", each("sum += term;"), "return sum;"];
+        // Every partial sum is exact, in any order, just if the sum of the magnitudes is.
         return [
-          "let sum = 0;",
-          each((value) => `sum += ${value};`),
-          `return ${type.kind === "int" ? g.risky(exactInt, "sum") : "sum"};`,
+          "let sum = 0, size = 0;",
+          each("sum += term;", "size += Math.abs(term);"),
+          js`${module.call(exactInt, "size")};`,
+          "return sum;",
         ];
       case "mean":
-        return ["let sum = 0, n = 0;", each((value) => [`sum += ${value};`, "n++;"]), missing(), "return sum / n;"];
+        return ["let sum = 0, n = 0;", each("sum += term;", "n++;"), missing(), "return sum / n;"];
       case "min":
-      case "max": {
-        const start = `let best = ${op === "min" ? "" : "-"}Infinity, n = 0;`;
-        return [start, each((value) => [`best = Math.${op}(best, ${value});`, "n++;"]), missing(), "return best;"];
-      }
+      case "max":
+        return [
+          `let best = ${op === "min" ? "" : "-"}Infinity, n = 0;`,
+          each(`best = Math.${op}(best, term);`, "n++;"),
+          missing(),
+          "return best;",
+        ];
       case "pick":
         return [
-          isDrawable(g.layout, search) && tryDraws(this, search, (read) => `return ${read(term as Expr)};`),
+          isDrawable(emitter.plan, plan) &&
+            tryDraws<Expressions>(this, plan, (inner) => js`return ${inner.value(term as Expr)};`),
           "let chosen = 0, n = 0;",
-          each((value) => `if (R.uniform() * ++n < 1) chosen = ${value};`),
-          block("if (n === 0)", g.fault("pick has no match to choose from")),
+          each("if (R.uniform() * ++n < 1) chosen = term;"),
+          when("n === 0", emitter.fault("pick has no match to choose from")),
           "return chosen;",
         ];
     }
   }
-}
-
-/** Statements that set `name` to `value`, or to NaN where that fails. */
-export function attempt(g: Emitter, name: string, value: () => string): Code {
-  const before = g.risks;
-  const statement = `${name} = ${value()};`;
-  if (g.risks === before) return statement;
-  g.risks = before;
-  return [block("try", statement), block("catch", `${name} = NaN;`)];
 }

@@ -1,45 +1,34 @@
 // The functions that work out observables and invariants. They only look.
-
-import type { Place } from "../../model/errors.ts";
 import { children } from "../../model/expressions.ts";
 import type { Expr } from "../../model/model.ts";
+import type { DynamicsPlan, MeasurePlan } from "../plan/plan.ts";
+import type { Measures } from "../program.ts";
 import type { Emitter } from "./emitter.ts";
 import { Expressions } from "./expressions.ts";
+import { type Js, js } from "./js/code.ts";
 
-export interface Measures {
-  /** Each gives a value's code, or NaN or undefined if it is missing. Inner deltas come before those that read them. */
-  readonly deltas: (() => number | undefined)[];
-  readonly observables: (() => number | undefined)[];
-  readonly invariants: (() => number | undefined)[];
-}
-
-export function emitMeasures(g: Emitter): Record<keyof Measures, string> {
-  const { observables, invariants } = g.layout.model;
+export function emitMeasures(emitter: Emitter<DynamicsPlan>): Record<keyof Measures, Js> {
+  const { plan, module } = emitter;
   const places = new Map<Expr, number>();
-  const scope = new Expressions(g, "observed", { deltas: places });
-  const define = (name: string, place: Place, expr: Expr, mayBeMissing: boolean) => {
-    const value = () => `return ${scope.number(expr)};`;
-    const body = () => (mayBeMissing ? `try { ${value()} } catch (error) { return H.missing(error); }` : value());
-    return g.unit.define(g.unit.fresh("measure"), [], g.guard({ name, place }, [], body));
+  const scope = new Expressions(emitter, { deltas: places });
+  const measure = ({ subject, value }: MeasurePlan, mayBeMissing = true) => {
+    const result = js`return ${scope.number(value)};`;
+    const body = mayBeMissing ? js`try { ${result} } catch (error) { return H.missing(error); }` : result;
+    return module.define("measure", [], emitter.guard(subject, [], body));
   };
-  const lower = (name: string, place: Place, expr: Expr) => {
-    g.planner.subject = { name, place };
-    return g.planner.lower(expr, "observed");
-  };
-  const deltas: string[] = [];
-  const columns = observables.map(({ name: column, place, value }) => {
-    const name = `observable ${column}`;
+  const deltas: Js[] = [];
+  const observables = plan.observables.map((observable) => {
     const findDeltas = (expr: Expr): void => {
       children(expr).forEach(findDeltas);
       if (expr.kind === "delta" && !places.has(expr))
-        places.set(expr, deltas.push(define(name, place, expr.of, true)) - 1);
+        places.set(expr, deltas.push(measure({ ...observable, value: expr.of })) - 1);
     };
-    const lowered = lower(name, place, value);
-    findDeltas(lowered);
-    return define(name, place, lowered, true);
+    findDeltas(observable.value);
+    return measure(observable);
   });
-  const claims = invariants.map(({ place, condition }) =>
-    define("this invariant", place, lower("this invariant", place, condition), false),
-  );
-  return { deltas: `[${deltas}]`, observables: `[${columns}]`, invariants: `[${claims}]` };
+  return {
+    deltas: js`[${deltas}]`,
+    observables: js`[${observables}]`,
+    invariants: js`[${plan.invariants.map((each) => measure(each, false))}]`,
+  };
 }

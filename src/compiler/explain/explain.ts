@@ -1,47 +1,36 @@
 // Each rule's span and plan, in the model's own terms.
-
-import { children, readsClock } from "../../model/expressions.ts";
+import { readsClock } from "../../model/expressions.ts";
 import type { Atom, Expr, Flow, Model, Rule } from "../../model/model.ts";
 import { show, showAtom, showTimer } from "../../model/show.ts";
-import type { Compiled } from "../compile.ts";
-import type { Clocks, RulePlan } from "../plan/clocks/plan.ts";
-import { type FlowPlan, planFlow } from "../plan/flows/flows.ts";
-import type { Completion } from "../plan/matching/completion.ts";
-import { type MatchSet, overRoots } from "../plan/matching/matches.ts";
-import type { Node } from "../plan/matching/product.ts";
-import { thresholdOf } from "../plan/matching/reads.ts";
-import type { Search } from "../plan/matching/search.ts";
-import type { View } from "../plan/matching/watchers.ts";
-import type { TurnPlan } from "../plan/passes/turns.ts";
-import type { Planner } from "../plan/planner.ts";
-import { costsOf, tableName } from "./costs.ts";
+import { productsOf } from "../plan/clocks/direct-method.ts";
+import type { FlowPlan } from "../plan/flows/flows.ts";
+import type { CompletionPlan } from "../plan/matching/completion.ts";
+import { type AccessPath, type Join, joinOf } from "../plan/matching/join-plan.ts";
+import type { MatchSet } from "../plan/matching/matches.ts";
+import { nodesOf, type ProductNode } from "../plan/matching/product.ts";
+import { isView, type MaterializedView, rangeOf } from "../plan/matching/watchers.ts";
+import { type DynamicsPlan, type Plan, type RulePlan, walk } from "../plan/plan.ts";
+import type { AggregateExpr } from "../plan/terms.ts";
+import { ruleCosts, tableName, watchersOf } from "./costs.ts";
 
-type Line = readonly [label: string, text: string | false | undefined];
+type ExplainLine = readonly [label: string, text: string | false | undefined];
 
 const listOf = (items: readonly string[]) => items.join(", ") || "(empty)";
 
-function spanLines(model: Model, rule: Rule): Line[] {
+function spanLines(model: Model, rule: Rule): ExplainLine[] {
   const { atoms, conditions, overlap } = rule.pattern;
   const text = (expr: Expr | undefined) => expr && show(model, expr);
   const kept = atoms.filter(({ id }) => !rule.deleted.includes(id));
-  const setOn = (atom: Atom) =>
+  const writesTo = ({ id }: Atom) =>
     rule.assignments.flatMap(({ target, op, value }) =>
-      op === "=" && target.kind === "field" && target.of.kind === "variable" && target.of.id === atom.id
-        ? [{ field: target.field, value, target }]
+      target.kind === "field" && target.of.kind === "variable" && target.of.id === id
+        ? [{ field: target.field, op, value, target }]
         : [],
     );
+  const setOn = (atom: Atom) => writesTo(atom).filter(({ op }) => op === "=");
   // I forgets what the rule sets, and R states it anew.
   const unchanged = (atom: Atom) =>
-    atom.fields.filter(
-      ({ field }) =>
-        !rule.assignments.some(
-          ({ target }) =>
-            target.kind === "field" &&
-            target.field === field &&
-            target.of.kind === "variable" &&
-            target.of.id === atom.id,
-        ),
-    );
+    atom.fields.filter(({ field }) => !writesTo(atom).some((write) => write.field === field));
   const inSpan = new Set<Expr>(kept.flatMap(setOn).map(({ target }) => target));
   const created = rule.creations.map(
     ({ count, atom }) => `${count ? `${text(count)} of ` : ""}${showAtom(model, atom)}`,
@@ -56,10 +45,10 @@ function spanLines(model: Model, rule: Rule): Line[] {
         ...created,
       ]),
     ],
-    ...conditions.map((condition): Line => ["when", text(condition)]),
-    ...rule.lets.map(({ variable, value }): Line => ["let", `${variable.name} = ${text(value)}`]),
+    ...conditions.map((condition): ExplainLine => ["when", text(condition)]),
+    ...rule.lets.map(({ variable, value }): ExplainLine => ["let", `${variable.name} = ${text(value)}`]),
     ...rule.assignments.map(
-      ({ target, op, value }): Line => ["set", !inSpan.has(target) && `${text(target)} ${op} ${text(value)}`],
+      ({ target, op, value }): ExplainLine => ["set", !inSpan.has(target) && `${text(target)} ${op} ${text(value)}`],
     ),
     ["dangling", rule.dangling && `${rule.dangling} (${rule.dangling === "block" ? "DPO" : "SPO"})`],
     [
@@ -70,162 +59,141 @@ function spanLines(model: Model, rule: Rule): Line[] {
     [rule.choice?.kind ?? "", text(rule.choice?.value)],
     ["chance", text(rule.chance)],
     ["priority", text(rule.priority)],
+    ["ties", rule.ties],
     ["timer", showTimer(model, rule.timer)],
   ];
 }
 
-class Plans {
-  private readonly planner: Planner;
+const ACCESS_PATHS: Record<AccessPath["kind"], string> = {
+  scan: "by a scan",
+  view: "in a bag",
+  hop: "along a link",
+  lookup: "by a key",
+};
 
-  constructor(planner: Planner) {
-    this.planner = planner;
-  }
+const nameOf = (plan: DynamicsPlan, { name, object }: Atom) => name || tableName(plan, object);
 
-  lines(plan: RulePlan | TurnPlan): Line[] {
-    const { rooted, clock, completion } = "turn" in plan ? { ...plan, rooted: plan.own.rooted } : plan;
-    const determined = clock.atoms.filter(({ id }) => rooted.paths.has(id)).map((atom) => this.name(atom));
-    const roots = "turn" in plan ? [...clock.atoms.slice(0, 1), ...rooted.roots] : rooted.roots;
-    const rate = plan.rule.timer.kind === "rate" && "clocks" in plan ? [overRoots(rooted, plan.rule.timer.rate)] : [];
-    const counters = new Set(
-      [...rooted.conditions, ...rate].flatMap((c) => this.counters(this.planner.lower(c, "maintained"))),
-    );
-    return [
-      [
-        "roots",
-        listOf(roots.map((atom) => this.name(atom))) +
-          (determined.length > 0 ? `; links give ${listOf(determined)}` : ""),
-      ],
-      ...[...counters].map((text): Line => ["keeps", text]),
-      ["keeps", this.crosses(plan.rule) && "its roots in the order of their thresholds"],
-      ...("turn" in plan ? this.turn(plan) : this.clocks(plan.clocks)),
-      ["completion", completion && this.completion(completion)],
-    ];
-  }
+const joinText = (plan: DynamicsPlan, { steps }: Join) =>
+  steps.map(({ atom, access }) => `${nameOf(plan, atom)} ${ACCESS_PATHS[access.kind]}`).join(", then ") || "nothing";
 
-  flow(flow: Flow): Line[] {
-    const { layout } = this.planner;
-    const { model } = layout;
-    const { search, fixed } = layout.once<FlowPlan>(flow, () => planFlow(this.planner, flow, new Set()));
-    return [
-      ["keep", listOf(flow.pattern.atoms.map((atom) => showAtom(model, atom)))],
-      ...flow.pattern.conditions.map((condition): Line => ["when", show(model, condition)]),
-      ...flow.changes.map(({ target, by }): Line => ["change", `${show(model, target)} by ${show(model, by)}`]),
-      ["matches", `listed ${fixed ? "once" : "at each step"}: ${this.search(search)}`],
-    ];
-  }
+function completionText(plan: DynamicsPlan, { join, drawable, weighted, choice }: CompletionPlan): string {
+  if (join.steps.length === 0) return "given by links";
+  const drawn =
+    weighted === undefined
+      ? "drawn, and listed after a few misses"
+      : `drawn by ${choice?.kind === "prefer" ? "preference" : "weight"}`;
+  return `${drawable ? drawn : "listed"}: ${joinText(plan, join)}`;
+}
 
-  private crosses({ place }: Rule): boolean {
-    return this.planner.watchers.some(({ subject, reads }) => subject.place === place && reads.some(thresholdOf));
-  }
+/** The counters and indexes that a rule's clocks read, and the aggregates that have none. */
+function upkeepLines(plan: DynamicsPlan, { clocks }: RulePlan): ExplainLine[] {
+  const watchers = watchersOf(plan, clocks);
+  const nodes = clocks.kind === "direct method" ? productsOf(clocks).flatMap(({ trees }) => nodesOf(trees)) : [];
+  const counters = watchers
+    .filter(isView)
+    .filter(({ id, structure }) => !structure.endsWith("bag") && !nodes.some(({ view }) => view === id));
+  const texts = counters.map(({ table, total, fold, relay }) => {
+    const where = "kind" in total ? "" : ` on each ${tableName(plan, total.table)}`;
+    return `a ${fold ? `${fold} over` : "counter of"} ${tableName(plan, relay?.edges.steps[0].atom.object ?? table)} parts${where}`;
+  });
+  const matching = clocks.kind === "direct method" ? clocks.terms : clocks;
+  walk([matching, watchers], (node) => {
+    const expr = node as AggregateExpr;
+    if (expr.kind === "aggregate" && expr.pattern.atoms.length > 0)
+      texts.push(`no counter for a ${expr.op}, which searches ${joinText(plan, joinOf(expr))}`);
+  });
+  if (watchers.some(({ reads }) => reads.some(rangeOf))) texts.push("its roots in the order of their thresholds");
+  return [...new Set(texts)].map((text) => ["keeps", text]);
+}
 
-  private name({ name, object }: Atom): string {
-    return name || tableName(this.planner.layout, object);
-  }
-
-  private counter({ table: members, total, fold, relay }: View): string {
-    const table = relay?.link.table ?? members;
-    const { layout } = this.planner;
-    const where = "kind" in total ? "" : ` on each ${tableName(layout, total.table)}`;
-    return `a ${fold ? `${fold} over` : "counter of"} ${tableName(layout, table)} parts${where}`;
-  }
-
-  private counters(expr: Expr): string[] {
-    const { layout } = this.planner;
-    const plan =
-      expr.kind === "var"
-        ? layout.globals[expr.index]
-        : expr.kind === "field" && layout.plan({ table: expr.object, field: expr.field });
-    const own = plan && plan.kind === "total" ? [this.counter(plan.view)] : [];
-    const searched =
-      expr.kind === "aggregate"
-        ? [`no counter for a ${expr.op}, which searches ${this.search(this.planner.searchOf(expr.pattern))}`]
-        : [];
-    return [...own, ...searched, ...children(expr).flatMap((child) => this.counters(child))];
-  }
-
-  private search({ steps }: Search): string {
-    const ways = { scan: "by a scan", bag: "in a bag", hop: "along a link", lookup: "by a key" };
-    return steps.map(({ atom, access }) => `${this.name(atom)} ${ways[access.kind]}`).join(", then ") || "nothing";
-  }
-
-  private completion({ search, drawable, weighted }: Completion): string {
-    if (search.steps.length === 0) return "given by links";
-    return `${weighted ? `drawn by ${weighted.fold ? "preference" : "weight"}` : drawable ? "drawn, and listed after a few misses" : "listed"}: ${this.search(search)}`;
-  }
-
-  private tree({ atom, view, children: arms }: Node): string {
-    const holder = `${view.weight ? "a sum tree" : "a bag"} of ${this.name(atom)}`;
-    return arms.length === 0 ? holder : `${holder}, each with ${arms.map((arm) => this.tree(arm)).join(" and ")}`;
-  }
-
-  private set({ listing }: MatchSet): Line {
-    return ["matches", listing ? "listed in a table of tuples" : "one slot for each root"];
-  }
-
-  private clocks(clocks: Clocks): Line[] {
-    switch (clocks.kind) {
-      case "raced": {
-        const [first] = clocks.terms;
-        const nulls = "product" in first ? first.product.residual.length : 0;
-        const counted = (trees: readonly Node[]) =>
-          trees.map((tree) => this.tree(tree)).join(", times ") || "there is one";
-        return [
-          ...clocks.terms.map(
-            (term, i): Line =>
-              "set" in term
-                ? this.set(term.set)
-                : [i === 0 ? "matches" : "plus", `counted: ${counted(term.product.trees)}`],
-          ),
-          ["null events", nulls > 0 && `${nulls} condition${nulls > 1 ? "s are" : " is"} tested on each draw`],
-          ["clocks", `one rate for the rule${clocks.rebounder ? ", thinned as it follows time" : ""}`],
-          [
-            "hoisted",
-            clocks.terms.some(({ scale }) => scale.kind !== "constant") && "what reads no atom scales the total",
-          ],
-        ];
-      }
-      case "hazards":
-        return [this.set(clocks.set), ["clocks", `a heap${readsClock(clocks.rate) ? ", thinned for each match" : ""}`]];
-      case "delays":
-        return [this.set(clocks.set), ["clocks", clocks.fixed === undefined ? "a heap" : "a first-in first-out queue"]];
-      case "immediate":
-        return [this.set(clocks.set), ["clocks", "none: it fires at once"]];
+function clockLines(plan: DynamicsPlan, { clocks }: RulePlan): ExplainLine[] {
+  const slots = ({ listing }: MatchSet): ExplainLine => [
+    "matches",
+    listing ? "listed in a table of tuples" : "one slot for each root",
+  ];
+  const tree = ({ atom, view, children }: ProductNode): string => {
+    const holder = `${(plan.watchers[view] as MaterializedView).weight ? "a sum tree" : "a bag"} of ${nameOf(plan, atom)}`;
+    return children.length === 0 ? holder : `${holder}, each with ${children.map(tree).join(" and ")}`;
+  };
+  switch (clocks.kind) {
+    case "direct method": {
+      const nulls = productsOf(clocks)[0]?.residual.length ?? 0;
+      return [
+        ...clocks.terms.map(
+          (term, i): ExplainLine =>
+            "set" in term
+              ? slots(term.set)
+              : [
+                  i === 0 ? "matches" : "plus",
+                  `counted: ${term.product.trees.map(tree).join(", times ") || "there is one"}`,
+                ],
+        ),
+        ["null events", nulls > 0 && `${nulls} condition${nulls > 1 ? "s are" : " is"} tested on each draw`],
+        ["clocks", `one rate for the rule${clocks.onBoundChange === undefined ? "" : ", thinned as it follows time"}`],
+        [
+          "hoisted",
+          clocks.terms.some(({ scale }) => scale.kind !== "constant") && "what reads no atom scales the total",
+        ],
+      ];
     }
-  }
-
-  private turn({ turn, own }: TurnPlan): Line[] {
-    const counted = turn.kind === "rate" && turn.counted;
-    const found =
-      own.search.steps.length === 0 ? "tested" : counted ? "counted" : `searched (${this.search(own.search)})`;
-    const kept =
-      turn.kind === "delays"
-        ? "a due time for each match"
-        : turn.kind === "rate" && turn.set
-          ? "a start time for each match"
-          : "none kept";
-    return [
-      ["matches", `${found} at the agent's turn`],
-      ["clocks", kept],
-    ];
+    case "per match":
+      return [slots(clocks.set), ["clocks", `a heap${readsClock(clocks.rate) ? ", thinned for each match" : ""}`]];
+    case "delays":
+      return [slots(clocks.set), ["clocks", clocks.fixed === undefined ? "a heap" : "a first-in first-out queue"]];
+    case "immediate":
+      return [slots(clocks.set), ["clocks", "none: it fires at once"]];
+    case "turns": {
+      const { timer, own } = clocks;
+      const found =
+        own.join.steps.length === 0
+          ? "tested"
+          : timer.kind === "rate" && timer.counted
+            ? "counted"
+            : `searched (${joinText(plan, own.join)})`;
+      return [
+        ["matches", `${found} at the agent's turn`],
+        ["clocks", timer.set ? `a ${timer.kind === "rate" ? "start" : "due"} time for each match` : "none kept"],
+      ];
+    }
   }
 }
 
-export function explainPlans(compiled: Compiled): string {
-  const { planner } = compiled;
-  const { model } = planner.layout;
-  const plans = new Plans(planner);
-  const costs = costsOf(compiled);
-  const format = (lines: readonly Line[]) =>
+function planLines(model: Model, plan: DynamicsPlan, rule: RulePlan): ExplainLine[] {
+  const { clocks, firing } = rule;
+  const basis = rule.atoms.slice(0, rule.basis);
+  const roots = clocks.kind === "turns" ? [...basis.slice(0, 1), ...clocks.own.roots] : firing.roots;
+  const determined = basis.filter(({ id }) => !roots.some((root) => root.id === id));
+  const names = (atoms: readonly Atom[]) => listOf(atoms.map((atom) => nameOf(plan, atom)));
+  return [
+    ["roots", names(roots) + (determined.length > 0 ? `; links give ${names(determined)}` : "")],
+    ...upkeepLines(plan, rule),
+    ...clockLines(plan, rule),
+    ["completion", firing.completion && completionText(plan, firing.completion)],
+    ...ruleCosts(model, plan, rule).map(({ message, mend }): ExplainLine => ["slow", `${message} (${mend})`]),
+  ];
+}
+
+function flowLines(model: Model, plan: DynamicsPlan, { name, pattern, changes }: Flow): ExplainLine[] {
+  const { join, fixed } = plan.flows
+    .flatMap(({ flows }) => flows)
+    .find(({ subject }) => subject.name === `flow ${name}`) as FlowPlan;
+  return [
+    ["keep", listOf(pattern.atoms.map((atom) => showAtom(model, atom)))],
+    ...pattern.conditions.map((condition): ExplainLine => ["when", show(model, condition)]),
+    ...changes.map(({ target, by }): ExplainLine => ["change", `${show(model, target)} by ${show(model, by)}`]),
+    ["matches", `listed ${fixed ? "once" : "at each step"}: ${joinText(plan, join)}`],
+  ];
+}
+
+export function explainPlan(model: Model, { dynamics }: Plan): string {
+  const format = (lines: readonly ExplainLine[]) =>
     lines.flatMap(([label, text]) => (text ? [`  ${label.padEnd(11)} ${text}`] : []));
-  const rules = compiled.plans.map((plan) => {
-    const slow = costs[plan.index].map(({ message, mend }): Line => ["slow", `${message} (${mend})`]);
-    return [
-      `rule ${plan.rule.name}`,
-      ...format(spanLines(model, plan.rule)),
-      "  --",
-      ...format([...plans.lines(plan), ...slow]),
-    ].join("\n");
-  });
-  const flows = model.flows.map((flow) => [`flow ${flow.name}`, ...format(plans.flow(flow))].join("\n"));
-  return [`update ${model.schedule.update}`, ...rules, ...flows].join("\n\n");
+  const rules = dynamics.rules.map((rule) => [
+    rule.subject.name,
+    ...format(spanLines(model, model.rules[rule.index])),
+    "  --",
+    ...format(planLines(model, dynamics, rule)),
+  ]);
+  const flows = model.flows.map((flow) => [`flow ${flow.name}`, ...format(flowLines(model, dynamics, flow))]);
+  return [[`update ${model.schedule.update}`], ...rules, ...flows].map((lines) => lines.join("\n")).join("\n\n");
 }

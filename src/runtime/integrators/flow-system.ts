@@ -18,7 +18,7 @@ export interface Terms {
 }
 
 /** A real field, or a var as a column with one slot in use. */
-export interface Quantity {
+export interface FlowingColumn {
   column(): Float64Array;
   /** By slot, and all 0 between uses. */
   rates(): Float64Array;
@@ -37,7 +37,7 @@ export type Trouble = (Finding | { kind: "chatter"; index: number }) & {
 
 export interface Wiring {
   readonly flows: readonly Terms[];
-  readonly quantities: readonly Quantity[];
+  readonly quantities: readonly FlowingColumn[];
   readonly readsTime: boolean;
   moveTo(time: number): void;
   /** Called once for each kind of trouble with each quantity. It throws if the run cannot go on. */

@@ -1,13 +1,13 @@
 // A flow's term may switch on and off between the times at which an integrator looks. These find where to look.
 import type { Interval } from "../scheduling/intervals.ts";
-import { type Hazard, rangeOf } from "../scheduling/thinning.ts";
+import { rangeOf, type TimeFunction } from "../scheduling/thinning.ts";
 
 /** A switch is placed to within this share of the step. */
 const FINEST = 1e-10;
 const PROBES = 100_000;
 
 /** Adds the `times` at which a condition or a whole number may change: it is constant where its interval is a point. */
-export function findSwitches(value: Hazard, from: number, to: number, times: number[]): void {
+export function findSwitches(value: TimeFunction, from: number, to: number, times: number[]): void {
   const finest = Math.max(FINEST * (to - from), 4 * Number.EPSILON * to);
   const pending: Interval[] = [[from, to]];
   for (let probes = 0; probes < PROBES && pending.length > 0; probes++) {

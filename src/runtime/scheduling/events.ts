@@ -1,6 +1,6 @@
 // `update events`: time jumps to the next thing due.
 import type { Model } from "../../model/model.ts";
-import { multiplesBy } from "../structures/calendar.ts";
+import { multiplesBy } from "./calendar.ts";
 import { snap } from "./instants.ts";
 import { Scheduler, type Stage, type Timed } from "./scheduler.ts";
 

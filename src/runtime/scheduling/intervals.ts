@@ -33,9 +33,9 @@ function inverse([low, high]: Interval): Interval {
 }
 
 function power(base: Interval, [c, d]: Interval): Interval {
-  const isWhole = c === d && Number.isInteger(c);
-  if (isWhole && c % 2 !== 0) return c > 0 ? hull(base[0] ** c, base[1] ** c) : inverse(power(base, [-c, -c]));
-  const [a, b] = isWhole ? abs(base) : base;
+  const isInteger = c === d && Number.isInteger(c);
+  if (isInteger && c % 2 !== 0) return c > 0 ? hull(base[0] ** c, base[1] ** c) : inverse(power(base, [-c, -c]));
+  const [a, b] = isInteger ? abs(base) : base;
   return a < 0 ? EVERYTHING : hull(a ** c, a ** d, b ** c, b ** d);
 }
 
@@ -60,6 +60,8 @@ const highest = (a: Interval, b: Interval): Interval => [Math.max(a[0], b[0]), M
 
 export const OPERATIONS: Record<Exclude<Operator, "if" | "and" | "or">, (a: Interval, b: Interval) => Interval> = {
   not,
+  birth: () => EVERYTHING,
+  otherwise: () => EVERYTHING,
   "==": equal,
   "!=": (a, b) => not(equal(a, b)),
   "<": less,

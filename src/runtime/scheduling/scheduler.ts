@@ -2,7 +2,7 @@
 import { Fault } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Model } from "../../model/model.ts";
-import { Calendar, type Timetables } from "../structures/calendar.ts";
+import { Calendar, type Timetables } from "./calendar.ts";
 
 /** The generated program, as a scheduler drives it. Each call that changes the state leaves the step whole. */
 export interface Timed {

@@ -1,6 +1,6 @@
 // The stepped regimes: time advances by Δ, and within a step it stands at the step's end.
 import type { Model } from "../../model/model.ts";
-import { multiplesBy } from "../structures/calendar.ts";
+import { multiplesBy } from "./calendar.ts";
 import { snap } from "./instants.ts";
 import { Scheduler, type Stage, type Timed } from "./scheduler.ts";
 

@@ -1,7 +1,7 @@
 // A rate that follows the clock is sampled by thinning: candidates come at a rate that bounds it over a window,
 // and each is kept with the ratio of the true rate to that bound. No pulse is missed, and there is no step error.
 import { Fault } from "../../model/errors.ts";
-import { EVERYTHING, type Interval } from "./intervals.ts";
+import { EVERYTHING, type Interval, OPERATIONS } from "./intervals.ts";
 
 export function checkedRate(rate: number): number {
   if (rate >= 0 && rate < Infinity) return rate;
@@ -17,19 +17,33 @@ const NEGLIGIBLE = 1e-8;
 /** How many intervals may be tried in a hunt for the time at which a rate goes bad. */
 const PROBES = 100;
 
-export interface Hazard {
+export interface TimeFunction {
   at(time: number): number;
   over(from: number, to: number): Interval;
 }
 
+/**
+ * The factor of a rate that follows time, given the `signs` of the other factors: bit 0 if they are positive for some
+ * match, and bit 1 if negative. With both, it gives some match a negative rate wherever it is not 0.
+ */
+export function withSign(factor: TimeFunction, signs: number): TimeFunction {
+  if (signs === 1) return factor;
+  const { negate, abs } = OPERATIONS;
+  const turn = (range: Interval) => negate(signs === 2 ? range : abs(range, range), range);
+  return {
+    at: (time) => -(signs === 2 ? factor.at(time) : Math.abs(factor.at(time))),
+    over: (from, to) => turn(factor.over(from, to)),
+  };
+}
+
 /** The window that `open` chose last. */
-export class Window {
+export class ThinningWindow {
   end = Infinity;
   bound = 0;
   width = 1;
 
   /** A window from `now` in which few of the candidates of `clocks` such clocks are wasted. It tries `width` first. */
-  open(hazard: Hazard, now: number, width: number, clocks: number): void {
+  open(hazard: TimeFunction, now: number, width: number, clocks: number): void {
     const rate = hazard.at(now);
     if (rate === Infinity) throw new Fault(UNBOUNDED);
     checkedRate(rate);
@@ -56,7 +70,7 @@ export class Window {
   }
 }
 
-export function rangeOf(hazard: Hazard, from: number, to: number): Interval {
+export function rangeOf(hazard: TimeFunction, from: number, to: number): Interval {
   try {
     return hazard.over(from, to);
   } catch {
@@ -64,7 +78,7 @@ export function rangeOf(hazard: Hazard, from: number, to: number): Interval {
   }
 }
 
-function isBad(hazard: Hazard, time: number): boolean {
+function isBad(hazard: TimeFunction, time: number): boolean {
   try {
     checkedRate(hazard.at(time));
     return false;
@@ -74,7 +88,7 @@ function isBad(hazard: Hazard, time: number): boolean {
 }
 
 /** Intervals can reach below 0 when the rate does not, so only a time at which it really is bad counts. */
-function firstBadTime(hazard: Hazard, from: number, to: number): number | undefined {
+function firstBadTime(hazard: TimeFunction, from: number, to: number): number | undefined {
   const pending: Interval[] = [[from, to]];
   let bad: number | undefined;
   for (let probes = 0; probes < PROBES && pending.length > 0; probes++) {

@@ -28,7 +28,7 @@ export class Bag {
 }
 
 /** A bag whose members leave only just after being drawn, so that it need not keep each one's position. */
-export class Urn {
+export class UnindexedBag {
   items = NO_INTS;
   size = 0;
   /** The place of the member that was drawn last. */

@@ -1,14 +1,13 @@
 // What a run remembers beside its state, taken from one program by names and given to another.
-import type { Dynamics } from "../../compiler/compile.ts";
-import type { Clock } from "../../compiler/emit/inspection.ts";
-import { readsElapsed } from "../../compiler/plan/clocks/rate-terms.ts";
+import type { Clock, Dynamics } from "../../compiler/program.ts";
 import { COUNT_NAMES, EVENTS, placeOf } from "../../compiler/tally.ts";
 import type { Portable, SavedClocks } from "../../formats/states/checkpoint.ts";
+import { readsElapsed } from "../../model/effects.ts";
 import { contains } from "../../model/expressions.ts";
 import type { Model, Rule } from "../../model/model.ts";
 import { show } from "../../model/show.ts";
+import { multiplesBy } from "../../runtime/scheduling/calendar.ts";
 import { snap } from "../../runtime/scheduling/instants.ts";
-import { multiplesBy } from "../../runtime/structures/calendar.ts";
 import type { RunHost } from "../host.ts";
 import type { Prepared } from "../prepare.ts";
 
@@ -70,7 +69,12 @@ function tallyPlaces({ model: { rules }, compiled }: Prepared): [string, number]
     ...rules.flatMap(({ name }, rule) =>
       COUNT_NAMES.map((of): [string, number] => [`${name} ${of}`, placeOf(rule, of)]),
     ),
-    ...compiled.obstacles.all.map(({ rule, text, place }): [string, number] => [`${rules[rule].name}: ${text}`, place]),
+    ...compiled.plan.dynamics.rules.flatMap(({ index, firing, obstacles }) =>
+      (firing.completion?.obstacles ?? []).map((text, i): [string, number] => [
+        `${rules[index].name}: ${text}`,
+        obstacles + i,
+      ]),
+    ),
   ];
 }
 

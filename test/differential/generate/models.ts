@@ -1,6 +1,6 @@
 // A whole random model, as `.rules` text in pieces that can be dropped one by one.
 
-import { FEW } from "../../../src/compiler/emit/clocks/race.ts";
+import { FEW_CHANNELS } from "../../../src/compiler/plan/clocks/clocks.ts";
 import { changesOf } from "../../../src/compiler/plan/storage/changes.ts";
 import { check } from "../../../src/frontend/check/check.ts";
 import { parse } from "../../../src/frontend/language/parse.ts";
@@ -114,7 +114,7 @@ export function randomModel(seed: number, family: Family): { pieces: Piece[]; of
 
   const schedule = randomSchedule(new Dice(seed + 2 ** 32), family);
   // The engine samples among its rates in another way when there are more than a few.
-  const rates = many && family === "events" && seed % 2 === 0 ? FEW + 1 : 0;
+  const rates = many && family === "events" && seed % 2 === 0 ? FEW_CHANNELS + 1 : 0;
   const isBarred = (text: string) => graph && rewires(check([...frame, ...declarations(text)]));
   const rulePiece = (i: number): Piece => {
     const { text, rule } = livelyRule(c, frame, state, family);

@@ -1,159 +1,109 @@
-// Clocks that ring after a delay. Those due at one instant ring as one round; one alone fires directly.
-
+// The sampler of clocks that ring after a delay: a queue if the delay is fixed, and otherwise a heap.
 import { Fault } from "../../../model/errors.ts";
-import type { Timer } from "../../../model/model.ts";
-import { FORMS } from "../../../random/distributions.ts";
+import { isContinuous } from "../../../model/timers.ts";
 import { later } from "../../../runtime/scheduling/instants.ts";
 import { Heap } from "../../../runtime/structures/heap.ts";
 import { Queue } from "../../../runtime/structures/queue.ts";
-import type { Basics, Clocks } from "../../plan/clocks/plan.ts";
-import { bindPaths, type Context, charge, nextStream } from "../context.ts";
+import type { DelayClocks } from "../../plan/clocks/clocks.ts";
+import type { DynamicsPlan, RulePlan } from "../../plan/plan.ts";
+import type { Emitter } from "../emitter.ts";
 import { Expressions } from "../expressions.ts";
-import { type Inspection, inspectSlots } from "../inspection.ts";
-import { block, type Code, dispatch } from "../js/code.ts";
-import { bindRoots, emitMatches } from "../matching/matches.ts";
-import { fire } from "./firing.ts";
-import { type Contest, Field } from "./race.ts";
-import type { Rounds } from "./rounds.ts";
-
-export type DelayClocks = Extract<Clocks, { kind: "delays" }>;
+import { assign, type Code, define, type Js, js, run, when } from "../js/code.ts";
+import { bindRoots } from "../matching/matches.ts";
+import { fireAlone } from "./firing.ts";
+import { prepareFiring } from "./rounds.ts";
+import { charge, nextStream, type Sampler, type SamplerContext, slotAccess } from "./sampler.ts";
 
 function checkedDelay(delay: number, mayBeEndless: boolean): number {
   if (delay >= 0 && (mayBeEndless || delay < Infinity)) return delay;
   throw new Fault(`a delay must be finite and not negative, and this one is ${delay}`);
 }
 
-const isContinuous = (timer: Timer) => timer.kind === "drawn" && !FORMS[timer.distribution.form].discrete;
-const isFixed = (timer: Timer) => timer.kind === "delay" || (timer.kind === "drawn" && !isContinuous(timer));
+/** Where the random time is kept from which fixed delays have led to the present, if there can be one. */
+export const originOf = ({ plan, module }: Emitter<DynamicsPlan>): Js | undefined =>
+  plan.origins ? module.once("origin", () => module.real()) : undefined;
 
-/** Where the origin of the present time is kept, if fixed delays can start at random times. */
-function originOf({ model, g }: Context): string | undefined {
-  const timers = model.rules.map(({ timer }) => timer);
-  const mixes = timers.some(isFixed) && timers.some((timer) => timer.kind === "rate" || isContinuous(timer));
-  return mixes && model.schedule.update === "events" ? g.unit.once("origin", () => g.unit.real()) : undefined;
-}
-
-/** Statements that work out `delay` and `due` for a clock that starts now. */
-export function startDelay(context: Context, plan: Basics, { set, timer }: DelayClocks): Code {
-  const { index, rooted, clock } = plan;
-  const { g } = context;
-  const scope = new Expressions(g, "ring");
-  const delay = timer.kind === "delay" ? scope.value(timer.delay) : scope.draw(timer.distribution);
-  const inherited = [bindPaths(g, rooted), `inherited = H.inherits(${index}, ${g.birthsOf(clock.atoms)});`];
+/** Statements that declare `delay` and `due` for a clock that starts now. */
+export function startDelay(
+  emitter: Emitter<DynamicsPlan>,
+  rule: RulePlan,
+  { set, timer }: Pick<DelayClocks, "set" | "timer">,
+): Code {
+  const { module, now } = emitter;
+  const { resumed } = emitter.plan.options;
+  const scope = new Expressions(emitter);
+  // An exponential of rate 0 never rings.
+  const delay = module.call(
+    checkedDelay,
+    timer.kind === "delay" ? scope.value(timer.delay) : scope.draw(timer.distribution),
+    `${isContinuous(timer)}`,
+  );
+  const inherits = js`inherited = H.inherits(${rule.index}, ${emitter.birthsOf(rule.atoms.slice(0, rule.basis))});`;
   return [
-    context.resumed && ["let inherited = false;", block("if (H.inherits)", inherited)],
-    timer.kind === "drawn" && nextStream(context, index, set.roots[0]),
-    // An exponential of rate 0 never rings.
-    `const delay = ${context.resumed ? "inherited ? Infinity : " : ""}${g.risky(checkedDelay, delay, `${isContinuous(timer)}`)};`,
-    `const due = ${isContinuous(timer) ? `${g.now} + delay` : `${g.unit.constant(later)}(${g.now}, delay, ${originOf(context) ?? 0})`};`,
+    resumed && ["let inherited = false;", when("H.inherits", scope.defineAll(set.paths), inherits)],
+    timer.kind === "drawn" && nextStream(emitter, rule.index, set.roots[0]),
+    define("delay", resumed ? js`inherited ? Infinity : ${delay}` : delay),
+    define("due", isContinuous(timer) ? js`${now} + delay` : module.call(later, now, "delay", originOf(emitter) ?? 0)),
   ];
 }
 
-export class Delays {
-  private readonly context: Context;
-  private readonly rounds: () => Rounds;
-  private readonly field: Field;
-  private readonly alone = new Map<number, Code>();
-  private readonly together = new Map<number, Code>();
-  private readonly drains: Code[] = [];
+export function delaySampler(context: SamplerContext, rule: RulePlan, clocks: DelayClocks): Sampler {
+  const { emitter, writes, channels } = context;
+  const { module, now } = emitter;
+  const { set, fixed } = clocks;
+  const { index } = rule;
+  const stale = channels.delays.invalidate(index);
+  const held = module.structure(
+    fixed === undefined ? "heap" : "queue",
+    () => (fixed === undefined ? new Heap() : new Queue(fixed)),
+    set.table,
+  );
+  const started = emitter.logs && js`${module.column("started", set.table, Float64Array)}[slot]`;
+  const origin = !isContinuous(clocks.timer) && originOf(emitter);
+  const origins = origin && module.column("origin", set.table, Float64Array);
+  const start =
+    fixed === undefined
+      ? [startDelay(emitter, rule, clocks), js`${held}.set(slot, due);`]
+      : js`${held}.start(slot, ${now}, ${origin || 0});`;
+  const hooks = {
+    set,
+    isEnabled: js`${module.bind("position", js`${held}.position`, set.table)}[slot] !== 0`,
+    enable: [start, origins && js`${origins}[slot] = ${origin};`, started && assign(started, now), stale],
+    disable: [js`${held}.remove(slot);`, stale],
+  };
 
-  constructor(context: Context, rounds: () => Rounds, count: number) {
-    this.context = context;
-    this.rounds = rounds;
-    this.field = new Field(context.g.unit, count);
-  }
+  // A clock that rang starts again if its match is still enabled once the step is done.
+  const named = [charge(emitter, index), bindRoots(emitter, set)];
+  const prepare = module.define(
+    "ring",
+    ["slot"],
+    named,
+    prepareFiring(context, rule),
+    writes.triggers.invalidateLater(set.watcher, "slot"),
+  );
+  const next = fixed === undefined ? js`${held}.times[1]` : js`${held}.next()`;
+  const drain =
+    fixed === undefined
+      ? js`while (${next} <= ${now}) ${prepare}(${held}.pop());`
+      : js`for (let i = 0, count = ${held}.takeDue(${now}), { slots } = ${held}; i < count; i++) ${prepare}(slots[i]);`;
+  const delay = {
+    next,
+    take: (slot: Js) => [js`${slot} = ${held}.pop();`, origins && js`${origin} = ${origins}[${slot}];`, stale],
+    fire: [named, fireAlone(context, rule), writes.triggers.invalidate(set.watcher, "slot")],
+    prepare: run(prepare, "slot"),
+    prepareAll: !channels.delays.many && run(module.define("ringAll", [], drain)),
+  };
 
-  add(plan: Basics, clocks: DelayClocks): Inspection {
-    const { context } = this;
-    const { g, writes } = context;
-    const { set, fixed } = clocks;
-    const { index } = plan;
-    const { stale } = this.field;
-    const held = g.unit.structure("clocks", () => (fixed === undefined ? new Heap() : new Queue(fixed)), set.table);
-    const started = g.logs && `${g.unit.column("started", set.table, Float64Array)}[slot]`;
-    const has = `${g.unit.bind("position", `${held}.position`, set.table)}[slot] !== 0`;
-    const origin = isFixed(clocks.timer) && originOf(context);
-    const origins = origin && g.unit.column("origin", set.table, Float64Array);
-    const start = () =>
-      fixed === undefined
-        ? [startDelay(context, plan, clocks), `${held}.set(slot, due);`]
-        : `${held}.start(slot, ${g.now}, ${origin || 0});`;
-    emitMatches(writes, set, {
-      has,
-      enter: () => [start(), origins && `${origins}[slot] = ${origin};`, started && `${started} = ${g.now};`, stale],
-      leave: [`${held}.remove(slot);`, stale],
-    });
-
-    // A clock that rang starts again if its match is still enabled once the step is whole.
-    const { triggers } = writes;
-    const again = triggers.later(set.watcher, "slot");
-    const prepare = g.unit.define(
-      `gather${index}`,
-      ["slot"],
-      charge(context, index),
-      bindRoots(g, set),
-      this.rounds().prepare(plan),
-      again,
-    );
-    const next = fixed === undefined ? `${held}.times[1]` : `${held}.next()`;
-    const [rung, rule] = this.rung();
-    this.field.add(next, [
-      `${rung} = ${held}.pop();`,
-      `${rule} = ${index};`,
-      origins && `${origin} = ${origins}[${rung}];`,
-      stale,
-    ]);
-    this.alone.set(index, [
-      charge(context, index),
-      bindRoots(g, set),
-      fire(context, plan),
-      triggers.touch(set.watcher, "slot"),
-    ]);
-    this.together.set(index, `${prepare}(slot);`);
-    const drain =
-      fixed === undefined
-        ? `while (${next} <= ${g.now}) ${prepare}(${held}.pop());`
-        : `for (let i = 0, count = ${held}.takeDue(${g.now}), { slots } = ${held}; i < count; i++) ${prepare}(slots[i]);`;
-    if (!this.field.many) this.drains.push(`${g.unit.define(`drain${index}`, [], drain)}();`);
-
-    const fields = [
-      `clock.due = ${held}.timeOf(slot);`,
-      started && `clock.started = ${started};`,
-      origins && `clock.origin = ${origins}[slot];`,
-    ];
-    const restore = [
-      `${held}.set(slot, clock.due ?? ${held}.timeOf(slot));`,
-      started && `${started} = clock.started ?? ${started};`,
-      origins && `${origins}[slot] = clock.origin ?? 0;`,
-      stale,
-    ];
-    return { ...inspectSlots(context, plan, set, has, fields, fixed === undefined && restore), held: `${held}.size` };
-  }
-
-  /** An expression for when the next clock is due, and a statement that rings all that are due now. */
-  finish(): Pick<Contest, "due" | "ring" | "origin"> {
-    const { g } = this.context;
-    const { next, first } = this.field.earliest(g.now);
-    const origin = originOf(this.context);
-    if (this.field.entries.length === 0) return { due: next, ring: [], origin };
-    const [rung, rule] = this.rung();
-    const take = [first, `const slot = ${rung};`];
-    const gather = dispatch(rule, this.together);
-    const rest = this.field.many ? block(`while (${next} <= ${g.now})`, take, gather) : this.drains;
-    const round = g.unit.define("round", ["slot"], gather, rest, "commitRound();");
-    const ring = g.unit.define(
-      "ring",
-      [],
-      take,
-      `if (${next} <= ${g.now}) return ${round}(slot);`,
-      dispatch(rule, this.alone),
-    );
-    return { due: next, ring: `${ring}();`, origin };
-  }
-
-  /** Where the slot and the rule of the clock that was taken last are left. */
-  private rung(): [string, string] {
-    const { unit } = this.context.g;
-    return unit.once("rung", () => [unit.int(), unit.int()]);
-  }
+  const fields = [
+    js`clock.due = ${held}.timeOf(slot);`,
+    started && js`clock.started = ${started};`,
+    origins && js`clock.origin = ${origins}[slot];`,
+  ];
+  const restore = fixed === undefined && [
+    js`${held}.set(slot, clock.due ?? ${held}.timeOf(slot));`,
+    started && js`${started} = clock.started ?? ${started};`,
+    origins && js`${origins}[slot] = clock.origin ?? 0;`,
+    stale,
+  ];
+  return { hooks: [hooks], delay, ...slotAccess(emitter, rule, hooks, fields, restore), count: js`${held}.size` };
 }

@@ -1,250 +1,209 @@
-// A rule whose matches race as one channel. A draw that fails a condition across its roots is a null event.
-// After a long streak of those the matches are listed, and the rule sleeps on their exact total until
-// something that it reads changes. A bad factor is settled by listing too: it is an error only on a real match.
-
+// The sampler of a rule whose matches race as one channel. A draw that fails a condition across its roots is a null
+// event. After 64 of those in a row, rejection sampling falls back to enumerating the matches, and the rule sleeps on
+// their exact total until something that it reads changes. A negative or failing factor is settled by enumerating
+// too, since it is an error only if a real match has such a rate.
 import { contains } from "../../../model/expressions.ts";
 import type { Expr } from "../../../model/model.ts";
-import { checkedRate, Window } from "../../../runtime/scheduling/thinning.ts";
-import type { Basics, Raced } from "../../plan/clocks/plan.ts";
-import { isGlobal } from "../../plan/matching/terms.ts";
-import type { Watcher } from "../../plan/matching/watchers.ts";
-import { tallied } from "../../tally.ts";
-import { bindPaths, type Context, charge, subjectOf } from "../context.ts";
-import { attempt, Expressions } from "../expressions.ts";
-import type { Inspection } from "../inspection.ts";
-import { block, type Code } from "../js/code.ts";
-import { drawnRoots } from "../matching/product.ts";
-import { allOf, eachMatch } from "../matching/search.ts";
-import { addShares, type Candidates, candidatesOf } from "../passes/candidates.ts";
-import { fire } from "./firing.ts";
-import type { Field } from "./race.ts";
-import { emitHazard } from "./rate-bounds.ts";
+import { checkedRate, ThinningWindow, withSign } from "../../../runtime/scheduling/thinning.ts";
+import type { DirectMethod } from "../../plan/clocks/direct-method.ts";
+import type { Join } from "../../plan/matching/join-plan.ts";
+import type { RulePlan } from "../../plan/plan.ts";
+import { tallied } from "../emitter.ts";
+import { Expressions } from "../expressions.ts";
+import { assign, block, type Code, call, firstOf, type Js, join, js, named, run, when } from "../js/code.ts";
+import { allOf, eachMatch } from "../matching/join.ts";
+import { addShares, type TermCode, termCode } from "./candidates.ts";
+import { fireAlone } from "./firing.ts";
+import { timeFunction } from "./rate-bounds.ts";
+import { charge, type Sampler, type SamplerContext } from "./sampler.ts";
 
-const [DRAWING, ASLEEP, DOUBTFUL] = [0, 1, 2];
-/** The first streak of null events after which listing is tried, with a budget in proportion. */
+const [DRAWING, ASLEEP, ENUMERATING] = [0, 1, 2];
+/** The first streak of null events after which enumerating is tried, with a budget in proportion. */
 const STREAK = 64;
 /** Rejections in a row after which a thinning window is chosen anew. */
 const MISSES = 16;
 
-const isRate = (value: string) => `${value} >= 0 && ${value} < Infinity`;
+const IS_RATE = "rate >= 0 && rate < Infinity";
 
-class Channel {
-  private readonly context: Context;
-  private readonly plan: Basics;
-  private readonly clocks: Raced;
-  private readonly scope: Expressions;
-  private readonly stale: Code;
-  private readonly terms: Candidates[];
-  private readonly fires: string;
-  private readonly mode: string;
-  private readonly streak: string;
-  /** The exact total, while the rule is asleep or doubtful. */
-  private readonly listed: string;
-  /** Each term's part of the total, if there are several. */
-  private readonly shares: string[];
-  /** Whether the total can never be bad. */
-  private readonly isSound: boolean;
+export function directSampler(context: SamplerContext, rule: RulePlan, clocks: DirectMethod): Sampler {
+  const { emitter, channels } = context;
+  const { module, now } = emitter;
+  const { index, subject } = rule;
+  const { onWake, onBoundChange, onRateChange, inspection } = clocks;
+  const scope = new Expressions(emitter);
+  const stale = channels.rates.invalidate(index);
+  const terms = clocks.terms.map((term) => termCode(scope, term, stale));
+  const [{ total, scale }] = terms;
+  const fire = fireAlone(context, rule);
+  const [mode, streak] = [module.int(), module.real()];
+  /** The exact total while the rule is not drawing, and each term's part of the total if there are several. */
+  const [listed, ...shares] = [module.real(), ...(terms.length > 1 ? terms.map(() => module.real()) : [])];
+  /** Of the factors that read atoms, under thinning: bit 0 if their product is positive for a match, and bit 1 if negative. */
+  const signs = module.int();
+  const onChange = (watcher: number | undefined, ...body: Code[]) =>
+    watcher !== undefined && module.define(named("recheck", watcher), [], body);
 
-  constructor(context: Context, plan: Basics, clocks: Raced, stale: Code) {
-    const { g } = context;
-    this.context = context;
-    this.plan = plan;
-    this.clocks = clocks;
-    this.stale = stale;
-    this.scope = new Expressions(g, "ring");
-    this.terms = clocks.terms.map((term) => candidatesOf(context, plan, term, stale));
-    const [first, second] = clocks.terms;
-    this.fires = fire(context, plan, !second && "product" in first ? drawnRoots(first.product) : undefined);
-    this.mode = g.unit.int();
-    this.streak = g.unit.real();
-    this.listed = g.unit.real();
-    this.shares = second ? this.terms.map(() => g.unit.real()) : [];
-    const fixed = first.scale.kind === "constant" ? Number(first.scale.value) : Number.NaN;
-    this.isSound = !second && fixed >= 0 && fixed < Infinity && !this.terms[0].weighted;
-  }
+  /** Sums `weight` over the matches, or gives -1 when `budget` runs out. It fires the one at which the sum passes `u`. */
+  const enumerator = (weight: Expr, signed: boolean) =>
+    module.shared(named(signed ? "enumerateSigned" : "enumerate", index), ["u", "budget"], () => {
+      const add = signed
+        ? [
+            js`const weight = ${scope.value(weight)};`,
+            js`${signs} |= weight < 0 ? 2 : weight > 0 ? 1 : 0;`,
+            js`sum += ${module.call(checkedRate, "Math.abs(weight)")};`,
+          ]
+        : js`sum += ${module.call(checkedRate, scope.value(weight))};`;
+      const found = [emitter.guard(subject, rule.firing.roots, add), when("sum > u", fire, "return sum;")];
+      const loops = eachMatch(scope, clocks.join as Join, found, "if (--budget < 0) return -1;");
+      return ["let sum = 0;", signed && assign(signs, 0), emitter.guard(subject, [], loops), "return sum;"];
+    });
+  const enumerate = (u: Js, budget: Js = Infinity) =>
+    call(onBoundChange === undefined ? enumerator(clocks.rate, false) : enumerator(clocks.local, true), u, budget);
 
-  /** An expression for the total of a rate that reads no clock. */
-  steadyRate(): string {
-    const { g } = this.context;
-    const { scope, terms, shares } = this;
-    const product = ({ total, scale }: Candidates) => `${total} * ${scope.value(scale)}`;
-    if (this.isSound)
-      return this.clocks.waker
-        ? `(${this.mode} === ${ASLEEP} ? ${this.listed} : ${product(terms[0])})`
-        : product(terms[0]);
-    const weigh = (name: string, term: Candidates) => [
-      `let ${name} = 0;`,
-      block(
-        `if (${term.total} !== 0)`,
-        attempt(g, name, () => product(term)),
-      ),
-    ];
-    const add = (term: Candidates, i: number) =>
-      block("", weigh("share", term), `${shares[i]} = share;`, "rate += share >= 0 ? share : NaN;");
-    const body = terms.length === 1 ? weigh("rate", terms[0]) : ["let rate = 0;", terms.map(add)];
-    return `${this.checked(`rate${this.plan.index}`, body)}()`;
-  }
-
-  /** For a rate that follows time: an expression for its bound, and statements that return unless a candidate is kept. */
-  thinnedRate(rebounder: Watcher, wakes: Field): { rate: string; thin: Code } {
-    const { g } = this.context;
-    const { unit } = g;
-    const { index, rule } = this.plan;
-    const [{ total, scale }] = this.terms;
-    const window = unit.structure("window", () => new Window());
-    const [open, misses] = [unit.int(), unit.int()];
-    const hazard = emitHazard(this.scope, scale)("0");
-    const weight = this.checked(`weight${index}`, `const rate = ${total};`);
-    const reopen = [`${open} = 0;`, this.stale];
-    // The fault is the rule's only if it has a match, and listing names one.
-    const blame = `if (${this.lister(this.clocks.rate)}(Infinity, Infinity) > 0 || ${this.list("Infinity")} > 0) throw error;`;
-    const body = () => [
-      `const weight = ${weight}();`,
-      `if (weight === 0) { ${open} = 0; return 0; }`,
-      block(
-        `if (${open} === 0)`,
-        block("try", g.mayThrow(`${window}.open(${hazard}, ${g.now}, 2 * ${window}.width, weight);`)),
-        block("catch (error)", blame, "return 0;"),
-        `${open} = 1;`,
-        `${misses} = 0;`,
-      ),
-      `return weight * ${window}.bound;`,
-    ];
-    const rate = `${unit.define(`rate${index}`, [], wakes.stale, g.guard(subjectOf(rule), [], body))}()`;
-    wakes.add(`(${open} === 0 ? Infinity : ${window}.end)`, reopen);
-    unit.define(`look${rebounder.id}`, [], reopen);
-    const thin = [
-      "let rate = 0;",
-      attempt(g, "rate", () => this.scope.value(scale)),
-      block(
-        `if (!(R.uniform() * ${window}.bound < rate && rate < Infinity))`,
-        `${tallied(index, "nulls")}++;`,
-        block(`if (!(${isRate("rate")}) || ++${misses} === ${MISSES})`, reopen),
-        "return;",
-      ),
-      `${misses} = 0;`,
-    ];
-    return { rate, thin };
-  }
-
-  /** Defines what happens when the rule wins the race, and what wakes it. */
-  ring(thin: Code): string {
-    const { context, mode, shares, terms } = this;
-    const { unit } = context.g;
-    const { waker, staler } = this.clocks;
-    if (waker)
-      unit.define(`look${waker.id}`, [], block(`if (${mode} !== ${DRAWING})`, `${mode} = ${DRAWING};`, this.stale));
-    if (staler) unit.define(`look${staler.id}`, [], this.stale);
-    const upTo = (i: number) => shares.slice(0, i + 1).join(" + ");
-    const byShare = () => [
-      `const u = R.uniform() * (${upTo(terms.length)});`,
-      terms.map((term, i) => block(`${i > 0 ? "else " : ""}if (u < ${upTo(i)})`, this.draw(term))),
-    ];
-    return unit.define(
-      `ring${this.plan.index}`,
+  /** The `rate` that `body` works out, or the enumerated total if that is bad or the rule sleeps. */
+  const checked = (body: Code) => {
+    // What seldom runs is kept out, so that the rest is small enough to be inlined in the event loop.
+    const fallBack = module.define(
+      "fallBack",
       [],
-      charge(context, this.plan.index),
-      thin,
-      (waker || !this.isSound) &&
-        block(`if (${mode} !== ${DRAWING})`, `${this.list(`R.uniform() * ${this.listed}`)};`, "return;"),
-      terms.length === 1 ? this.draw(terms[0]) : byShare(),
+      assign(mode, ENUMERATING),
+      js`return ${listed} = ${enumerate(Infinity)};`,
     );
-  }
+    const sleeps = onWake !== undefined && js`if (${mode} === ${ASLEEP}) return ${listed};`;
+    return call(
+      module.define(
+        "rate",
+        [],
+        sleeps,
+        body,
+        js`if (!(${IS_RATE})) return ${fallBack}();`,
+        assign(mode, DRAWING),
+        "return rate;",
+      ),
+    );
+  };
 
-  inspect(): Inspection {
-    const { g } = this.context;
-    const { scope, terms, clocks } = this;
-    const { rooted, clock } = this.plan;
-    const gates = rooted.conditions.filter(isGlobal).map((gate) => g.planner.lower(gate, "ring"));
-    const walk = ({ each, residual, scale }: Candidates) =>
-      each((weight) =>
-        block(
-          `if (${allOf(scope, [...gates, ...residual])})`,
-          bindPaths(g, rooted),
-          `shares.push({ match: ${g.birthsOf(clock.atoms)}, share: ${weight} * ${scope.value(scale)}, whole: ${scope.value(clocks.rate)} });`,
-        ),
-      );
-    const [{ total, scale }] = terms;
-    const isCount =
-      terms.length === 1 &&
-      clocks.local.kind === "constant" &&
-      !contains(scale, (e) => e.kind === "apply" && e.op === "if");
+  const steadyRate = (): Js => {
+    const product = js`${total} * ${scope.value(scale)}`;
+    if (!clocks.mayBeBad) return onWake === undefined ? product : js`(${mode} === ${ASLEEP} ? ${listed} : ${product})`;
+    const weigh = (name: string, term: TermCode) => [
+      `let ${name} = 0;`,
+      when(js`${term.total} !== 0`, scope.attempt(name, term.scale, term.total)),
+    ];
+    const add = (term: TermCode, i: number) =>
+      block("", weigh("share", term), assign(shares[i], "share"), "rate += share >= 0 ? share : NaN;");
+    return checked(terms.length === 1 ? weigh("rate", terms[0]) : ["let rate = 0;", terms.map(add)]);
+  };
+
+  /** For a rate that follows time: its bound, the end of the bound's window, and statements that return unless a candidate is kept. */
+  const thinnedRate = () => {
+    const window = module.structure("window", () => new ThinningWindow());
+    /** The `signs` for which the window is open, or 0 if it is not. */
+    const [open, misses] = [module.int(), module.int()];
+    const hazard = module.call(withSign, timeFunction(scope, scale), signs);
+    const reopen = [assign(open, 0), stale];
+    // The fault is the rule's only if it has a match, and enumerating names one.
+    const blame = js`if (${call(enumerator(clocks.rate, false), Infinity, Infinity)} > 0 || ${enumerate(Infinity)} > 0) throw error;`;
+    const bound = [
+      js`const weight = ${checked([assign(signs, 1), js`const rate = ${total};`])};`,
+      js`if (weight === 0) { ${open} = 0; return 0; }`,
+      when(
+        js`${open} !== ${signs}`,
+        block("try", js`${window}.open(${hazard}, ${now}, 2 * ${window}.width, weight);`),
+        block("catch (error)", blame, "return 0;"),
+        assign(open, signs),
+        assign(misses, 0),
+      ),
+      js`return weight * ${window}.bound;`,
+    ];
+    onChange(onBoundChange, reopen);
+    const miss = [
+      js`${tallied(index, "nulls")}++;`,
+      when(js`!(${IS_RATE}) || ++${misses} === ${MISSES}`, reopen),
+      "return;",
+    ];
     return {
-      held: isCount ? total : undefined,
-      // Every candidate is walked, which only the log's readers ask for.
-      each: g.logs && [
-        "const shares = [];",
-        g.guard(subjectOf(this.plan.rule), [], () => terms.map((term) => block("", walk(term)))),
-        `${g.unit.constant(addShares)}(shares, visit);`,
+      rate: call(module.define("bound", [], channels.wakeups.invalidate(index), emitter.guard(subject, [], bound))),
+      wakeup: { next: js`(${open} === 0 ? Infinity : ${window}.end)`, fire: reopen },
+      thin: [
+        "let rate = 0;",
+        scope.attempt("rate", scale),
+        js`if (${open} !== 1) rate = ${open} === 2 ? -rate : -Math.abs(rate);`,
+        when(js`!(R.uniform() * ${window}.bound < rate && rate < Infinity)`, miss),
+        assign(misses, 0),
       ],
     };
-  }
+  };
 
-  private draw({ draw, residual }: Candidates): Code {
-    if (residual.length === 0) return [draw, this.fires];
-    const { streak } = this;
-    const { index, rule, rooted } = this.plan;
+  const draw = ({ draw, residual }: TermCode): Code => {
+    if (residual.length === 0) return [draw, fire];
+    const sleep = when("sum >= 0", assign(listed, "sum"), assign(mode, ASLEEP), assign(streak, 0), stale);
     const miss = [
-      `${tallied(index, "nulls")}++;`,
-      block(
-        `if (++${streak} >= ${STREAK} && Number.isInteger(Math.log2(${streak})))`,
-        `const sum = ${this.list("Infinity", `8 * ${streak}`)};`,
-        block("if (sum >= 0)", `${this.listed} = sum;`, `${this.mode} = ${ASLEEP};`, `${streak} = 0;`, this.stale),
+      js`${tallied(index, "nulls")}++;`,
+      when(
+        js`++${streak} >= ${STREAK} && Number.isInteger(Math.log2(${streak}))`,
+        js`const sum = ${enumerate(Infinity, js`8 * ${streak}`)};`,
+        sleep,
       ),
       "return;",
     ];
-    const test = () => block(`if (!(${allOf(this.scope, residual)}))`, miss);
-    return [draw, this.context.g.guard(subjectOf(rule), rooted.roots, test), `${streak} = 0;`, this.fires];
-  }
+    return [
+      draw,
+      emitter.guard(subject, rule.firing.roots, when(js`!(${allOf(scope, residual)})`, miss)),
+      assign(streak, 0),
+      fire,
+    ];
+  };
 
-  /** Defines a function for the `rate` that `body` works out, or for the listed total if that is bad or the rule sleeps. */
-  private checked(name: string, body: Code): string {
-    const { mode, listed } = this;
-    const { unit } = this.context.g;
-    // What seldom runs is kept out, so that the rest is small enough to be inlined in the event loop.
-    const doubt = unit.define(
-      unit.fresh("doubt"),
-      [],
-      `${mode} = ${DOUBTFUL};`,
-      `return ${listed} = ${this.list("Infinity")};`,
+  const thinned = onBoundChange === undefined ? undefined : thinnedRate();
+  const rate = thinned?.rate ?? steadyRate();
+  onChange(onWake, when(js`${mode} !== ${DRAWING}`, assign(mode, DRAWING), stale));
+  onChange(onRateChange, stale);
+  const upTo = (i: number) => join(shares.slice(0, i + 1), " + ");
+  const ring = module.define(
+    "ring",
+    [],
+    charge(emitter, index),
+    thinned?.thin,
+    clocks.join && when(js`${mode} !== ${DRAWING}`, js`${enumerate(js`R.uniform() * ${listed}`)};`, "return;"),
+    terms.length === 1
+      ? draw(terms[0])
+      : [
+          js`const u = R.uniform() * (${upTo(terms.length)});`,
+          firstOf(terms.map((term, i) => [js`u < ${upTo(i)}`, draw(term)])),
+        ],
+  );
+
+  const shareOf = (term: TermCode, weight: Js) =>
+    js`shares.push({ match: ${emitter.birthsOf(rule.atoms.slice(0, rule.basis))}, share: ${weight} * ${scope.value(term.scale)}, entire: ${scope.value(clocks.rate)} });`;
+  const walks =
+    inspection &&
+    terms.map((term) =>
+      block(
+        "",
+        term.each((weight) =>
+          when(
+            allOf(scope, [...inspection.gates, ...term.residual]),
+            scope.defineAll(inspection.paths),
+            shareOf(term, weight),
+          ),
+        ),
+      ),
     );
-    return unit.define(
-      name,
-      [],
-      this.clocks.waker && `if (${mode} === ${ASLEEP}) return ${listed};`,
-      body,
-      `if (!(${isRate("rate")})) return ${doubt}();`,
-      `${mode} = ${DRAWING};`,
-      "return rate;",
-    );
-  }
-
-  /** Sums `weight` over the matches, or gives -1 when `budget` runs out. It fires the one at which the sum passes `u`. */
-  private lister(weight: Expr): string {
-    const { g } = this.context;
-    const { index, rule, rooted } = this.plan;
-    return g.unit.shared(`list${index}${weight === this.clocks.rate ? "" : "Local"}`, ["u", "budget"], () => {
-      const add = g.guard(
-        subjectOf(rule),
-        rooted.roots,
-        () => `sum += ${g.risky(checkedRate, this.scope.value(weight))};`,
-      );
-      const found = [add, block("if (sum > u)", this.fires, "return sum;")];
-      const loops = () => eachMatch(this.scope, this.clocks.search(), found, "if (--budget < 0) return -1;");
-      return ["let sum = 0;", g.guard(subjectOf(rule), [], loops), "return sum;"];
-    });
-  }
-
-  private list(u: string, budget = "Infinity"): string {
-    const { rebounder, local, rate } = this.clocks;
-    return `${this.lister(rebounder ? local : rate)}(${u}, ${budget})`;
-  }
-}
-
-export function emitRaced(context: Context, plan: Basics, clocks: Raced, rates: Field, wakes: Field): Inspection {
-  const channel = new Channel(context, plan, clocks, rates.stale);
-  const { rebounder } = clocks;
-  const { rate, thin } = rebounder ? channel.thinnedRate(rebounder, wakes) : { rate: channel.steadyRate(), thin: [] };
-  rates.add(rate, `${channel.ring(thin)}();`);
-  return { ...channel.inspect(), totalRate: rebounder ? undefined : rate };
+  const isCount =
+    terms.length === 1 &&
+    clocks.local.kind === "constant" &&
+    !contains(scale, (e) => e.kind === "apply" && e.op === "if");
+  return {
+    hooks: terms.flatMap(({ hooks }) => hooks ?? []),
+    rate: { next: rate, fire: run(ring) },
+    wakeup: thinned?.wakeup,
+    each: walks && [
+      "const shares = [];",
+      emitter.guard(subject, [], walks),
+      js`${module.call(addShares, "shares", "visit")};`,
+    ],
+    totalRate: thinned ? undefined : rate,
+    count: isCount ? total : undefined,
+  };
 }

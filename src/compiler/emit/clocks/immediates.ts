@@ -1,81 +1,50 @@
-// `Immediate` rules: one match at a time, highest priority first, and ties at random over all the rules.
-
+// The sampler of an `Immediate` rule: its enabled matches, by priority.
 import { Bag } from "../../../runtime/structures/bag.ts";
 import { BestTree } from "../../../runtime/structures/best-tree.ts";
-import type { Basics, Clocks } from "../../plan/clocks/plan.ts";
-import { isGlobal } from "../../plan/matching/terms.ts";
-import { type Context, charge, subjectOf } from "../context.ts";
+import type { ImmediateClocks } from "../../plan/clocks/clocks.ts";
+import type { RulePlan } from "../../plan/plan.ts";
+import { isGlobal } from "../../plan/terms.ts";
 import { Expressions } from "../expressions.ts";
-import { type Inspection, inspectSlots } from "../inspection.ts";
-import { and, block, type Code, dispatch, or } from "../js/code.ts";
-import { bindRoots, emitMatches } from "../matching/matches.ts";
-import { fire } from "./firing.ts";
+import { and, call, define, js, named, when } from "../js/code.ts";
+import { bindRoots } from "../matching/matches.ts";
+import { fireAlone } from "./firing.ts";
+import { charge, type Sampler, type SamplerContext, slotAccess } from "./sampler.ts";
 
-export class Immediates {
-  private readonly context: Context;
-  private readonly enabled: string[] = [];
-  private readonly bids: Code[] = [];
-  private readonly firings = new Map<number, Code>();
-
-  constructor(context: Context) {
-    this.context = context;
-  }
-
-  add(plan: Basics, { set, gate, priority }: Extract<Clocks, { kind: "immediate" }>): Inspection {
-    const { context } = this;
-    const { g, writes } = context;
-    const { index, rule } = plan;
-    const scope = new Expressions(g, "maintained");
-    const rank = () => [
-      `const priority = ${scope.value(priority)};`,
-      block("if (priority !== priority)", g.fault("its priority is NaN")),
-    ];
-    const alike = isGlobal(priority);
-    const held = g.unit.structure("enabled", () => (alike ? new Bag() : new BestTree()), set.table);
-    const has = alike ? `${held}.position[slot] !== 0` : `${held}.has(slot)`;
-    const place = () => [rank(), `${held}.set(slot, priority);`];
-    const leave = `${held}.remove(slot);`;
-    emitMatches(
-      writes,
-      set,
-      alike ? { has, leave, enter: () => `${held}.add(slot);` } : { has, leave, enter: place, update: place },
-    );
-
-    const ties = alike ? `${held}.size` : `${held}.ties[1]`;
-    const test = () => `return ${and([`${ties} !== 0`, scope.value(gate)])};`;
-    const enabled = `${g.unit.define(`enabled${index}`, [], g.guard(subjectOf(rule), [], test))}()`;
-    this.enabled.push(enabled);
-    const bid = () => [
-      alike ? rank() : `const priority = ${held}.best[1];`,
-      `if (rule < 0 || priority > top) { rule = ${index}; top = priority; ties = ${ties}; }`,
-      `else if (priority === top && R.uniform() * (ties += ${ties}) < ${ties}) rule = ${index};`,
-    ];
-    this.bids.push(block(`if (${enabled})`, g.guard(subjectOf(rule), [], bid)));
-    const slot = alike ? `${held}.items[1 + R.below(${ties})]` : `${held}.draw(R)`;
-    this.firings.set(index, [charge(context, index), `const slot = ${slot};`, bindRoots(g, set), fire(context, plan)]);
-    const fields = `clock.priority = ${alike ? scope.value(priority) : `${held}.get(slot)`};`;
-    return inspectSlots(context, plan, set, `${has} && ${enabled}`, fields);
-  }
-
-  /** Whether any is enabled. */
-  get pending(): string {
-    return or(this.enabled);
-  }
-
-  /** Defines the function that fires one. `changed` runs if it does. */
-  finish(changed: Code): string {
-    const { g, model } = this.context;
-    return g.unit.define(
-      "immediate",
-      [],
-      `if (!${this.pending}) return -1;`,
-      model.schedule.streams === "per_agent" && "H.selectShared();",
-      "let rule = -1, top = 0, ties = 0;",
-      this.bids,
-      dispatch("rule", this.firings),
-      changed,
-      "settle();",
-      "return rule;",
-    );
-  }
+export function immediateSampler(
+  context: SamplerContext,
+  rule: RulePlan,
+  { set, gate, priority }: ImmediateClocks,
+): Sampler {
+  const { emitter } = context;
+  const { module } = emitter;
+  const scope = new Expressions(emitter);
+  const rank = [
+    define("priority", scope.value(priority)),
+    when("priority !== priority", emitter.fault("its priority is NaN")),
+  ];
+  const alike = isGlobal(priority);
+  const held = module.structure(alike ? "bag" : "best_tree", () => (alike ? new Bag() : new BestTree()), set.table);
+  const place = [rank, js`${held}.set(slot, priority);`];
+  const hooks = {
+    set,
+    isEnabled: alike ? js`${held}.position[slot] !== 0` : js`${held}.has(slot)`,
+    enable: alike ? js`${held}.add(slot);` : place,
+    update: !alike && place,
+    disable: js`${held}.remove(slot);`,
+  };
+  const next = alike ? js`${held}.size` : js`${held}.ties[1]`;
+  const test = emitter.guard(rule.subject, [], js`return ${and([js`${next} !== 0`, scope.value(gate)])};`);
+  const isEnabled = call(module.define(named("isEnabled", rule.index), [], test));
+  const slot = alike ? js`${held}.items[1 + R.below(${next})]` : js`${held}.draw(R)`;
+  const fire = [charge(emitter, rule.index), define("slot", slot), bindRoots(emitter, set), fireAlone(context, rule)];
+  return {
+    hooks: [hooks],
+    immediate: { next, fire, rank: alike ? rank : define("priority", js`${held}.best[1]`) },
+    ...slotAccess(
+      emitter,
+      rule,
+      { set, isEnabled: and([hooks.isEnabled, isEnabled]) },
+      js`clock.priority = ${alike ? scope.value(priority) : js`${held}.get(slot)`};`,
+    ),
+  };
 }

@@ -1,141 +1,123 @@
 // The code of rounds: each firing is prepared on the state at the start, and those that are accepted commit together.
-
-import { atomRef } from "../../../model/expressions.ts";
 import { Round, type RoundRule } from "../../../runtime/scheduling/round.ts";
-import { Contention } from "../../plan/clocks/contention.ts";
-import type { Basics } from "../../plan/clocks/plan.ts";
+import type { DynamicsPlan, RulePlan } from "../../plan/plan.ts";
 import { placeOf } from "../../tally.ts";
-import { type Context, charge, namesOf, subjectOf } from "../context.ts";
-import { batchOf, type Effect } from "../effect.ts";
 import { nameOf } from "../emitter.ts";
-import { around, block, type Code, dispatch, isEmpty, mentions } from "../js/code.ts";
-import { defineAttempt } from "./firing.ts";
+import { around, block, type Code, define, dispatch, type Js, js, named, run, uses, when } from "../js/code.ts";
+import { batchOf } from "../rewrite.ts";
+import { attemptFiring, countFiring } from "./firing.ts";
+import { charge, type SamplerContext } from "./sampler.ts";
 
-export class Rounds {
-  private readonly context: Context;
-  private readonly round: string;
-  private readonly shapes: RoundRule[];
-  private readonly resources = new Map<string, number>();
-  private readonly commits = new Map<number, Code>();
-  private readonly deletions = new Map<number, Code>();
-  private usesBatch = false;
+const claimsOf = ({ resources }: DynamicsPlan, { firing }: RulePlan) =>
+  firing.rewrite.claims.filter(({ resource }) => resources.includes(resource));
 
-  constructor(context: Context) {
-    const { model, g } = context;
-    this.context = context;
-    this.shapes = model.rules.map(() => ({ width: 0, births: 0, claims: false, creates: false }));
-    this.round = g.unit.structure("round", () => new Round(model.schedule.conflict, this.shapes, this.resources.size));
-  }
+function roundOf({ emitter: { module, plan } }: SamplerContext) {
+  return module.once("round", () => {
+    const shapes: RoundRule[] = plan.rules.map(() => ({ width: 0, births: 0, claims: false, creates: false }));
+    return {
+      shapes,
+      round: module.structure("round", () => new Round(plan.schedule.conflict, shapes, plan.resources.length)),
+    };
+  });
+}
 
-  /** A statement that adds a firing to the round, once its clock's roots are named. */
-  prepare(plan: Basics): string {
-    const name = `prepare${plan.index}`;
-    this.context.g.unit.once(name, () => this.define(plan, name));
-    return `${name}(${namesOf(plan.rooted.roots).join(", ")});`;
-  }
+/** A statement that adds a firing to the round, once its clock's roots are named. It also defines how the rule commits. */
+export function prepareFiring(context: SamplerContext, rule: RulePlan): Js {
+  const { emitter, writes } = context;
+  const { module, plan } = emitter;
+  const { index, firing, ordering = [] } = rule;
+  const { round, shapes } = roundOf(context);
+  return attemptFiring(context, rule, named("prepare", index), (rewrite, scope) => {
+    const records = module.bind("records", js`${round}.records[${index}]`);
+    const claims = claimsOf(plan, rule);
+    const creates = firing.rewrite.creations.length > 0;
+    const births = (emitter.logs || creates || claims.length > 0 ? ordering : []).map((atom) =>
+      emitter.birth(atom.object, nameOf(atom)),
+    );
+    const header = claims.length > 0 ? [...births, firing.priority ? "priority" : 0] : births;
+    const locals = [...rewrite.locals.values()];
+    const record = [...header, ...locals.map(({ name }) => name)];
+    const width = Math.max(1, record.length);
+    shapes[index] = { width, births: births.length, claims: claims.length > 0, creates };
 
-  /** Defines `commitRound`. `settle` must follow a call. */
-  finish(): void {
-    const { g, model } = this.context;
-    const { round } = this;
-    const stride = placeOf(1, "conflict") - placeOf(0, "conflict");
-    const lose = g.unit.define(
+    const eachFiring = (stem: string, ...body: Code[]) => {
+      const loads = locals.map(
+        ({ name, isInteger }, i) =>
+          uses(body, name) && js`const ${name} = data[at + ${header.length + i}]${isInteger ? " | 0" : ""};`,
+      );
+      const head = js`for (let at = 0, { items: data, size: end } = ${records}; at < end; at += ${width})`;
+      module.define(named(stem, index), [], charge(emitter, index), block(head, loads, body));
+    };
+    eachFiring(
+      "commit",
+      emitter.logs && "const born = [];",
+      emitter.guard(rule.subject, [], rewrite.commit({ logged: emitter.logs })),
+      countFiring(context, rule, js`Array.from(data.subarray(at, at + ${births.length}))`),
+    );
+    // A part may have gone by now, in another's cascade.
+    const deletions = firing.rewrite.deletions.map(({ atom }) =>
+      when(
+        emitter.alive(atom.object, nameOf(atom)),
+        writes.remove(atom.object, nameOf(atom), false),
+        writes.cascade(atom.object, nameOf(atom), false),
+      ),
+    );
+    if (deletions.length > 0) eachFiring("delete", deletions);
+    return [
+      firing.priority && [
+        define("priority", scope.value(firing.priority)),
+        when("priority !== priority", emitter.fault("its priority is NaN")),
+      ],
+      js`const at = ${records}.claim(${width}), data = ${records}.items;`,
+      js`if (at === 0) ${round}.active.push(${index});`,
+      record.map((value, i) => js`data[at + ${i}] = ${value};`),
+      claims.length > 0 && js`const firing = ${round}.contend(${index}, at);`,
+      claims.map((claim) =>
+        rewrite.eachClaimed(
+          claim,
+          (slot) =>
+            js`${round}.claims.add(firing, ${plan.resources.indexOf(claim.resource)}, ${slot}, ${claim.shared ? 0 : 1});`,
+        ),
+      ),
+    ];
+  });
+}
+
+/** A statement that commits the firings that have been prepared. `settle` must follow. */
+export function commitRound(context: SamplerContext): Js {
+  const { emitter } = context;
+  const { module, plan } = emitter;
+  const { round, shapes } = roundOf(context);
+  const rules = plan.rules.filter(({ ordering }) => ordering);
+  const eachActive = (stem: string, those: readonly RulePlan[]) =>
+    around(
+      js`for (let i = 0; i < ${round}.active.size; i++)`,
+      dispatch(
+        js`${round}.active.items[i]`,
+        those.map(({ index }) => [index, run(named(stem, index))]),
+      ),
+    );
+  const body = () => {
+    const lose = module.define(
       "lose",
       ["rule", "data", "at", "clash"],
-      `T[${placeOf(0, "conflict")} + ${stride} * rule]++;`,
+      js`T[${placeOf(0, "conflict")} + ${placeOf(1, "conflict") - placeOf(0, "conflict")} * rule]++;`,
       "if (clash >= 0) H.clashed(rule, clash);",
-      g.logs &&
-        `H.rejected(rule, "conflict", Array.from(data.subarray(at, at + ${g.unit.constant(this.shapes)}[rule].births)));`,
+      emitter.logs &&
+        js`H.rejected(rule, "conflict", Array.from(data.subarray(at, at + ${module.constant(shapes)}[rule].births)));`,
     );
-    g.unit.define(
-      "commitRound",
-      [],
-      model.schedule.streams === "per_agent" && "H.selectShared();",
-      `${round}.resolve(R, ${lose});`,
-      [this.commits, this.deletions].map((byRule) =>
-        around(`for (let i = 0; i < ${round}.active.size; i++)`, dispatch(`${round}.active.items[i]`, byRule)),
+    return [
+      plan.schedule.streams === "per_agent" && "H.selectShared();",
+      js`${round}.resolve(R, ${lose});`,
+      eachActive("commit", rules),
+      eachActive(
+        "delete",
+        rules.filter(({ firing }) => firing.rewrite.deletions.length > 0),
       ),
-      `${round}.clear();`,
-      this.usesBatch && `${batchOf(g)}.size = 0;`,
-    );
-  }
-
-  private define(plan: Basics, name: string): void {
-    const { context, round } = this;
-    const { g, model } = context;
-    const { rule, index } = plan;
-    const { atoms } = rule.pattern;
-    const { conflict } = model.schedule;
-    const creates = rule.creations.length > 0;
-    const records = g.unit.bind("records", `${round}.records[${index}]`);
-    // The first atom is the agent, which a conflict names.
-    const ordered = g.logs || creates || conflict === "first" ? atoms : atoms.slice(0, 1);
-    const priority = conflict === "priority" ? rule.priority : undefined;
-
-    const wants = [...ordered.map(atomRef), ...(priority ? [priority] : [])];
-    defineAttempt(context, plan, name, wants, ({ effect, scope, fired }) => {
-      const claimed = this.claims(plan, effect);
-      const claims = !isEmpty(claimed);
-      const births = (g.logs || creates || claims ? ordered : []).map(
-        (atom) => `${g.births(atom.object)}[${nameOf(atom)}]`,
-      );
-      const header = claims ? [...births, priority ? "priority" : "0"] : births;
-      const record = [...header, ...effect.locals.map((local) => local.name)];
-      const width = Math.max(1, record.length);
-      this.shapes[index] = { width, births: births.length, claims, creates };
-      this.usesBatch ||= effect.usesBatch;
-
-      const eachFiring = (verb: string, body: Code) => {
-        const locals = effect.locals.map(
-          (local, i) =>
-            mentions(body, local.name) &&
-            `const ${local.name} = data[at + ${header.length + i}]${local.whole ? " | 0" : ""};`,
-        );
-        const head = `for (let at = 0, { items: data, size: end } = ${records}; at < end; at += ${width})`;
-        return `${g.unit.define(`${verb}${index}`, [], charge(context, index), block(head, locals, body))}();`;
-      };
-      const commit = [
-        g.logs && "const born = [];",
-        g.guard(subjectOf(rule), [], () => effect.commit(true, g.logs).code),
-        fired(`Array.from(data.subarray(at, at + ${births.length}))`),
-      ];
-      this.commits.set(index, eachFiring("commit", commit));
-      if (effect.gone.length > 0) this.deletions.set(index, eachFiring("delete", this.remove(effect)));
-      return [
-        priority && [
-          `const priority = ${scope.stated(priority)};`,
-          block("if (priority !== priority)", g.fault("its priority is NaN")),
-        ],
-        `const at = ${records}.claim(${width}), data = ${records}.items;`,
-        `if (at === 0) ${round}.active.push(${index});`,
-        record.map((value, i) => `data[at + ${i}] = ${value};`),
-        claims && [`const firing = ${round}.contend(${index}, at);`, claimed],
-      ];
-    });
-  }
-
-  /** A part may have gone by now, in another's cascade. */
-  private remove({ gone }: Effect): Code {
-    const { g, writes } = this.context;
-    return gone.map(({ table, part }) =>
-      block(
-        `if (${g.alive(table, part)})`,
-        writes.remove(table, part, false),
-        writes.noteExistence(table, part, false),
-        g.layout.changes.cascading.has(table) && writes.cascade(table, part, false),
-      ),
-    );
-  }
-
-  private claims(plan: Basics, effect: Effect): Code {
-    const { layout } = this.context.g;
-    const contention = layout.once("contention", () => new Contention(layout));
-    let ordinal = 0;
-    return effect.eachClaim((claim) => {
-      const { resource, slot, shared } = claim;
-      if (!contention.note(plan, ordinal++, claim)) return [];
-      if (!this.resources.has(resource)) this.resources.set(resource, this.resources.size);
-      return `${this.round}.claims.add(firing, ${this.resources.get(resource)}, ${slot}, ${shared ? 0 : 1});`;
-    });
-  }
+      js`${round}.clear();`,
+      rules.some(({ firing }) => firing.rewrite.creations.some(({ count }) => count)) &&
+        js`${batchOf(emitter)}.size = 0;`,
+    ];
+  };
+  return run(module.shared(named("commitRound"), [], body));
 }

@@ -1,48 +1,102 @@
-// Generated JavaScript as a small tree of statements, and its one printer.
+// Generated JavaScript as a tree, and its one printer. Names and numbers stay nodes until they are printed, so that
+// questions about code are asked of the tree and never of text. A string in the tree is always the compiler's own.
 
-export type Code = string | false | undefined | readonly Code[] | { readonly head: string; readonly body: Code };
+/** An identifier. Names with one stem stand for things of one kind. */
+export interface Name {
+  readonly stem: string;
+  readonly id: number | string;
+}
+
+interface Template {
+  readonly strings: readonly string[];
+  /** A list is printed with commas. */
+  readonly holes: readonly (Js | readonly Js[])[];
+}
+
+/** An expression, or a statement of one line. */
+export type Js = string | number | Name | Template;
+
+export type Code = Js | false | undefined | readonly Code[] | { readonly head: Js; readonly body: Code };
+
+export const js = (strings: readonly string[], ...holes: Template["holes"]): Js => ({ strings, holes });
+export const named = (stem: string, id: Name["id"] = ""): Name => ({ stem, id });
+export const textOf = ({ stem, id }: Name): string => `${stem}${id}`;
+export const isName = (code: Code): code is Name => typeof code === "object" && "stem" in code;
+
+export const call = (callee: Js, ...args: Js[]): Js => js`${callee}(${args})`;
+/** A call as a statement. */
+export const run = (callee: Js, ...args: Js[]): Js => js`${callee}(${args});`;
+export const define = (name: Js, value: Js): Js => js`const ${name} = ${value};`;
+export const assign = (place: Js, value: Js): Js => js`${place} = ${value};`;
+
+export function join(items: readonly Js[], separator: string, empty: Js = ""): Js {
+  return items.length === 0 ? empty : { strings: ["", ...items.slice(1).map(() => separator), ""], holes: items };
+}
+
+export const and = (conditions: readonly Js[]): Js =>
+  join(
+    conditions.filter((c) => c !== "true"),
+    " && ",
+    "true",
+  );
+export const or = (conditions: readonly Js[]): Js => js`(${join(conditions, " || ", "false")})`;
 
 export function isEmpty(code: Code): boolean {
   return Array.isArray(code) ? code.every(isEmpty) : !code;
 }
 
-export const block = (head: string, ...body: Code[]): Code => ({ head, body });
+export const block = (head: Js, ...body: Code[]): Code => ({ head, body });
 
 /** A block that is left out when it would do nothing. */
-export const around = (head: string, ...body: Code[]): Code => !isEmpty(body) && { head, body };
+export const around = (head: Js, ...body: Code[]): Code => !isEmpty(body) && { head, body };
 
-export function when(condition: string, ...body: Code[]): Code {
-  return condition === "true" ? around("", body) : around(`if (${condition})`, body);
-}
+export const when = (condition: Js, ...body: Code[]): Code =>
+  around(condition === "true" ? "" : js`if (${condition})`, body);
 
-export const and = (conditions: readonly string[]): string =>
-  conditions.filter((condition) => condition !== "true").join(" && ") || "true";
+/** The first of these cases whose condition holds. */
+export const firstOf = (cases: readonly (readonly [Js, Code])[]): Code =>
+  cases.map(([condition, body], i) => block(js`${i > 0 ? "else " : ""}if (${condition})`, body));
 
-export const or = (conditions: readonly string[]): string =>
-  conditions.length === 0 ? "false" : `(${conditions.join(" || ")})`;
-
-export function dispatch(value: string, cases: Iterable<readonly [number, Code]>): Code {
+export function dispatch(value: Js, cases: Iterable<readonly [number, Code]>): Code {
   const arms = [...cases].map(([label, body]) => !isEmpty(body) && block(`case ${label}:`, body, "break;"));
-  return around(`switch (${value})`, arms);
+  return around(js`switch (${value})`, arms);
 }
 
-export function numeral(value: number): string {
-  return value < 0 || Object.is(value, -0) ? `(-${-value})` : String(value);
+/** Whether any name within `code` passes the test. */
+export function someName(code: Code, test: (name: Name) => boolean): boolean {
+  if (typeof code !== "object") return false;
+  if ("stem" in code) return test(code);
+  const children = "head" in code ? [code.head, code.body] : "holes" in code ? code.holes : code;
+  return children.some((child) => someName(child, test));
 }
 
-export function print(code: Code): string {
+/** Whether a variable is live in `code`. */
+export const uses = (code: Code, { stem, id }: Name): boolean =>
+  someName(code, (name) => name.id === id && name.stem === stem);
+
+export type Leaf = Name | number;
+
+export const leafText = (leaf: Leaf): string =>
+  typeof leaf !== "number" ? textOf(leaf) : leaf < 0 || Object.is(leaf, -0) ? `(-${-leaf})` : String(leaf);
+
+/** `spell` gives the text of each name and number, in order. */
+export function print(code: Code, spell = leafText): string {
+  const inline = (node: Js | readonly Js[]): string => {
+    if (typeof node === "string") return node;
+    if (typeof node === "number" || "stem" in node) return spell(node);
+    if (!("holes" in node)) return node.map(inline).join(", ");
+    return node.holes.reduce((text: string, hole, i) => text + inline(hole) + node.strings[i + 1], node.strings[0]);
+  };
   const lines: string[] = [];
   const walk = (node: Code, indent: string): void => {
     if (!node) return;
-    if (typeof node === "string") lines.push(indent + node);
-    else if ("head" in node) {
-      lines.push(`${indent}${node.head} {`);
+    if (Array.isArray(node)) for (const child of node) walk(child, indent);
+    else if (typeof node === "object" && "head" in node) {
+      lines.push(`${indent}${inline(node.head)} {`);
       walk(node.body, `${indent}  `);
       lines.push(`${indent}}`);
-    } else for (const child of node) walk(child, indent);
+    } else lines.push(indent + inline(node as Js));
   };
   walk(code, "");
   return lines.join("\n");
 }
-
-export const mentions = (code: Code, name: string): boolean => new RegExp(`\\b${name}\\b`).test(print(code));

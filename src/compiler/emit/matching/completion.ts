@@ -1,85 +1,91 @@
 // Completes a match of a rule's basis.
-
 import { atomRef } from "../../../model/expressions.ts";
-import type { Expr } from "../../../model/model.ts";
-import type { Completion } from "../../plan/matching/completion.ts";
-import type { Step } from "../../plan/matching/search.ts";
+import { type CompletionPlan, testsOf } from "../../plan/matching/completion.ts";
 import { nameOf } from "../emitter.ts";
-import { Expressions } from "../expressions.ts";
-import { block, type Code, mentions } from "../js/code.ts";
-import { hopsOf, Projections } from "./projections.ts";
-import { eachMatch, type Reader, tryDraws } from "./search.ts";
+import type { Expressions } from "../expressions.ts";
+import { assign, block, type Code, define, js, uses, when } from "../js/code.ts";
+import { eachMatch, tryDraws } from "./join.ts";
+import { Projections } from "./projections.ts";
 
 /** Statements that find one completion and go on with `then`, or else run `none`, which must not fall through. */
 export function complete(
   scope: Expressions,
-  { rooted, search, choice, drawable, weighted }: Completion,
+  completion: CompletionPlan,
   none: Code,
   then: (scope: Expressions) => Code,
 ): Code {
-  const { g } = scope;
-  const [label, seen, top] = ["complete", "seen", "top"].map((prefix) => g.unit.fresh(prefix));
-  // Often only the far end of an edge is wanted, which its row gives with no look at the edge.
-  const projections = new Projections(g, hopsOf(search.steps));
-  const rest = then(new Expressions(g, scope.mode, { projections }));
-  const kept = [
-    ...rooted.roots.filter((root) => mentions(rest, nameOf(root))).map((target) => ({ target, link: atomRef(target) })),
-    ...projections.links,
-  ].map(({ target, link }) => ({ name: nameOf(target), link, chosen: g.unit.fresh("chosen") }));
-  const take = (read: Reader) => kept.map(({ chosen, link }) => `${chosen} = ${read(link)};`);
-  const preference = (value: string) => [
-    `const value = ${value};`,
-    block("if (value !== value)", g.fault("prefer gives NaN")),
-  ];
-  const consider = (read: Reader): Code => {
-    const takeUniformly = block(`if (++${seen} === 1 || R.uniform() * ${seen} < 1)`, take(read));
+  const { roots, paths, join, choice, drawable, weighted } = completion;
+  const { emitter } = scope;
+  const { module } = emitter;
+  const [label, seen, top] = ["complete", "seen", "top"].map((stem) => module.fresh(stem));
+  const projections = new Projections(emitter, join.steps);
+  const after = scope.projecting(projections);
+  const rest = [after.defineAll(paths), then(after)];
+  const live = roots
+    .filter((root) => uses(rest, nameOf(root)))
+    .map((root) => ({ name: nameOf(root), link: atomRef(root) }));
+  const kept = [...live, ...projections.links].map(({ name, link }) => ({
+    name,
+    link,
+    chosen: module.fresh("chosen"),
+  }));
+  const take = (inner: Expressions) => kept.map(({ chosen, link }) => assign(chosen, inner.value(link)));
+  const preference = (inner: Expressions) =>
+    choice?.kind === "prefer" && [
+      define("value", inner.value(choice.value)),
+      when("value !== value", emitter.fault("prefer gives NaN")),
+    ];
+  // Reservoir sampling: each match replaces the one that is kept with its share of all that have been seen.
+  const consider = (inner: Expressions): Code => {
+    const takeUniformly = block(js`if (++${seen} === 1 || R.uniform() * ${seen} < 1)`, take(inner));
     if (!choice) return takeUniformly;
     if (choice.kind === "prefer") {
       return [
-        preference(read(choice.value)),
-        `if (value > ${top}) { ${top} = value; ${seen} = 0; }`,
-        block(`if (value === ${top})`, takeUniformly),
+        preference(inner),
+        js`if (value > ${top}) { ${top} = value; ${seen} = 0; }`,
+        when(js`value === ${top}`, takeUniformly),
       ];
     }
     return [
-      `const value = ${read(choice.value)};`,
-      block(
-        "if (!(value >= 0 && value < Infinity))",
-        g.fault("a weight must be finite and not negative, and this one is {}", "value"),
+      define("value", inner.value(choice.value)),
+      when(
+        "!(value >= 0 && value < Infinity)",
+        emitter.fault("a weight must be finite and not negative, and this one is {}", "value"),
       ),
-      block(`if (value > 0 && R.uniform() * (${seen} += value) < value)`, take(read)),
+      block(js`if (value > 0 && R.uniform() * (${seen} += value) < value)`, take(inner)),
     ];
   };
-  const drawn = (read: Reader) => [
-    choice?.kind === "prefer" && preference(read(choice.value)),
-    take(read),
-    `break ${label};`,
-  ];
+  const drawn =
+    weighted === undefined
+      ? join
+      : { ...join, steps: [{ ...join.steps[0], access: { kind: "view", view: weighted } as const }] };
   return [
-    kept.map(({ chosen }) => `let ${chosen} = 0;`),
+    kept.map(({ chosen }) => js`let ${chosen} = 0;`),
     block(
-      `${label}:`,
-      drawable && tryDraws(scope, search, drawn, weighted),
-      `let ${seen} = 0, ${top} = -Infinity;`,
-      eachMatch(scope, search, consider),
-      block(`if (${seen} === 0)`, none),
+      js`${label}:`,
+      drawable &&
+        tryDraws(
+          scope,
+          drawn,
+          (inner) => [preference(inner), take(inner), js`break ${label};`],
+          weighted !== undefined,
+        ),
+      js`let ${seen} = 0, ${top} = -Infinity;`,
+      eachMatch(scope, join, consider),
+      when(js`${seen} === 0`, none),
     ),
-    kept.map(({ name, chosen }) => `const ${name} = ${chosen};`),
+    kept.map(({ name, chosen }) => define(name, chosen)),
     rest,
   ];
 }
 
-/** The tests that a completion must pass, in order: that an atom has a candidate, or that a condition holds. */
-export function hurdlesOf({ search: { before, steps, after } }: Completion): (Expr | Step)[] {
-  return [...before, ...steps.flatMap((step) => [step, ...step.conditions]), ...after];
-}
-
-/** Statements that set `far` to the number of hurdles that the best candidate clears. */
-export function farthest(scope: Expressions, completion: Completion, far: string): Code {
-  const clear = (inner: Code, hurdle: Expr | Step, index: number): Code => {
-    const body = [`if (${far} <= ${index}) ${far} = ${index + 1};`, inner];
-    if (!("access" in hurdle)) return block(`if (${scope.value(hurdle)})`, body);
-    return eachMatch(scope, { before: [], steps: [{ ...hurdle, conditions: [] }], after: [] }, body);
-  };
-  return [`let ${far} = 0;`, hurdlesOf(completion).reduceRight(clear, [])];
+/** Statements that set `far` to the number of tests that the best candidate passes. */
+export function farthest(scope: Expressions, { join }: CompletionPlan): Code {
+  const nested = testsOf(join).reduceRight((inner: Code, test, index) => {
+    const body = [js`if (far <= ${index}) far = ${index + 1};`, inner];
+    return "access" in test
+      ? eachMatch(scope, { before: [], steps: [{ ...test, conditions: [] }], after: [] }, body)
+      : when(scope.value(test), body);
+  }, []);
+  return ["let far = 0;", nested];
 }

@@ -1,27 +1,27 @@
-// Watchers that cannot look at once mark their roots, and look at each once when all lower levels are whole.
-
+// A watcher that reads counters cannot be rechecked at once. Its roots are marked dirty, and each is rechecked once,
+// when all lower levels are up to date.
 import { groupBy } from "../../../model/group-by.ts";
 import { IntList } from "../../../runtime/structures/arrays.ts";
 import { Marks } from "../../../runtime/structures/marks.ts";
 import type { Watcher } from "../../plan/matching/watchers.ts";
 import type { Emitter } from "../emitter.ts";
-import { block, type Code, dispatch } from "../js/code.ts";
+import { assign, block, type Code, dispatch, type Js, js, named, run } from "../js/code.ts";
 
 const FEW_GROUPS = 8;
 
 export class Marking {
-  private readonly g: Emitter;
+  private readonly emitter: Emitter;
   /** Watchers that read the same things share their marks. The first of them stands for the group. */
   private readonly leaders = new Map<number, Watcher>();
   private readonly levels: Map<number, Watcher[][]>;
 
-  constructor(g: Emitter, watchers: readonly Watcher[]) {
-    this.g = g;
+  constructor(emitter: Emitter) {
+    this.emitter = emitter;
     const likeness = ({ table, level, reads }: Watcher) =>
       JSON.stringify([table, level, reads.map((read) => JSON.stringify(read)).sort()]);
     const groups = [
       ...groupBy(
-        watchers.filter(({ direct }) => !direct),
+        emitter.plan.watchers.filter(({ upkeep }) => upkeep === "marked"),
         likeness,
       ).values(),
     ];
@@ -32,85 +32,88 @@ export class Marking {
     for (const group of groups) for (const { id } of group) this.leaders.set(id, group[0]);
   }
 
-  /** Marks one root, or all of them for root "0". */
-  mark(watcher: Watcher, root: string): string {
-    const leader = this.leaders.get(watcher.id) ?? watcher;
-    const { size, slots } = this.marks(leader);
-    const waiting = this.waiting(leader.level);
-    const name = this.g.unit.shared(`mark${leader.id}`, ["x"], () => [
-      waiting && `if (${size} === 0) ${waiting}.push(${leader.id});`,
-      slots
-        ? [
-            `const word = x >> 5, old = ${slots.bits}[word];`,
-            `${slots.bits}[word] = old | 1 << x;`,
-            `if (old === 0) ${slots.words}[${size}++] = word;`,
-          ]
-        : `${size} = 1;`,
-    ]);
-    return `${name}(${root});`;
+  leaderOf(watcher: Watcher): Watcher {
+    return this.leaders.get(watcher.id) ?? watcher;
   }
 
-  /** Statements that look at all that is marked, level by level. */
+  /** Marks one root, or all of them for root 0. */
+  mark(watcher: Watcher, root: Js): Js {
+    const leader = this.leaderOf(watcher);
+    const { size, slots } = this.marks(leader);
+    const waiting = this.waiting(leader.level);
+    const name = this.emitter.module.shared(named("mark", leader.id), ["x"], () => [
+      waiting && js`if (${size} === 0) ${waiting}.push(${leader.id});`,
+      slots
+        ? [
+            js`const word = x >> 5, old = ${slots.bits}[word];`,
+            js`${slots.bits}[word] = old | 1 << x;`,
+            js`if (old === 0) ${slots.words}[${size}++] = word;`,
+          ]
+        : assign(size, 1),
+    ]);
+    return run(name, root);
+  }
+
+  /** Statements that recheck all that is marked, level by level. */
   flushAll(): Code {
     return [...this.levels].map(([level, groups]) => {
       const waiting = this.waiting(level);
-      if (!waiting) return groups.map((group) => `if (${this.marks(group[0]).size} !== 0) ${this.flush(group)}();`);
-      const cases = groups.map((group) => [group[0].id, `${this.flush(group)}();`] as const);
-      return block(`while (${waiting}.size !== 0)`, dispatch(`${waiting}.pop()`, cases));
+      if (!waiting) return groups.map((group) => js`if (${this.marks(group[0]).size} !== 0) ${this.flush(group)}`);
+      const cases = groups.map((group) => [group[0].id, this.flush(group)] as const);
+      return block(js`while (${waiting}.size !== 0)`, dispatch(js`${waiting}.pop()`, cases));
     });
   }
 
-  private flush(group: readonly Watcher[]): string {
-    const { g } = this;
-    const [leader] = group;
-    const { table } = leader;
-    const { size, slots } = this.marks(leader);
-    const looks = group.map(({ id }) => `look${id}(${table === undefined ? "" : "x"});`);
-    if (table === undefined || !slots) return g.unit.define(`flush${leader.id}`, [], `${size} = 0;`, looks);
-    const everywhere = g.unit.define(
-      `lookAll${leader.id}`,
-      [],
-      group.map(({ subject }) => g.recheck(subject, `${g.table(table)}.size`)),
-      g.eachPart(table, "x", [g.look, looks]),
-    );
-    return g.unit.define(
-      `flush${leader.id}`,
-      [],
-      `const count = ${size};`,
-      `${size} = 0;`,
-      `${slots.marks}.sort(count);`,
+  private flush(group: readonly Watcher[]): Js {
+    const { emitter } = this;
+    const { module } = emitter;
+    const [{ table }] = group;
+    const { size, slots } = this.marks(group[0]);
+    const rechecks = group.map(({ id }) => run(named("recheck", id), slots ? "x" : ""));
+    if (table === undefined || !slots) return run(module.define("flush", [], assign(size, 0), rechecks));
+    const counts = group.map(({ subject }) => emitter.countRechecks(subject, js`${emitter.table(table)}.size`));
+    const everywhere = module.define("recheckAll", [], counts, emitter.eachPart(table, "x", [emitter.visit, rechecks]));
+    const eachWord = block(
+      "for (let i = 0; i < count; i++)",
+      js`const word = ${slots.words}[i];`,
+      js`let bits = ${slots.bits}[word];`,
+      js`${slots.bits}[word] = 0;`,
+      js`if (word === 0 && (bits & 1) !== 0) { bits ^= 1; ${everywhere}(); }`,
       block(
-        "for (let i = 0; i < count; i++)",
-        `const word = ${slots.words}[i];`,
-        `let bits = ${slots.bits}[word];`,
-        `${slots.bits}[word] = 0;`,
-        `if (word === 0 && (bits & 1) !== 0) { bits ^= 1; ${everywhere}(); }`,
-        block(
-          "while (bits !== 0)",
-          "const lowest = bits & -bits, x = word << 5 | 31 - Math.clz32(lowest);",
-          "bits ^= lowest;",
-          g.look,
-          looks,
-        ),
+        "while (bits !== 0)",
+        "const lowest = bits & -bits, x = word << 5 | 31 - Math.clz32(lowest);",
+        "bits ^= lowest;",
+        emitter.visit,
+        rechecks,
+      ),
+    );
+    return run(
+      module.define(
+        "flush",
+        [],
+        js`const count = ${size};`,
+        assign(size, 0),
+        js`${slots.marks}.sort(count);`,
+        eachWord,
       ),
     );
   }
 
-  private marks({ id, table }: Watcher): { size: string; slots?: { marks: string; bits: string; words: string } } {
-    const { unit } = this.g;
-    return unit.once(`marks ${id}`, () => {
-      const size = unit.int();
+  private marks({ id, table }: Watcher): { size: Js; slots?: { marks: Js; bits: Js; words: Js } } {
+    const { module } = this.emitter;
+    return module.once(`marks ${id}`, () => {
+      const size = module.int();
       if (table === undefined) return { size };
-      const marks = unit.structure("marks", () => new Marks(), table);
-      const [bits, words] = ["bits", "words"].map((name) => unit.bind(name, `${marks}.${name}`, table));
+      const marks = module.structure("marks", () => new Marks(), table);
+      const [bits, words] = ["bits", "words"].map((name) => module.bind(name, js`${marks}.${name}`, table));
       return { size, slots: { marks, bits, words } };
     });
   }
 
   /** At a level with too many groups to ask each in turn: the list of those that have marks. */
-  private waiting(level: number): string | undefined {
-    const { unit } = this.g;
+  private waiting(level: number): Js | undefined {
+    const { module } = this.emitter;
     if ((this.levels.get(level)?.length ?? 0) <= FEW_GROUPS) return undefined;
-    return unit.once(`waiting ${level}`, () => unit.structure("waiting", () => new IntList()));
+    return module.once(`waiting ${level}`, () => module.structure("waiting", () => new IntList()));
   }
 }

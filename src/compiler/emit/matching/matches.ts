@@ -1,107 +1,100 @@
 // The functions that keep a set of matches up to date, and tell whatever holds their clocks.
-
 import { objectOf } from "../../../model/expressions.ts";
 import { Groups } from "../../../runtime/structures/groups.ts";
 import type { MatchSet } from "../../plan/matching/matches.ts";
 import { type Emitter, nameOf } from "../emitter.ts";
 import { Expressions } from "../expressions.ts";
-import { and, block, type Code, or } from "../js/code.ts";
+import { and, assign, block, type Code, define, type Js, js, named, or, run, when } from "../js/code.ts";
 import type { Writes } from "../storage/writes.ts";
-import { allOf, eachMatch } from "./search.ts";
+import { allOf, eachMatch } from "./join.ts";
 
-/** What is kept for each match. Its code reads the match's slot as `slot`, and its roots by their names. */
-export interface Sink {
-  readonly has: string;
-  enter(): Code;
-  readonly leave: Code;
-  /** For a match that stays, when something that it reads may have changed. */
-  update?(): Code;
+/** What is kept for each match of a set. Its code reads the match's slot as `slot`, and its roots by their names. */
+export interface MatchHooks {
+  readonly set: MatchSet;
+  readonly isEnabled: Js;
+  readonly enable: Code;
+  readonly disable: Code;
+  /** For a match that stays enabled, when something that it reads may have changed. */
+  readonly update?: Code;
 }
 
 /** Statements that name the roots of the match in `slot`. */
-export function bindRoots(g: Emitter, { table, roots, listing }: MatchSet): Code {
-  if (!listing) return `const ${nameOf(roots[0])} = slot;`;
-  return roots.map(
-    (root, i) => `const ${nameOf(root)} = ${g.tuples(table)}.values[slot * ${roots.length} + ${i}] | 0;`,
+export function bindRoots(emitter: Emitter, { table, roots, listing }: MatchSet): Code {
+  return roots.map((root, i) =>
+    define(nameOf(root), listing ? js`${emitter.tuples(table)}.values[slot * ${roots.length} + ${i}] | 0` : "slot"),
   );
 }
 
 /** An expression for the slot of the match whose roots have been named. */
-export function slotOf(g: Emitter, { table, roots, listing }: MatchSet): string {
-  return listing ? g.find(table, roots.map(nameOf)) : nameOf(roots[0]);
+export function slotOf(emitter: Emitter, { table, roots, listing }: MatchSet): Js {
+  if (listing) return emitter.find(table, roots.map(nameOf));
+  return emitter.plan.tables[table].kind === "unit" ? 1 : nameOf(roots[0]);
 }
 
-export function emitMatches(writes: Writes, set: MatchSet, sink: Sink): void {
-  const { g, triggers } = writes;
-  const { unit } = g;
+export function emitMatches(writes: Writes, { set, isEnabled, enable, disable, update }: MatchHooks): void {
+  const { emitter, triggers } = writes;
+  const { module } = emitter;
   const { table, roots, watcher, listing } = set;
-  const scope = new Expressions(g, "maintained");
-  const named = roots.filter(({ object }) => g.layout.tables[object].kind === "object");
+  const { subject } = emitter.plan.watchers[watcher];
+  const scope = new Expressions(emitter);
   const stamps = set.identity.map((path) => ({
-    kept: `${unit.column("stamp", table, Float64Array)}[slot]`,
-    birth: `${g.births(objectOf(path))}[${scope.value(path)}]`,
+    kept: js`${module.column("stamp", table, Float64Array)}[slot]`,
+    birth: emitter.birth(objectOf(path), scope.value(path)),
   }));
   const byRoot = listing
-    ? roots.map(({ object }) => unit.structure("matchesOf", () => new Groups(), table, object))
+    ? roots.map(({ object }) => module.structure("matchesOf", () => new Groups(), table, object))
     : [];
-  const leave = block(`if (${sink.has})`, sink.leave);
+  const inGroups = (verb: string) => byRoot.map((groups, i) => js`${groups}.${verb}(${nameOf(roots[i])}, slot);`);
+  const verb = (stem: string, ...body: Code[]) => run(module.define(named(stem, watcher), ["slot"], body), "slot");
 
-  const start = unit.define(
-    `start${watcher.id}`,
-    ["slot"],
-    bindRoots(g, set),
-    stamps.map(({ kept, birth }) => `${kept} = ${birth};`),
-    g.guard(watcher.subject, named, sink.enter),
+  const start = verb(
+    "enable",
+    bindRoots(emitter, set),
+    stamps.map(({ kept, birth }) => assign(kept, birth)),
+    emitter.guard(subject, roots, enable),
   );
-  unit.define(
-    `drop${watcher.id}`,
-    ["slot"],
-    leave,
-    listing && [
-      bindRoots(g, set),
-      byRoot.map((groups, i) => `${groups}.remove(${nameOf(roots[i])}, slot);`),
-      writes.removeTuple(table, "slot"),
-    ],
+  const drop = verb(
+    "drop",
+    when(isEnabled, disable),
+    listing && [bindRoots(emitter, set), inGroups("remove"), writes.removeTuple(table, "slot")],
   );
-  const holds = () => and([...roots.map((root) => g.alive(root.object, nameOf(root))), allOf(scope, set.conditions)]);
-  const isAnother = or(stamps.map(({ kept, birth }) => `${kept} !== ${birth}`));
-  unit.define(
-    `look${watcher.id}`,
-    ["slot"],
-    listing && `if (!(${g.alive(table, "slot")})) return;`,
-    bindRoots(g, set),
-    g.guard(watcher.subject, named, () => [
-      `if (!(${holds()})) drop${watcher.id}(slot);`,
-      `else if (!(${sink.has})) ${start}(slot);`,
-      stamps.length > 0 && block(`else if ${isAnother}`, sink.leave, `${start}(slot);`),
-      sink.update && block("else", sink.update()),
-    ]),
+  const holds = and([...roots.map((root) => emitter.alive(root.object, nameOf(root))), allOf(scope, set.conditions)]);
+  verb(
+    "recheck",
+    listing && js`if (!(${emitter.alive(table, "slot")})) return;`,
+    bindRoots(emitter, set),
+    emitter.guard(
+      subject,
+      roots,
+      js`if (!(${holds})) ${drop}`,
+      js`else if (!(${isEnabled})) ${start}`,
+      stamps.length > 0 &&
+        block(js`else if ${or(stamps.map(({ kept, birth }) => js`${kept} !== ${birth}`))}`, disable, start),
+      update && block("else", update),
+    ),
   );
 
-  listing?.forEach(({ watcher: own, search }, index) => {
-    const root = roots[index];
-    const x = nameOf(root);
-    const groups = byRoot[index];
-    const list = () =>
-      block(
-        `if (${slotOf(g, set)} === 0)`,
-        `const slot = ${writes.allocate(table)};`,
-        writes.insertTuple(table, "slot"),
-        byRoot.map((each, i) => `${each}.add(${nameOf(roots[i])}, slot);`),
-        `${start}(slot);`,
-      );
-    unit.define(
-      `look${own.id}`,
+  for (const [index, { watcher: own, join }] of listing?.entries() ?? []) {
+    const [x, groups] = [nameOf(roots[index]), byRoot[index]];
+    const list = when(
+      js`${slotOf(emitter, set)} === 0`,
+      define("slot", writes.allocate(table)),
+      writes.insertTuple(table, "slot"),
+      inGroups("add"),
+      start,
+    );
+    module.define(
+      named("recheck", own),
       [x],
       // Backwards, since a match that is dropped gives its place to the last.
       block(
-        `for (let i = ${groups}.size(${x}) - 1; i >= 0; i--)`,
-        g.look,
-        `look${watcher.id}(${groups}.member(${x}, i));`,
+        js`for (let i = ${groups}.size(${x}) - 1; i >= 0; i--)`,
+        emitter.visit,
+        run(named("recheck", watcher), js`${groups}.member(${x}, i)`),
       ),
-      `if (!(${g.alive(root.object, x)})) return;`,
-      g.guard(own.subject, [], () => eachMatch(scope, search, list())),
+      js`if (!(${emitter.alive(roots[index].object, x)})) return;`,
+      emitter.guard(subject, [], eachMatch(scope, join, list)),
     );
-    unit.define(`drop${own.id}`, ["x"], triggers.touch(own, "x"));
-  });
+    module.define(named("drop", own), ["x"], triggers.invalidate(own, "x"));
+  }
 }

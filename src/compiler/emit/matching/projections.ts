@@ -1,48 +1,31 @@
-import { atomRef, objectOf } from "../../../model/expressions.ts";
-import type { Atom, Expr } from "../../../model/model.ts";
-import type { Step } from "../../plan/matching/search.ts";
-import type { FieldExpr } from "../../plan/matching/terms.ts";
-import type { FieldRef } from "../../plan/storage/layout.ts";
-import { type Emitter, nameOf } from "../emitter.ts";
-import { canProject } from "../storage/rows.ts";
+// Often only the far end of an edge is wanted, which a packed row gives with no look at the edge itself.
+import type { JoinStep } from "../../plan/matching/join-plan.ts";
+import type { FieldRef } from "../../plan/storage/storage.ts";
+import type { FieldExpr } from "../../plan/terms.ts";
+import type { Emitter } from "../emitter.ts";
+import type { Name } from "../js/code.ts";
+import { canProject, type Projected } from "../storage/rows.ts";
 
-interface Hop {
-  readonly atom: Atom;
-  readonly via: FieldRef;
-}
-
-export const hopsOf = (steps: readonly Step[]): Hop[] =>
-  steps.flatMap(({ atom, access }) => (access.kind === "hop" ? [{ atom, via: access.via }] : []));
-
-/** The links that are read of the atoms which a search takes from packed rows. Each gets a name beside its atom's. */
+/** Gives a name to each such link as code reads it. The loop around that code then declares the names. */
 export class Projections {
-  readonly links: { readonly source: number; readonly link: FieldExpr; readonly target: Atom }[] = [];
-  private readonly g: Emitter;
-  private readonly hops: readonly Hop[];
+  readonly links: { readonly atom: number; readonly link: FieldExpr; readonly name: Name }[] = [];
+  private readonly emitter: Emitter;
+  private readonly hops: ReadonlyMap<number, FieldRef>;
 
-  constructor(g: Emitter, hops: readonly Hop[]) {
-    this.g = g;
-    this.hops = hops;
+  constructor(emitter: Emitter, steps: readonly Pick<JoinStep, "atom" | "access">[]) {
+    this.emitter = emitter;
+    this.hops = new Map(steps.flatMap(({ atom, access }) => (access.kind === "hop" ? [[atom.id, access.via]] : [])));
   }
 
-  /** The same value, with those names for those links. */
-  apply(expr: Expr): Expr {
-    if (expr.kind === "apply") return { ...expr, args: expr.args.map((arg) => this.apply(arg)) };
-    if (expr.kind !== "field") return expr;
-    const { of, field } = expr;
-    const hop = this.hops.find(({ atom }) => of.kind === "variable" && atom.id === of.id);
-    if (!hop || !canProject(this.g, hop.via, field)) return { ...expr, of: this.apply(of) };
-    const source = hop.atom.id;
-    const known = this.links.find((each) => each.source === source && each.link.field === field);
-    const target = known?.target ?? this.g.planner.atom(objectOf(expr));
-    if (!known) this.links.push({ source, link: expr, target });
-    return atomRef(target);
+  nameOf(link: FieldExpr): Name | undefined {
+    const atom = link.of.kind === "variable" ? link.of.id : Number.NaN;
+    const via = this.hops.get(atom);
+    if (!via || !canProject(this.emitter, via, link.field)) return undefined;
+    if (!this.of(atom).has(link.field)) this.links.push({ atom, link, name: this.emitter.module.fresh("end") });
+    return this.of(atom).get(link.field);
   }
 
-  /** By field. */
-  namesFor({ id }: Atom): Map<number, string> {
-    return new Map(
-      this.links.flatMap(({ source, link, target }) => (source === id ? [[link.field, nameOf(target)]] : [])),
-    );
+  of(id: number): Projected {
+    return new Map(this.links.flatMap(({ atom, link, name }) => (atom === id ? [[link.field, name]] : [])));
   }
 }

@@ -1,125 +1,102 @@
 // The functions that keep views and memos up to date.
-
-import { atomRef } from "../../../model/expressions.ts";
-import { NEUTRAL } from "../../../runtime/structures/fold-tree.ts";
-import type { Memo, View } from "../../plan/matching/watchers.ts";
+import { mayFail } from "../../../model/effects.ts";
+import { type Fold, NEUTRAL } from "../../../runtime/structures/fold-tree.ts";
+import type { MaterializedView, Memo } from "../../plan/matching/watchers.ts";
 import { type Emitter, nameOf } from "../emitter.ts";
-import { attempt, Expressions, memoCell } from "../expressions.ts";
-import { and, block, type Code, numeral, when } from "../js/code.ts";
-import { holderOf, recordOf } from "../storage/holders.ts";
-import { allOf, eachMatch } from "./search.ts";
+import { Expressions, memoCell } from "../expressions.ts";
+import { and, assign, block, type Code, define, js, named, run, when } from "../js/code.ts";
+import { structureOf } from "../storage/structures.ts";
+import { allOf, eachMatch } from "./join.ts";
 import type { Triggers } from "./triggers.ts";
 
-const neutralOf = ({ fold = "sum" }: View) => numeral(fold === "best" ? 0 : NEUTRAL[fold]);
-
-/** Statements that put a view's root in or take it out, given its `key` and its `weight`, and tell who reads the total. */
-function moves(scope: Expressions, triggers: Triggers, view: View): { add: Code; remove: Code; changed: Code } {
-  const { g } = scope;
-  const { total, relay, root } = view;
-  const holder = holderOf(g, view);
-  const x = nameOf(root);
-  const changed = "kind" in total ? triggers.changedGlobal(total.index) : triggers.changed(total, "key");
-  const pair = (add: string, remove: string) => ({ add: [add, changed], remove: [remove, changed], changed });
-  switch (holder.kind) {
+/** Statements that put a view's root in and take it out, given its `key` and its `weight`. `changed` follows each. */
+function membership(scope: Expressions, view: MaterializedView, changed: Code): Code[] {
+  const { emitter } = scope;
+  const { relay, fold = "sum" } = view;
+  const held = structureOf(emitter, view);
+  const x = nameOf(view.root);
+  const pair = (...moves: Code[]) => moves.map((move) => [move, changed]);
+  switch (view.structure) {
     case "table":
-      return pair("", "");
+      return pair([], []);
     case "count":
-      return pair(`${holder.name}++;`, `${holder.name}--;`);
+      return pair(js`${held}++;`, js`${held}--;`);
     case "bag":
-    case "urn":
-      return pair(`${holder.name}.add(${x});`, `${holder.name}.remove(${x});`);
-    case "best":
+    case "unindexed bag":
+      return pair(js`${held}.add(${x});`, js`${held}.remove(${x});`);
+    case "best tree":
       // NaN goes to the top, where a draw meets it and reports it.
-      return pair(`${holder.name}.set(${x}, weight === weight ? weight : Infinity);`, `${holder.name}.remove(${x});`);
-    case "tree":
-    case "fold":
-      return pair(`${holder.name}.set(${x}, weight);`, `${holder.name}.set(${x}, ${neutralOf(view)});`);
+      return pair(js`${held}.set(${x}, weight === weight ? weight : Infinity);`, js`${held}.remove(${x});`);
+    case "sum tree":
+    case "fold tree":
+      return pair(js`${held}.set(${x}, weight);`, js`${held}.set(${x}, ${NEUTRAL[fold as Fold]});`);
     case "groups":
     case "weighted groups":
-      return pair(
-        `${holder.name}.add(key, ${x}${view.weight ? ", weight" : ""});`,
-        `${holder.name}.remove(key, ${x});`,
-      );
+      return pair(js`${held}.add(key, ${x}${view.weight ? ", weight" : ""});`, js`${held}.remove(key, ${x});`);
     case "counts": {
-      if (!relay) return pair(`${holder.name}[key]++;`, `${holder.name}[key]--;`);
-      const access = { kind: "hop", from: atomRef(root), via: g.layout.reverse(relay.link) } as const;
-      const search = {
-        before: [],
-        steps: [{ atom: relay.edge, access, conditions: [...relay.conditions] }],
-        after: [],
-      };
-      const key = g.layout.read(atomRef(relay.edge), relay.key);
-      const spread = eachMatch(scope, search, (value) => [
-        `const key = ${value(key)};`,
-        `${holder.name}[key] += change;`,
+      if (!relay) return pair(js`${held}[key]++;`, js`${held}[key]--;`);
+      const spread = eachMatch(scope, relay.edges, (inner) => [
+        define("key", inner.value(relay.key)),
+        js`${held}[key] += change;`,
         changed,
       ]);
-      const name = g.unit.define(`relay${view.id}`, [x, "change"], spread);
-      return { add: `${name}(${x}, 1);`, remove: `${name}(${x}, -1);`, changed };
+      const name = emitter.module.define("relay", [x, "change"], spread);
+      return [run(name, x, 1), run(name, x, -1)];
     }
   }
 }
 
-export function emitView(g: Emitter, triggers: Triggers, view: View): void {
-  const scope = new Expressions(g, "maintained");
-  const holder = holderOf(g, view);
-  const x = nameOf(view.root);
-  const { weight } = view;
-  const { add, remove, changed } = moves(scope, triggers, view);
-  const named = g.layout.tables[view.table].kind === "object" ? [view.root] : [];
-  const define = (verb: string, body: () => Code) =>
-    g.unit.define(`${verb}${view.id}`, [x], g.guard(view.subject, named, body));
-  const key = view.key && `const key = ${scope.value(view.key)};`;
-  const weigh = (): Code => {
-    if (!weight) return [];
-    if (view.fold) return `const weight = ${scope.value(weight)};`;
-    const checked = "if (!(weight >= 0 && weight < Infinity)) weight = NaN;";
-    return ["let weight = 0;", attempt(g, "weight", () => scope.value(weight)), checked];
-  };
-  if (view.eager) {
-    const enter = define("enterSurely", () => [key, weigh(), add]);
-    const leave = define("leaveSurely", () => [key, remove]);
-    define("enter", () => when(allOf(scope, view.conditions), `${enter}(${x});`));
-    define("leave", () => when(allOf(scope, view.conditions), `${leave}(${x});`));
+export function emitView(emitter: Emitter, triggers: Triggers, view: MaterializedView): void {
+  const { module } = emitter;
+  const { id, root, table, conditions, weight, total, structure, fold = "sum" } = view;
+  const scope = new Expressions(emitter);
+  const held = structureOf(emitter, view);
+  const x = nameOf(root);
+  const changed = "kind" in total ? triggers.changedGlobal(total.index) : triggers.changed(total, "key");
+  const [add, remove] = membership(scope, view, changed);
+  const verb = (stem: string, ...body: Code[]) => run(module.define(named(stem, id), [x], body), x);
+  const key = view.key && define("key", scope.value(view.key));
+  const weigh = weight && [
+    "let weight = 0;",
+    scope.attempt("weight", weight),
+    !view.fold && "if (!(weight >= 0 && weight < Infinity)) weight = NaN;",
+  ];
+  const holds = allOf(scope, conditions);
+  if (view.upkeep === "eager") {
+    verb("enter", when(holds, verb("enterSurely", key, weigh, add)));
+    verb("leave", when(holds, verb("leaveSurely", key, remove)));
     return;
   }
 
-  const drop = `drop${view.id}(${x});`;
-  define("look", () => {
-    const isIn = and([g.alive(view.table, x), allOf(scope, view.conditions)]);
-    return `if (${isIn}) admit${view.id}(${x}); else ${drop}`;
-  });
-  if (holder.kind === "tree" || holder.kind === "fold") {
-    const held = `${holder.name}.get(${x})`;
-    define("admit", () => [weigh(), block(`if (${held} !== weight)`, add)]);
-    define("drop", () => block(`if (${held} !== ${neutralOf(view)})`, remove));
-    return;
-  }
-  if (holder.kind === "best") {
-    define("admit", () => [weigh(), add]);
-    define("drop", () => block(`if (${holder.name}.has(${x}))`, remove));
-    return;
-  }
-  const record = recordOf(g, view, x);
-  // A bag keeps its own record.
-  const note = (value: string) => holder.kind !== "bag" && `${record} = ${value};`;
-  if (view.key) {
+  const drop = run(named("drop", id), x);
+  const recheck = js`if (${and([emitter.alive(table, x), holds])}) ${named("admit", id)}(${x}); else ${drop}`;
+  verb("recheck", conditions.some(mayFail) ? emitter.guard(view.subject, [root], recheck) : recheck);
+  if (structure === "sum tree" || structure === "fold tree") {
+    verb("admit", weigh, when(js`${held}.get(${x}) !== weight`, add));
+    verb("drop", when(js`${held}.get(${x}) !== ${NEUTRAL[fold as Fold]}`, remove));
+  } else if (structure === "best tree") {
+    verb("admit", weigh, add);
+    verb("drop", when(js`${held}.has(${x})`, remove));
+  } else {
+    // A part's record is 0 while it is out, and else its key. A bag's own index serves as that.
+    const records =
+      structure === "bag"
+        ? js`${held}.position`
+        : module.column(key ? "keyOf" : "member", table, key ? Int32Array : Uint8Array);
+    const record = js`${records}[${x}]`;
+    const note = (value: string) => structure !== "bag" && assign(record, value);
     const reweigh =
-      holder.kind === "weighted groups" &&
-      block(`else if (${holder.name}.weights[${x}] !== weight)`, `${holder.name}.set(key, ${x}, weight);`, changed);
-    define("admit", () => [key, weigh(), block(`if (key !== ${record})`, drop, note("key"), add), reweigh]);
-  } else define("admit", () => [block(`if (${record} === 0)`, note("1"), add)]);
-  define("drop", () => [`const key = ${record};`, block("if (key !== 0)", note("0"), remove)]);
+      weight && block(js`else if (${held}.weights[${x}] !== weight)`, js`${held}.set(key, ${x}, weight);`, changed);
+    if (key) verb("admit", key, weigh, block(js`if (key !== ${record})`, drop, note("key"), add), reweigh);
+    else verb("admit", when(js`${record} === 0`, note("1"), add));
+    verb("drop", define("key", record), when("key !== 0", note("0"), remove));
+  }
 }
 
-export function emitMemo(g: Emitter, triggers: Triggers, memo: Memo): void {
-  const cell = memoCell(g, memo);
-  const compute = g.unit.define(`memo${memo.id}`, [], `return ${new Expressions(g, "maintained").number(memo.value)};`);
-  g.unit.define(
-    `look${memo.id}`,
-    [],
-    "let value = NaN;",
-    `try { value = ${compute}(); } catch {}`,
-    block(`if (value !== ${cell})`, `${cell} = value;`, triggers.changedGlobal(memo.index)),
-  );
+export function emitMemo(emitter: Emitter, triggers: Triggers, { id, value, index }: Memo): void {
+  const { module } = emitter;
+  const cell = memoCell(emitter, id);
+  const compute = module.define(named("memo", id), [], js`return ${new Expressions(emitter).number(value)};`);
+  const update = when(js`value !== ${cell}`, assign(cell, "value"), triggers.changedGlobal(index));
+  module.define(named("recheck", id), [], "let value = NaN;", js`try { value = ${compute}(); } catch {}`, update);
 }

@@ -1,175 +1,184 @@
 // The passes of a stepped regime: who has a turn, and the order of the rules within it.
-
 import { groupBy } from "../../../model/group-by.ts";
-import type { Phase, Update } from "../../../model/model.ts";
+import type { Phase } from "../../../model/model.ts";
 import { Pass } from "../../../runtime/scheduling/pass.ts";
-import { tallied } from "../../tally.ts";
-import type { Context } from "../context.ts";
-import { block, type Code, dispatch, numeral } from "../js/code.ts";
-import { touchAll } from "./read-ahead.ts";
-import { afterStep, type Turn } from "./turns.ts";
+import { regimeOf, type SteppedUpdate, type TurnClocks } from "../../plan/passes/turns.ts";
+import type { RulePlan } from "../../plan/plan.ts";
+import { turnsOver } from "../../plan/storage/storage.ts";
+import { commitRound } from "../clocks/rounds.ts";
+import type { Sampler, SamplerContext } from "../clocks/sampler.ts";
+import { type Emitter, tallied } from "../emitter.ts";
+import { block, type Code, dispatch, firstOf, type Js, js, run, when } from "../js/code.ts";
+import { prefetchTurn } from "./prefetch.ts";
+import { afterFiring } from "./turns.ts";
 
-type Stepped = Exclude<Update, "events">;
+type RuleTurn = NonNullable<Sampler["turn"]> & { readonly rule: RulePlan<TurnClocks> };
 
-const IN_MEMORY_ORDER: readonly Stepped[] = ["synchronous", "ordered", "reversed"];
-const FIXED_ORDERS: readonly Stepped[] = [...IN_MEMORY_ORDER, "fixed_random"];
+const IN_MEMORY_ORDER: readonly SteppedUpdate[] = ["synchronous", "ordered", "reversed"];
+const FIXED_ORDERS: readonly SteppedUpdate[] = [...IN_MEMORY_ORDER, "fixed_random"];
 
-/** How many turns are read ahead at once. */
+/** How many turns are prefetched at once. */
 const AHEAD = 32;
 
 /** Runs `steps` in the schedule's `rule_order`. */
-function inOrder({ g, model }: Context, steps: readonly Code[], stream: Code): Code {
-  const order = model.schedule.rule_order;
+function inOrder({ plan, module }: Emitter, steps: readonly Code[], stream: Code): Code {
+  const order = plan.schedule.rule_order;
   if (order !== "shuffled" || steps.length < 2) return order === "reversed" ? steps.toReversed() : steps;
-  const places = g.unit.bind("order", `new Int32Array(${steps.length})`);
+  const places = module.bind("order", js`new Int32Array(${steps.length})`);
   return [
     stream,
-    `for (let i = 0; i < ${steps.length}; i++) ${places}[i] = i;`,
-    `R.shuffle(${places}, ${steps.length});`,
-    block(`for (let i = 0; i < ${steps.length}; i++)`, dispatch(`${places}[i]`, steps.entries())),
+    js`for (let i = 0; i < ${steps.length}; i++) ${places}[i] = i;`,
+    js`R.shuffle(${places}, ${steps.length});`,
+    block(js`for (let i = 0; i < ${steps.length}; i++)`, dispatch(js`${places}[i]`, steps.entries())),
   ];
 }
 
 /** Defines the turn of an agent of one table, a function of its slot, its birth number and its count of turns. */
-function defineTurn(context: Context, turns: readonly Turn[], table: number, update: Stepped): string {
-  const { g, model } = context;
-  const { step, streams } = model.schedule;
-  const stream = (purpose: string, { plan }: Turn) =>
-    streams === "per_agent" && `H.select("${purpose}", ${plan.index}, birth, count);`;
-  const lives = g.layout.tables[table].mortal && `if (${g.births(table)}[x] !== birth) return;`;
+function defineTurn(emitter: Emitter, turns: readonly RuleTurn[], table: number, update: SteppedUpdate): Js {
+  const { plan, module } = emitter;
+  const { step, streams } = plan.schedule;
+  const stream = (purpose: string, { rule }: RuleTurn) =>
+    streams === "per_agent" && js`H.select("${purpose}", ${rule.index}, birth, count);`;
+  const lives = plan.tables[table].mortal && js`if (${emitter.birth(table, "x")} !== birth) return;`;
   const rated = turns.filter(({ rate }) => rate);
-  const compete = () =>
-    g.unit.define(
-      g.unit.fresh("compete"),
+  const rates = rated.map((_, i) => `own${i}`);
+  const competition =
+    rated.length > 0 &&
+    module.define(
+      "compete",
       ["x", "birth", "count"],
-      rated.map(({ rate }, i) => `const rate${i}_ = ${rate}(x), sum${i} = ${i > 0 ? `sum${i - 1} + ` : ""}rate${i}_;`),
-      `const total = sum${rated.length - 1}, hazard = total * ${numeral(step)};`,
-      g.logs && "H.competes(birth, total);",
+      rated.map(
+        ({ rate }, i) =>
+          js`const ${rates[i]} = ${rate as Js}(x), ${`sum${i}`} = ${i > 0 ? `sum${i - 1} + ` : ""}${rates[i]};`,
+      ),
+      js`const total = ${`sum${rated.length - 1}`}, hazard = total * ${step};`,
+      emitter.logs && "H.competes(birth, total);",
       "if (total === 0) return;",
       rated.map(
-        ({ plan }, i) =>
-          `if (hazard > ${tallied(plan.index, "hazard")} && rate${i}_ === Math.max(${rated.map((_, k) => `rate${k}_`)})) ${tallied(plan.index, "hazard")} = hazard;`,
+        ({ rule }, i) =>
+          js`if (hazard > ${tallied(rule.index, "hazard")} && ${rates[i]} === Math.max(${rates})) ${tallied(rule.index, "hazard")} = hazard;`,
       ),
       stream("turn", rated[0]),
       // Where the number of turns is itself random, it already does what the exponential would.
-      update === "random" || update === "poisson"
-        ? "if (R.uniform() >= hazard) return;"
-        : "if (R.exponential() >= hazard) return;",
+      `if (R.${update === "random" || update === "poisson" ? "uniform" : "exponential"}() >= hazard) return;`,
       "const u = R.uniform() * total;",
-      rated.map(({ ring }, i) => `${i > 0 ? "else " : ""}if (u < sum${i}) ${ring}(x, rate${i}_);`),
+      firstOf(rated.map(({ fire }, i) => [`u < sum${i}`, run(fire, "x", rates[i])])),
     );
-  const competition = rated.length > 0 && compete();
   const steps = turns.map((turn) => [
     turns.length > 1 && lives,
-    g.logs && `H.comesTo(${turn.plan.index}, birth);`,
-    turn.rate
-      ? `if (!competed) { competed = true; ${competition}(x, birth, count); }`
-      : [stream("turn", turn), `${turn.ring}(x);`],
+    emitter.logs && js`H.comesTo(${turn.rule.index}, birth);`,
+    competition && turn.rate
+      ? js`if (!competed) { competed = true; ${competition}(x, birth, count); }`
+      : [stream("turn", turn), run(turn.fire, "x")],
   ]);
-  const body = inOrder(context, steps, stream("rules", turns[0]));
-  return g.unit.define(g.unit.fresh("agent"), ["x", "birth", "count"], competition && "let competed = false;", body);
+  return module.define(
+    "agent",
+    ["x", "birth", "count"],
+    competition && "let competed = false;",
+    inOrder(emitter, steps, stream("rules", turns[0])),
+  );
 }
 
-function emitPass(context: Context, turns: readonly Turn[], update: Stepped, pending: string): Code {
-  const { g, model } = context;
-  const { unit } = g;
-  const byTable = [...groupBy(turns, ({ plan }) => plan.agent.object)];
+function emitPass(context: SamplerContext, turns: readonly RuleTurn[], update: SteppedUpdate): Code {
+  const { emitter } = context;
+  const { plan, module } = emitter;
+  const perAgent = plan.schedule.streams === "per_agent";
+  const byTable = [...groupBy(turns, ({ rule }) => rule.clocks.agent.object)];
   // The same agents in the same order need listing only once.
   const tables = byTable.map(([table]) => table);
-  const isFixed =
-    FIXED_ORDERS.includes(update) &&
-    model.schedule.streams === "shared" &&
-    !tables.some((table) => g.layout.turnsOver(table));
-  const pass = unit.once(isFixed ? `pass ${update} ${tables}` : "pass", () =>
-    unit.bind("pass", `new ${unit.constant(Pass)}()`),
+  const isFixed = FIXED_ORDERS.includes(update) && !perAgent && !tables.some((table) => turnsOver(plan, table));
+  const pass = module.once(isFixed ? `pass ${update} ${tables}` : "pass", () =>
+    module.bind("pass", js`new ${module.constant(Pass)}()`),
   );
-  const listing = (...code: Code[]) => (isFixed ? block(`if (${pass}.size === 0)`, code) : code);
-  const byKind = (code: (table: number, own: Turn[]) => Code): Code =>
+  const byKind = (code: (table: number, own: RuleTurn[]) => Code): Code =>
     byTable.length === 1
       ? code(...byTable[0])
       : dispatch(
-          `${pass}.tables[agent]`,
+          js`${pass}.tables[agent]`,
           byTable.map(([table, own], i) => [i, code(table, own)]),
         );
-  const rank = (own: readonly Turn[]) =>
+  const rank = (own: readonly RuleTurn[]) =>
     own.map(({ priority }) =>
       block(
         "",
-        `const priority = ${priority()}(${pass}.slots[agent]);`,
+        js`const priority = ${priority as Js}(${pass}.slots[agent]);`,
         "if (priority > top || top !== top) top = priority;",
       ),
     );
   // An agent seldom has more than a few turns in a pass.
-  const count = model.schedule.streams === "per_agent" ? `step * 64 + ${pass}.taken[agent]++` : "0";
-  const takeTurn = (table: number, own: readonly Turn[]): Code => {
-    const turn = defineTurn(context, own, table, update);
-    const birth = `${g.births(table)}[x]`;
+  const count = perAgent ? js`step * 64 + ${pass}.taken[agent]++` : 0;
+  const takeTurn = (table: number, own: readonly RuleTurn[]): Code => {
+    const turn = defineTurn(emitter, own, table, update);
+    const birth = emitter.birth(table, "x");
+    if (!plan.tables[table].mortal) return run(turn, "x", emitter.logs || perAgent ? birth : 0, count);
     // A part that was born in this pass may have the slot of an agent that has gone.
-    if (g.layout.tables[table].mortal)
-      return [`const birth = ${birth};`, `if (birth !== 0 && birth <= born) ${turn}(x, birth, ${count});`];
-    return `${turn}(x, ${g.logs || count !== "0" ? birth : 0}, ${count});`;
+    return [js`const birth = ${birth};`, js`if (birth !== 0 && birth <= born) ${turn}(x, birth, ${count});`];
   };
-  const touches =
+  const reads =
     !IN_MEMORY_ORDER.includes(update) &&
     byKind((_, own) =>
-      touchAll(
-        g,
-        own.map(({ plan }) => plan),
-        "x",
+      prefetchTurn(
+        emitter,
+        own.map(({ rule }) => rule),
       ),
     );
-  const readAhead =
-    touches &&
-    unit.define(
-      unit.fresh("readAhead"),
+  const prefetch =
+    reads &&
+    module.define(
+      "prefetch",
       ["lineup", "items", "from", "to"],
       "let seen = 0;",
       block(
         "for (let i = from; i < to; i++)",
         "const x = lineup[i];",
         byTable.length > 1 && "const agent = items[i];",
-        touches,
+        reads,
       ),
       // Reads whose values go nowhere would be left out.
-      `${unit.bind("seen", "new Int32Array(1)")}[0] = seen;`,
+      js`${module.bind("seen", "new Int32Array(1)")}[0] = seen;`,
     );
-  const name = unit.define(
-    unit.fresh("pass"),
+  const listing = [
+    js`${pass}.gather([${tables.map((table) => emitter.table(table))}]);`,
+    update === "incentive" &&
+      block(
+        js`for (let agent = 0; agent < ${pass}.size; agent++)`,
+        "let top = NaN;",
+        byKind((_, own) => rank(own)),
+        js`${pass}.priorities[agent] = top;`,
+      ),
+    js`${pass}.order("${update}", H.chance(${turns[0].rule.index}, step));`,
+  ];
+  const name = module.define(
+    "runPass",
     ["step"],
-    listing(
-      `${pass}.gather([${tables.map((table) => g.table(table))}]);`,
-      update === "incentive" &&
-        block(
-          `for (let agent = 0; agent < ${pass}.size; agent++)`,
-          "let top = NaN;",
-          byKind((_, own) => rank(own)),
-          `${pass}.priorities[agent] = top;`,
-        ),
-      `${pass}.order("${update}", H.chance(${turns[0].plan.index}, step));`,
-    ),
-    g.logs && `H.beginsPass([${turns.map(({ plan }) => plan.index)}], ${pass});`,
-    `const { lineup, turns: { items, size } } = ${pass}, born = S.born;`,
-    readAhead && "const isLarge = S.outgrowsCache();",
+    when(isFixed ? js`${pass}.size === 0` : "true", listing),
+    emitter.logs && js`H.beginsPass([${turns.map(({ rule }) => rule.index)}], ${pass});`,
+    js`const { lineup, turns: { items, size } } = ${pass}, born = S.born;`,
+    prefetch && "const isLarge = S.outgrowsCache();",
     block(
       "for (let i = 0; i < size; i++)",
-      readAhead &&
-        `if ((i & ${AHEAD - 1}) === 0 && isLarge) ${readAhead}(lineup, items, i, Math.min(size, i + ${AHEAD}));`,
+      prefetch &&
+        js`if ((i & ${AHEAD - 1}) === 0 && isLarge) ${prefetch}(lineup, items, i, Math.min(size, i + ${AHEAD}));`,
       "const x = lineup[i];",
-      (byTable.length > 1 || count !== "0") && "const agent = items[i];",
+      (byTable.length > 1 || perAgent) && "const agent = items[i];",
       byKind(takeTurn),
     ),
-    update === "synchronous" && ["commitRound();", afterStep(context, pending)],
+    update === "synchronous" && [commitRound(context), afterFiring(emitter)],
   );
-  return `${name}(step);`;
+  return run(name, "step");
 }
 
-export const regimeOf = (phase: Phase, update: Update): Stepped => phase.update ?? (update as Stepped);
-
 /** The passes of one phase, which read the number of the step as `step`. */
-export function emitPhase(context: Context, turns: readonly Turn[], update: Stepped, pending: string): Code {
+export function emitPhase(context: SamplerContext, samplers: readonly Sampler[], phase: Phase): Code {
+  const { rules, schedule } = context.emitter.plan;
+  const turns = phase.rules.map((index) => ({ ...samplers[index].turn, rule: rules[index] }) as RuleTurn);
+  const update = regimeOf(phase, schedule.update);
   if (turns.length === 0) return [];
-  const { mode, streams } = context.model.schedule;
-  if (mode === "by_agent") return emitPass(context, turns, update, pending);
-  const passes = turns.map((turn) => emitPass(context, [turn], update, pending));
-  return inOrder(context, passes, streams === "per_agent" && `H.select("rules", ${turns[0].plan.index}, 0, step);`);
+  if (schedule.mode === "by_agent") return emitPass(context, turns, update);
+  const stream = schedule.streams === "per_agent" && js`H.select("rules", ${phase.rules[0]}, 0, step);`;
+  return inOrder(
+    context.emitter,
+    turns.map((turn) => emitPass(context, [turn], update)),
+    stream,
+  );
 }

@@ -1,74 +1,73 @@
-// The slots that deleted parts leave. Most wait to be used again; a dense table closes them with its last parts.
-
-import type { FieldRef } from "../../plan/storage/layout.ts";
+// The slots that deleted parts leave. Most wait on a free list; a dense table fills them with its last parts.
+import { fieldAt, isPacked } from "../../plan/storage/storage.ts";
 import type { Emitter } from "../emitter.ts";
-import { block, type Code } from "../js/code.ts";
-import type { EagerViews } from "../matching/eager.ts";
+import { assign, block, type Code, type Js, js, named, run, when } from "../js/code.ts";
+import type { EagerViews } from "./eager-views.ts";
 
 export class Gaps {
-  private readonly g: Emitter;
+  private readonly emitter: Emitter;
   private readonly eager: EagerViews;
   private readonly opened = new Set<number>();
 
-  constructor(g: Emitter, eager: EagerViews) {
-    this.g = g;
+  constructor(emitter: Emitter, eager: EagerViews) {
+    this.emitter = emitter;
     this.eager = eager;
   }
 
   /** With `hold`, the slot is not used again before `release`. */
-  open(table: number, slot: string, hold: boolean): string {
+  open(table: number, slot: Js, hold: boolean): Js {
     this.opened.add(table);
-    return `${this.g.table(table)}.${hold ? "held" : "free"}.push(${slot});`;
+    return js`${this.emitter.table(table)}.${hold ? "held" : "free"}.push(${slot});`;
   }
 
   /** For the only gap of a dense table, when nothing names a slot of that table any more. */
-  close(table: number, slot: string): string {
-    const { g } = this;
+  close(table: number, slot: Js): Js {
     const body = () => [
-      `const last = ${g.table(table)}.top--;`,
-      block("if (last !== gap)", this.relocate(table, "last", "gap")),
+      js`const last = ${this.emitter.table(table)}.top--;`,
+      when("last !== gap", this.relocate(table)),
     ];
-    return `${g.unit.shared(`closeGap${table}`, ["gap"], body)}(${slot});`;
+    return run(this.emitter.module.shared(named("closeGap", table), ["gap"], body), slot);
   }
 
   /** Statements that close all gaps of the dense tables: those that `init` left, or else those that were opened. */
   closeAll(afterInit: boolean): Code {
-    const { g } = this;
-    return [...g.dense].map((table) => {
-      if (!afterInit && !this.opened.has(table)) return [];
-      const t = g.table(table);
+    const { emitter } = this;
+    return emitter.plan.tables.map(({ dense }, table) => {
+      if (!dense || !(afterInit || this.opened.has(table))) return [];
+      const t = emitter.table(table);
       const body = () => [
-        `const { size, free } = ${t};`,
+        js`const { size, free } = ${t};`,
         block(
-          `for (let last = ${t}.top; free.size !== 0; )`,
+          js`for (let last = ${t}.top; free.size !== 0; )`,
           "const gap = free.pop();",
           "if (gap > size) continue;",
-          `while (${g.births(table)}[last] === 0) last--;`,
-          this.relocate(table, "last", "gap"),
+          js`while (${emitter.birth(table, "last")} === 0) last--;`,
+          this.relocate(table),
         ),
-        `${t}.top = size;`,
+        js`${t}.top = size;`,
       ];
-      return `if (${t}.free.size !== 0) ${g.unit.shared(`closeGaps${table}`, [], body)}();`;
+      return js`if (${t}.free.size !== 0) ${emitter.module.shared(named("closeGaps", table), [], body)}();`;
     });
   }
 
-  private relocate(table: number, from: string, to: string): Code {
-    const { g, eager } = this;
-    const refs = [...g.layout.tables[table].fields.keys()].map((field) => ({ table, field }));
-    const relink = (ref: FieldRef): Code => {
-      const inverse = g.layout.inverse(ref);
-      if (!inverse) return [];
-      if (g.layout.plan(inverse).kind === "owner")
-        return g.layout.namesOwner(inverse) && `${g.read(inverse, g.read(ref, to))} = ${to};`;
-      const index = g.sources(inverse);
-      return "groups" in index && `${index.groups}.replace(${g.read(ref, to)}, ${from}, ${to});`;
-    };
+  /** Moves the part in `last` to `gap`. */
+  private relocate(table: number): Code {
+    const { emitter, eager } = this;
+    const { plan } = emitter;
+    const { fields } = plan.tables[table];
+    const columns = [emitter.births(table), ...fields.map((_, field) => emitter.column({ table, field }))];
+    const relinks = fields.map(({ inverse }, field) => {
+      if (!inverse || isPacked(plan, inverse)) return [];
+      const [index, target] = [fieldAt(plan, inverse), emitter.read({ table, field }, "gap")];
+      if (index.kind === "unique inverse") return index.identified && assign(emitter.read(inverse, target), "gap");
+      return js`${emitter.groups(inverse)}.replace(${target}, last, gap);`;
+    });
     return [
-      eager.moved("leave", table, from),
-      [g.births(table), ...refs.map((ref) => g.column(ref))].map((column) => `${column}[${to}] = ${column}[${from}];`),
-      `${g.births(table)}[${from}] = 0;`,
-      refs.map(relink),
-      eager.moved("enter", table, to),
+      eager.moved("leave", table, "last"),
+      columns.map((column) => js`${column}[gap] = ${column}[last];`),
+      assign(emitter.birth(table, "last"), 0),
+      relinks,
+      eager.moved("enter", table, "gap"),
     ];
   }
 }

@@ -1,105 +1,71 @@
 // Code that goes from a part to the parts that point at it: its row of an inverse index.
-
 import { project } from "../../../runtime/structures/constants.ts";
-import type { FieldRef } from "../../plan/storage/layout.ts";
+import { backOf, type FieldRef, fieldAt, isPacked, targetOf } from "../../plan/storage/storage.ts";
 import type { Emitter } from "../emitter.ts";
-import { block, type Code, mentions } from "../js/code.ts";
+import { block, type Code, define, isName, type Js, js, type Name, uses, when } from "../js/code.ts";
 
-/** Whether a link of the parts that `via` leads to can be read from an array beside their index. */
-export function canProject(g: Emitter, via: FieldRef, field: number): boolean {
-  const link = { table: g.layout.target(via), field };
-  const { kind, type } = g.layout.plan(link);
-  return g.isPacked(via) && kind === "stored" && type.kind === "part" && !g.layout.varies(link);
+/** Whether a link of the parts that `via` leads to can be read from an array beside their index, as in a covering index. */
+export function canProject({ plan }: Emitter, via: FieldRef, field: number): boolean {
+  const { kind, type, varies } = fieldAt(plan, { table: targetOf(plan, via), field });
+  return isPacked(plan, via) && kind === "stored" && type.kind === "part" && !varies;
 }
 
-/** Such a link of a part's sources: where its row begins and, given that, its length and the target at a place from 0. */
-export function projectionOf(g: Emitter, via: FieldRef, field: number) {
-  const { unit } = g;
-  const { starts, rows } = unit.once(`projection ${via.table} ${via.field} ${field}`, () => {
-    const { rows } = g.sources(via) as { rows: string };
-    const link = g.column({ table: g.layout.target(via), field });
-    const both = unit.bind("projection", `${unit.constant(project)}(${rows}, ${link})`);
-    return { starts: unit.bind("rowOf", `${both}.rowOf`), rows: unit.bind("rows", `${both}.rows`) };
+/** Such a link of a part's preimage: where its row begins and, given that, its length and the target at a place from 0. */
+export function projectionOf(emitter: Emitter, via: FieldRef, field: number) {
+  const { module } = emitter;
+  const { starts, rows } = module.once(`projection ${via.table} ${via.field} ${field}`, () => {
+    const link = emitter.column({ table: targetOf(emitter.plan, via), field });
+    const both = module.bind("projection", module.call(project, emitter.packed(via).rows, link));
+    return { starts: module.bind("rowOf", js`${both}.rowOf`), rows: module.bind("rows", js`${both}.rows`) };
   });
   return {
-    row: (part: string) => `${starts}[${part}]`,
-    size: (row: string) => `${rows}[${row}]`,
-    at: (part: string, row: string, place: string) => `${part} + ${rows}[${row} + 1 + ${place}]`,
+    row: (part: Js) => js`${starts}[${part}]`,
+    size: (row: Js) => js`${rows}[${row}]`,
+    at: (part: Js, row: Js, place: Js) => js`${part} + ${rows}[${row} + 1 + ${place}]`,
   };
 }
 
-/** Where the sources of a part lie: at `size` places from `first`. */
-export function spanOf(
-  g: Emitter,
-  ref: FieldRef,
-  part: string,
-): { at(place: string): string; first: string; size: string } {
-  const index = g.sources(ref);
-  if ("groups" in index) {
-    const { groups } = index;
-    return {
-      at: (place) => `${groups}.items[${place}]`,
-      first: `${groups}.start(${part})`,
-      size: `${groups}.size(${part})`,
-    };
-  }
-  const { start, items } = index;
-  const at = (place: string) => `(${items} === undefined ? ${place} + 1 : ${items}[${place}])`;
-  return { at, first: `${start}[${part}]`, size: `(${start}[${part} + 1] - ${start}[${part}])` };
-}
+/** Names for the projected links of a part, by field. */
+export type Projected = ReadonlyMap<number, Name>;
 
-/** Runs `body` with `to` as each part that `via` leads to. `projected` names some of its links, by field. */
-export function hop(
-  g: Emitter,
-  via: FieldRef,
-  from: string,
-  to: string,
-  body: Code,
-  projected: ReadonlyMap<number, string> = new Map(),
-): Code {
-  const { kind } = g.layout.plan(via);
-  if (kind !== "sources") {
-    return block(
-      "",
-      `const ${to} = ${g.column(via)}[${from}];`,
-      kind === "owner" ? block(`if (${to} !== 0)`, body) : body,
-    );
-  }
-  const [i, end] = ["i", "end"].map((prefix) => g.unit.fresh(prefix));
-  const { names, size, visit } = rowOf(g, via, from, to, body, projected);
-  return block(`for (let ${names}, ${end} = ${size}, ${i} = 0; ${i} < ${end}; ${i}++)`, visit(i));
-}
-
-/** The sources of a part, once `names` are declared: their number, and `body` for the one at a place from 0. */
-export function rowOf(
-  g: Emitter,
-  via: FieldRef,
-  from: string,
-  to: string,
-  body: Code,
-  projected: ReadonlyMap<number, string>,
-) {
-  const [at, base] = ["at", "first"].map((prefix) => g.unit.fresh(prefix));
-  const { at: source, first, size } = spanOf(g, via, at);
-  const back = g.layout.reverse(via).field;
+/** The preimage of a part, once `names` are declared: its size, and `body` for the member at a place from 0. */
+export function rowOf(emitter: Emitter, via: FieldRef, from: Js, to: Js, body: Code, projected: Projected = new Map()) {
+  const { module } = emitter;
+  const [at, base] = ["at", "first"].map((stem) => module.fresh(stem));
+  const preimage = emitter.preimage(via, at);
+  const back = projected.get(backOf(emitter.plan, via).field);
   const rows = [...projected]
-    .filter(([field]) => field !== back)
-    .map(([field, name]) => ({ name, row: g.unit.fresh("row"), link: projectionOf(g, via, field) }));
+    .filter(([, name]) => name !== back)
+    .map(([field, name]) => ({ name, row: module.fresh("row"), link: projectionOf(emitter, via, field) }));
   // Even an unused read is checked against the array's bounds.
-  const isNamed = mentions(body, to);
-  const names = [
-    `${at} = ${from}`,
-    ...(isNamed ? [`${base} = ${first}`] : []),
-    ...rows.map(({ row, link }) => `${row} = ${link.row(at)}`),
-  ];
+  const isLive = !isName(to) || uses(body, to);
   return {
-    names: names.join(", "),
-    size: rows.length > 0 ? rows[0].link.size(rows[0].row) : size,
-    visit: (place: string): Code => [
-      isNamed && `const ${to} = ${source(`${base} + ${place}`)};`,
-      projected.has(back) && `const ${projected.get(back)} = ${at};`,
-      rows.map(({ name, row, link }) => `const ${name} = ${link.at(at, row, place)};`),
+    names: [
+      js`${at} = ${from}`,
+      ...(isLive ? [js`${base} = ${preimage.first}`] : []),
+      ...rows.map(({ row, link }) => js`${row} = ${link.row(at)}`),
+    ],
+    size: rows.length > 0 ? rows[0].link.size(rows[0].row) : preimage.size,
+    visit: (place: Js): Code => [
+      isLive && define(to, preimage.at(js`${base} + ${place}`)),
+      back && define(back, at),
+      rows.map(({ name, row, link }) => define(name, link.at(at, row, place))),
       body,
     ],
   };
+}
+
+/** Runs `body` with `to` as each part that `via` leads to. */
+export function hop(emitter: Emitter, via: FieldRef, from: Js, to: Js, body: Code, projected?: Projected): Code {
+  const { kind } = fieldAt(emitter.plan, via);
+  if (kind !== "preimage") {
+    return block(
+      "",
+      define(to, emitter.follow(via, from)),
+      kind === "unique inverse" ? when(js`${to} !== 0`, body) : body,
+    );
+  }
+  const [i, end] = ["i", "end"].map((stem) => emitter.module.fresh(stem));
+  const { names, size, visit } = rowOf(emitter, via, from, to, body, projected);
+  return block(js`for (let ${names}, ${end} = ${size}, ${i} = 0; ${i} < ${end}; ${i}++)`, visit(i));
 }

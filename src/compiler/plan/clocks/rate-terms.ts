@@ -1,15 +1,14 @@
 // A rate as a sum of products. Splitting a sum lets each term be counted in its own way: what all matches share
 // is hoisted, and what a town's people share is kept once for the town.
 
-import { children, contains, freeVariables } from "../../../model/expressions.ts";
+import { readsElapsed } from "../../../model/effects.ts";
+import { children, freeVariables } from "../../../model/expressions.ts";
 import type { Expr, Model } from "../../../model/model.ts";
 import { factorsOf, sharedPath } from "../matching/product.ts";
-import { isGlobal } from "../matching/terms.ts";
 import type { Planner } from "../planner.ts";
+import { isGlobal } from "../terms.ts";
 
 const MOST_TERMS = 8;
-
-export const readsElapsed = (expr: Expr): boolean => contains(expr, ({ kind }) => kind === "elapsed");
 
 export const rateFactors = (rate: Expr): Expr[] =>
   factorsOf(rate, (factor) => isGlobal(factor) && !readsElapsed(factor));

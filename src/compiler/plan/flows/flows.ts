@@ -1,42 +1,21 @@
 // Splits a flow's terms by how often each piece must be worked out.
-
-import {
-  apply,
-  atomRef,
-  children,
-  contains,
-  equal,
-  mapChildren,
-  readsClock,
-  substitute,
-} from "../../../model/expressions.ts";
+import { effects, isTotal, mayFail, type Quantity, quantityOf } from "../../../model/effects.ts";
+import { apply, atomRef, children, equal, mapChildren, readsClock, substitute } from "../../../model/expressions.ts";
 import { groupBy } from "../../../model/group-by.ts";
-import type { Assignment, Atom, Expr, Flow, Variable } from "../../../model/model.ts";
+import type { Atom, Expr, Flow } from "../../../model/model.ts";
 import { COMPARISONS } from "../../../model/operators.ts";
+import { planJoin } from "../matching/join.ts";
+import type { Join } from "../matching/join-plan.ts";
 import { readsOf } from "../matching/reads.ts";
-import { planSearch, type Search } from "../matching/search.ts";
-import {
-  baseOf,
-  cannotFail,
-  isGlobal,
-  isOneToOne,
-  isSafe,
-  partition,
-  readsOnly,
-  signature,
-} from "../matching/terms.ts";
+import { isOneToOne, planRoots } from "../matching/roots.ts";
+import type { Subject } from "../matching/watchers.ts";
 import type { Planner } from "../planner.ts";
-
-export type Target = Assignment["target"];
-
-export interface Binding {
-  readonly variable: Variable;
-  readonly value: Expr;
-}
+import { turnsOver } from "../storage/storage.ts";
+import { baseOf, type Definition, isGlobal, partition, readsOnly, signature } from "../terms.ts";
 
 /** `part` is the place in `listed` of the part whose field is changed. */
-export interface Change {
-  readonly target: Target;
+export interface FlowTerm {
+  readonly target: Quantity;
   readonly part?: number;
   readonly by: Expr;
 }
@@ -45,19 +24,20 @@ export interface Change {
 export interface Gathering {
   readonly part: number;
   /** What the terms read of that part alone. None of it can fail. */
-  readonly common: readonly Binding[];
-  readonly changes: readonly Change[];
+  readonly common: readonly Definition[];
+  readonly changes: readonly FlowTerm[];
 }
 
 export interface FlowPlan {
+  readonly subject: Subject;
   readonly roots: readonly Atom[];
-  readonly search: Search;
+  readonly join: Join;
   /** Worked out for each match when it is listed: its roots, the parts that they lead to, and steady aggregates. */
-  readonly listed: readonly Binding[];
-  /** Worked out once for each derivative, since they read no atom. One that is not safe is NaN if it fails. */
-  readonly hoisted: readonly (Binding & { readonly safe: boolean })[];
+  readonly listed: readonly Definition[];
+  /** Worked out once for each derivative, since they read no atom. One that fails is NaN. */
+  readonly hoisted: readonly Definition[];
   /** The changes that are added match by match. */
-  readonly scattered: readonly Change[];
+  readonly scattered: readonly FlowTerm[];
   readonly gatherings: readonly Gathering[];
   /** The series in its terms, and what else switches at times that no flowing value can move. */
   readonly switches: readonly Expr[];
@@ -65,43 +45,45 @@ export interface FlowPlan {
   readonly fixed: boolean;
 }
 
-/** Equal for a change and a read of the same field or var. */
-export const quantityOf = (target: Target): string =>
-  target.kind === "var" ? `${target.index}` : `${target.object} ${target.field}`;
+/** Flows that are integrated together, and the vars and fields that they change. */
+export interface FlowSystemPlan {
+  readonly flows: readonly FlowPlan[];
+  readonly quantities: readonly Quantity[];
+  readonly readsTime: boolean;
+}
 
 const SWITCHES = [...COMPARISONS, "floor", "ceil", "round"];
 
 /** `flowing` holds the quantities of the flow's whole system. */
-export function planFlow(planner: Planner, flow: Flow, flowing: ReadonlySet<string>): FlowPlan {
+function planFlow(planner: Planner, flow: Flow, flowing: ReadonlySet<string>): FlowPlan {
   const { layout } = planner;
   // No trigger runs while values are on trial.
-  const lower = (expr: Expr) => planner.lower(expr, "plain");
-  const { roots, paths, conditions: stated } = planner.rooted(flow.pattern, "plain");
+  const lower = (expr: Expr) => planner.lower(expr, "block");
+  const { roots, paths, conditions: stated } = planRoots(planner, flow.pattern, "block");
   const conditions = stated.map(lower);
-  const listed = new Map<string, Binding>(
+  const listed = new Map<string, Definition>(
     roots.map((root) => [signature(atomRef(root)), { variable: root, value: atomRef(root) }]),
   );
-  const hoisted = new Map<string, Binding>();
-  const bind = (bindings: Map<string, Binding>, expr: Expr): Expr => {
+  const hoisted = new Map<string, Definition>();
+  const bind = (bindings: Map<string, Definition>, expr: Expr): Expr => {
     const binding = bindings.get(signature(expr)) ?? { variable: layout.variable(), value: lower(expr) };
     bindings.set(signature(expr), binding);
     return { kind: "variable", type: expr.type, id: binding.variable.id, name: "" };
   };
-  const moves = (e: Expr) => (e.kind === "var" || e.kind === "field") && flowing.has(quantityOf(e));
-  const isSteadySearch = (expr: Expr) =>
-    contains(expr, ({ kind }) => kind === "aggregate") && isSafe(layout, expr) && !contains(expr, moves);
+  const moves = (expr: Expr) => [...effects(expr).quantities].some((quantity) => flowing.has(quantity));
+  const isSteadySearch = (expr: Expr) => effects(expr).searches && isTotal(expr) && !moves(expr);
   const split = (expr: Expr): Expr => {
     if (expr.kind === "constant" || expr.kind === "variable") return expr;
     if (isGlobal(expr)) {
       const name = bind(hoisted, expr);
       // A fault is raised only where the value is needed.
-      return isSafe(layout, lower(expr)) ? name : apply("if", expr.type, equal(name, name), name, expr);
+      return !mayFail(expr) ? name : apply("if", expr.type, equal(name, name), name, expr);
     }
     const isPath = expr.type.kind === "part" && baseOf(expr) !== undefined;
     const isListed = readsOnly(expr, ...roots) && (isPath || isSteadySearch(expr));
     return isListed ? bind(listed, expr) : mapChildren(expr, split);
   };
-  const changes = flow.changes.map(({ target, by }): Change => {
+  const changes = flow.changes.map(({ target, by }): FlowTerm => {
     const term = lower(split(substitute(by, paths)));
     if (target.kind === "var") return { target, by: term };
     const of = substitute(target.of, paths);
@@ -115,9 +97,9 @@ export function planFlow(planner: Planner, flow: Flow, flowing: ReadonlySet<stri
     ({ part }) => part !== undefined && !isOneToOne(layout, bindings[part].value, roots),
   );
   const gatherings = [...groupBy(shared, ({ part }) => part as number)].map(([part, those]): Gathering => {
-    const common = new Map<string, Binding>();
+    const common = new Map<string, Definition>();
     const lift = (expr: Expr): Expr => {
-      const isCommon = !isGlobal(expr) && readsOnly(expr, bindings[part].variable) && cannotFail(layout, expr);
+      const isCommon = !isGlobal(expr) && readsOnly(expr, bindings[part].variable) && isTotal(expr);
       if (isCommon && expr.kind !== "variable") return bind(common, expr);
       return expr.kind === "apply" ? mapChildren(expr, lift) : expr;
     };
@@ -127,23 +109,36 @@ export function planFlow(planner: Planner, flow: Flow, flowing: ReadonlySet<stri
 
   const switchesIn = (expr: Expr): Expr[] => {
     const isSwitch = expr.kind === "series" || (expr.kind === "apply" && SWITCHES.includes(expr.op));
-    const isTimed = isSwitch && readsClock(expr) && readsOnly(expr, ...roots) && !contains(expr, moves);
+    const isTimed = isSwitch && readsClock(expr) && readsOnly(expr, ...roots) && !moves(expr);
     return [...(isTimed ? [lower(expr)] : []), ...children(expr).flatMap(switchesIn)];
   };
 
   const values = bindings.map(({ value }) => value);
   const fixed =
-    !roots.some(({ object }) => layout.turnsOver(object)) &&
-    readsOf(planner, roots, conditions, values).length === 0 &&
+    !roots.some(({ object }) => turnsOver(layout, object)) &&
+    readsOf(layout, roots, conditions, values).length === 0 &&
     !values.some(readsClock);
   return {
+    subject: planner.subject,
     roots,
-    search: planSearch(planner, roots, conditions, "plain"),
+    join: planJoin(planner, roots, conditions, "block"),
     listed: bindings,
-    hoisted: [...hoisted.values()].map((binding) => ({ ...binding, safe: isSafe(layout, binding.value) })),
+    hoisted: [...hoisted.values()],
     scattered,
     gatherings,
     switches: flow.changes.flatMap(({ by }) => switchesIn(substitute(by, paths))),
     fixed,
+  };
+}
+
+export function planFlowSystem(planner: Planner, flows: readonly Flow[]): FlowSystemPlan {
+  const changes = flows.flatMap((flow) => flow.changes);
+  const quantities = new Map(changes.map(({ target }) => [quantityOf(target), target]));
+  const plan = (flow: Flow) =>
+    planFlow(planner.about({ name: `flow ${flow.name}`, place: flow.place }), flow, new Set(quantities.keys()));
+  return {
+    flows: flows.map(plan),
+    quantities: [...quantities.values()],
+    readsTime: changes.some(({ by }) => readsClock(by)),
   };
 }

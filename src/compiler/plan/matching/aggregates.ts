@@ -1,4 +1,5 @@
-// An aggregate over one root, as something that is kept up to date: a size, a counter or a fold.
+// Materialises an aggregate over one root: as a table's size, a counter or a fold that is kept up to date.
+import { effects, isSpeculable, isTotal, mayFail } from "../../../model/effects.ts";
 import {
   aggregate,
   all,
@@ -7,21 +8,27 @@ import {
   BOOL,
   constant,
   contains,
+  equal,
   freeVariables,
   INT,
   not,
-  objectOf,
   REAL,
   substitute,
 } from "../../../model/expressions.ts";
 import type { Aggregate, Atom, Expr } from "../../../model/model.ts";
 import { operate } from "../../../model/operators.ts";
-import type { Mode, Planner } from "../planner.ts";
-import { baseOf, cannotFail, type FieldExpr, isSafe, partition, readsOnly, replacePath, sides } from "./terms.ts";
-import { isOwn, type View } from "./watchers.ts";
+import type { EvaluationMode, Planner } from "../planner.ts";
+import { fieldAt, refOf, turnsOver } from "../storage/storage.ts";
+import { baseOf, otherwise, partition, readsOnly, relax, replacePath, sides } from "../terms.ts";
+import type { MaterializedView } from "./watchers.ts";
 
 const ZERO = constant(0, INT);
-export const indicator = (condition: Expr): Expr => apply("if", INT, condition, constant(1, INT), ZERO);
+const choose = (condition: Expr, yes: Expr, no: Expr) => apply("if", yes.type, condition, yes, no);
+export const indicator = (condition: Expr): Expr => choose(condition, constant(1, INT), ZERO);
+
+/** A view's count or total weight, for the group `at` if it has a key. */
+export const totalOf = ({ layout }: Planner, { total }: MaterializedView, at?: Expr): Expr =>
+  "kind" in total ? total : layout.read(at as Expr, total.field);
 
 /** A comparison of a constant with a count that is 0 or 1, as the condition itself: `count(Bond(left = a)) == 0`. */
 export function asCondition(expr: Expr): Expr {
@@ -36,99 +43,98 @@ export function asCondition(expr: Expr): Expr {
   return yes ? condition : not(condition);
 }
 
-/** Whether a view is worth its upkeep in this mode. Observables and blocks get only those that no trigger serves. */
-function isWorthIt({ layout }: Planner, mode: Mode, keyed: boolean, reads: readonly Expr[]): boolean {
-  if (mode === "observed") return !keyed && reads.every((expr) => isOwn(layout, expr));
-  // A view is kept for the whole run, and its block may have been the only one to read it.
-  if (mode === "plain") return !keyed && reads.every((expr) => isOwn(layout, expr) && cannotFail(layout, expr));
-  return mode === "maintained" || (mode === "ring" && !keyed);
+/** The parts that an aggregate ranges over: those that meet `conditions`, and with a `key`, whose key is `at`. */
+interface Selection {
+  readonly root: Atom;
+  readonly conditions: readonly Expr[];
+  readonly key?: Expr;
+  readonly at?: Expr;
+}
+
+function isWorthKeeping({ layout }: Planner, mode: EvaluationMode, keyed: boolean, reads: readonly Expr[]): boolean {
+  if (mode === "maintained") return true;
+  return !keyed && (mode === "firing" || reads.every((expr) => layout.isLocal(expr)));
 }
 
 /**
- * A count over a table that never changes, whose conditions change only at the far end of one of its links, as
- * with a cell's live neighbours. Nothing is kept for each edge: the far end passes its change along them.
+ * A count over edges that never change, whose conditions change only at their far ends, as with a cell's live
+ * neighbours. Nothing is kept for each edge: the far end passes its change along them.
  */
-function relayed(planner: Planner, root: Atom, stated: readonly Expr[], key: Expr): View | undefined {
+function relayed(planner: Planner, { root, conditions: stated, key }: Selection): MaterializedView | undefined {
   const { layout } = planner;
-  const { fields } = layout.tables[root.object];
-  const varies = ({ object, field }: FieldExpr) => layout.varies({ table: object, field });
   const changes = (expr: Expr) =>
-    contains(expr, (e) => e.kind === "var" || e.kind === "aggregate" || (e.kind === "field" && varies(e)));
-  if (layout.turnsOver(root.object) || key.kind !== "field" || key.of.kind !== "variable" || changes(key))
+    effects(expr).searches ||
+    contains(expr, (e) => e.kind === "var" || (e.kind === "field" && fieldAt(layout, refOf(e)).varies));
+  if (turnsOver(layout, root.object) || key?.kind !== "field" || key.of.kind !== "variable" || changes(key))
     return undefined;
   const [changing, fixed] = partition(
     stated.map((condition) => planner.lower(condition, "maintained")),
     changes,
   );
-  for (const [field, { kind, type }] of fields.entries()) {
-    const link = { table: root.object, field };
-    if (kind !== "stored" || type.kind !== "part" || field === key.field || layout.varies(link)) continue;
-    const end = planner.atom(type.object);
+  for (const [field, { kind, type, varies }] of layout.tables[root.object].fields.entries()) {
+    if (kind !== "stored" || type.kind !== "part" || field === key.field || varies) continue;
+    const end = layout.atom(type.object);
     const atEnd = (expr: Expr) => replacePath(expr, layout.read(atomRef(root), field), atomRef(end));
     const conditions = changing.map(atEnd);
     if (conditions.length === 0 || !conditions.every((condition) => readsOnly(condition, end))) continue;
     planner.strategies.add("relayed counter");
-    const relay = { edge: root, link, key: key.field, conditions: fixed.map(atEnd) };
-    return planner.view(end, conditions, { relay, keys: objectOf(key) });
+    const via = layout.follow(layout.reverse({ table: root.object, field }));
+    const step = {
+      atom: root,
+      access: { kind: "hop", from: atomRef(end), via },
+      conditions: fixed.map(atEnd),
+    } as const;
+    return planner.view(end, conditions, { relay: { edges: { before: [], steps: [step], after: [] }, key } });
   }
   return undefined;
 }
 
-function count(
-  planner: Planner,
-  mode: Mode,
-  root: Atom,
-  own: readonly Expr[],
-  key?: Expr,
-  at?: Expr,
-): Expr | undefined {
+function count(planner: Planner, mode: EvaluationMode, selection: Selection): Expr | undefined {
   const { layout } = planner;
-  if (own.length === 0 && !key) return layout.size(root.object);
-  if (own.length === 0 && at && key?.kind === "field" && key.of.kind === "variable") {
-    const inverse = layout.reverse({ table: key.object, field: key.field });
-    if (layout.plan(inverse).kind === "sources") return layout.read(at, inverse.field);
+  const { root, conditions, key, at } = selection;
+  if (conditions.length === 0 && !key) return layout.size(root.object);
+  if (conditions.length === 0 && at && key?.kind === "field" && key.of.kind === "variable") {
+    const inverse = layout.reverse(refOf(key));
+    if (fieldAt(layout, inverse).kind === "preimage") return layout.read(at, inverse.field);
   }
-  if (!isWorthIt(planner, mode, !!key, own)) return undefined;
+  if (!isWorthKeeping(planner, mode, !!key, conditions)) return undefined;
   planner.strategies.add(key ? "counter" : "global counter");
-  return planner.total((key && relayed(planner, root, own, key)) ?? planner.view(root, own, { key }), at);
+  return totalOf(planner, relayed(planner, selection) ?? planner.view(root, conditions, { key }), at);
 }
 
-/** With `key` and `at`, over one group. That is kept only where the writes themselves can do it. */
 function fold(
   planner: Planner,
-  mode: Mode,
+  mode: EvaluationMode,
   op: Aggregate,
-  root: Atom,
-  own: readonly Expr[],
+  selection: Selection,
   term: Expr,
-  key?: Expr,
-  at?: Expr,
 ): Expr | undefined {
+  const { root, conditions, key, at } = selection;
+  const reads = [...conditions, term];
   if (op === "pick" || op === "count" || op === "exists") return undefined;
   // A block may well run once, and a fold takes memory for every part.
-  if (mode === "plain" || !isWorthIt(planner, mode, !!key, [...own, term])) return undefined;
-  if (key && (op === "min" || op === "max" || ![...own, term].every((expr) => isOwn(planner.layout, expr))))
-    return undefined;
+  if (mode === "block" || !isWorthKeeping(planner, mode, !!key, reads)) return undefined;
+  // A fold for each group is kept only where the writes themselves can do it.
+  if (key && (op === "min" || op === "max" || !reads.every((expr) => planner.layout.isLocal(expr)))) return undefined;
   planner.strategies.add(key ? "fold on a key" : "fold");
-  const view = planner.view(root, own, { key, weight: term, fold: op === "mean" ? "sum" : op });
-  const total = { ...planner.total(view, at), type: term.type };
-  const matches = op !== "sum" && count(planner, mode, root, own, key, at);
+  const view = planner.view(root, conditions, { key, weight: term, fold: op === "mean" ? "sum" : op });
+  const total = { ...totalOf(planner, view, at), type: term.type };
+  const matches = op !== "sum" && count(planner, mode, selection);
   if (!matches) return total;
   const value = op === "mean" ? apply("/", REAL, total, matches) : total;
   const missing = aggregate(op, value.type, { atoms: [], conditions: [constant(false, BOOL)] }, ZERO);
-  return apply("if", value.type, apply(">", BOOL, matches, ZERO), value, missing);
+  return choose(apply(">", BOOL, matches, ZERO), value, planner.lower(missing, mode));
 }
 
-/** For `exists`, the count. Nothing if the aggregate cannot be kept, or is not worth it in this mode. */
-export function keptAggregate(
+/** For conditions and a term that are total. */
+function keep(
   planner: Planner,
-  mode: Mode,
+  mode: EvaluationMode,
   op: Aggregate,
   root: Atom,
   conditions: readonly Expr[],
   term?: Expr,
 ): Expr | undefined {
-  if (![...conditions, term ?? ZERO].every((expr) => isSafe(planner.layout, expr))) return undefined;
   const isOuter = (expr: Expr) => !freeVariables(expr).has(root.id);
   const [gates, inner] = partition(conditions, isOuter);
   const [own, joins] = partition(inner, (condition) => readsOnly(condition, root));
@@ -140,24 +146,54 @@ export function keptAggregate(
   const anchor = joins.find(anchorOf);
   const exception = joins.find(leftOutBy);
   const [key, at] = (anchor && anchorOf(anchor)) ?? [];
+  const select = (filter: readonly Expr[]) => ({ root, conditions: filter, key, at: at && planner.lower(at, mode) });
   if (term) {
     if (gates.length > 0 || joins.some((join) => join !== anchor) || !readsOnly(term, root)) return undefined;
-    return fold(planner, mode, op, root, own, term, key, at && planner.lower(at, mode));
+    return fold(planner, mode, op, select(own), term);
   }
   // Under its key, a part can reach the outer one by itself: `e.tgt != c` is `e.tgt != e.src`.
   const others = joins.filter((join) => join !== anchor && join !== exception);
   const reached = others.map((join) => (key && at && baseOf(at) !== undefined ? replacePath(join, at, key) : join));
-  const readsKeyOnly = (join: Expr) =>
-    !contains(join, (e) => e.kind === "aggregate" || (e.kind === "field" && e.type.kind !== "part"));
-  if (!reached.every((join) => readsOnly(join, root) && readsKeyOnly(join))) return undefined;
+  const readsLinksOnly = (join: Expr) =>
+    !effects(join).searches && !contains(join, (e) => e.kind === "field" && e.type.kind !== "part");
+  if (!reached.every((join) => readsOnly(join, root) && readsLinksOnly(join))) return undefined;
   const filter = [...own, ...reached];
 
-  let counted = count(planner, mode, root, filter, key, at && planner.lower(at, mode));
+  let counted = count(planner, mode, select(filter));
   const other = exception && leftOutBy(exception);
   if (counted && other) {
     planner.strategies.add("counter less one");
     const isCounted = substitute(all(anchor ? [anchor, ...filter] : filter), new Map([[root.id, other]]));
     counted = apply("-", INT, counted, planner.lower(indicator(isCounted), mode));
   }
-  return counted && gates.length > 0 ? apply("if", INT, planner.lower(all(gates), mode), counted, ZERO) : counted;
+  return counted && gates.length > 0 ? choose(planner.lower(all(gates), mode), counted, ZERO) : counted;
+}
+
+/** For `exists`, the count. Nothing if the aggregate cannot be kept, or is not worth keeping in this mode. */
+export function materialize(
+  planner: Planner,
+  mode: EvaluationMode,
+  op: Aggregate,
+  root: Atom,
+  conditions: readonly Expr[],
+  term?: Expr,
+): Expr | undefined {
+  if (![...conditions, term ?? ZERO].every(isSpeculable)) return undefined;
+  const [total, risky] = partition(conditions, isTotal);
+  const sumMayOverflow =
+    op === "sum" && term && mayFail(aggregate(op, term.type, { atoms: [root], conditions: [] }, term));
+  if (risky.length === 0 && !sumMayOverflow && isTotal(term ?? ZERO))
+    return keep(planner, mode, op, root, conditions, term);
+
+  // Upkeep may not fail, since only a read of the aggregate is the model's own. So a second sum is kept, which is
+  // too large for an int just if a read would overflow, and each read takes its floor.
+  const size = !term
+    ? ZERO
+    : sumMayOverflow && term.type.kind === "int"
+      ? apply("abs", INT, term)
+      : choose(equal(term, term), ZERO, ZERO);
+  const charge = otherwise(risky.length > 0 ? choose(all(risky), size, ZERO) : size, Infinity);
+  const bound = keep(planner, mode, "sum", root, total, charge);
+  const value = bound && keep(planner, mode, op, root, conditions.map(relax), term && otherwise(term, 0));
+  return value && choose(apply(">=", BOOL, apply("floor", INT, { ...bound, type: REAL }), ZERO), value, value);
 }

@@ -15,9 +15,9 @@ import {
   unequal,
 } from "../../../model/expressions.ts";
 import type { Atom, Expr, Pattern, Rule } from "../../../model/model.ts";
-import type { Planner } from "../planner.ts";
+import type { Layout } from "../storage/layout.ts";
+import { partition, readsAny } from "../terms.ts";
 import { flatten } from "./roots.ts";
-import { partition, readsAny } from "./terms.ts";
 
 export interface Basis {
   readonly clock: Pattern;
@@ -30,8 +30,7 @@ const or = (a: Expr, b: Expr) => apply("or", BOOL, a, b);
 export const deletedAtoms = (rule: Rule): Atom[] => rule.pattern.atoms.filter(({ id }) => rule.deleted.includes(id));
 
 /** That no part which survives the firing would point at one that it deletes. */
-function noneDangling(planner: Planner, rule: Rule): Expr {
-  const { layout } = planner;
+function noneDangling(layout: Layout, rule: Rule): Expr {
   const deleted = deletedAtoms(rule);
   // A new part is none of the deleted ones, and so is no part at all.
   const values = new Map(rule.creations.map(({ atom }) => [atom.id, constant(0, partOf(atom.object))]));
@@ -47,7 +46,7 @@ function noneDangling(planner: Planner, rule: Rule): Expr {
           ? [{ part: read(target.of), value: read(value) }]
           : [],
       );
-      const source = planner.atom(object);
+      const source = layout.atom(object);
       const excused = [...going, ...repointed.map(({ part }) => part)];
       const points = equal(layout.read(atomRef(source), field), gone);
       const left = exists({
@@ -68,19 +67,19 @@ function noneDangling(planner: Planner, rule: Rule): Expr {
   return all(conditions);
 }
 
-export function splitBasis(planner: Planner, rule: Rule): Basis {
+export function splitBasis(layout: Layout, rule: Rule): Basis {
   const goes = ({ id }: Atom) => rule.deleted.includes(id);
-  const whole = flatten(planner.layout, rule.pattern, (a, b) => !rule.pattern.overlap || goes(a) || goes(b));
-  const dangling = rule.dangling === "block" ? [noneDangling(planner, rule)] : [];
-  const conditions = [...whole.conditions, ...dangling];
-  const rest = whole.atoms.slice(rule.basis ?? whole.atoms.length);
-  if (rest.length === 0) return { clock: { ...whole, conditions } };
+  const flat = flatten(layout, rule.pattern, (a, b) => !rule.pattern.overlap || goes(a) || goes(b));
+  const dangling = rule.dangling === "block" ? [noneDangling(layout, rule)] : [];
+  const conditions = [...flat.conditions, ...dangling];
+  const rest = flat.atoms.slice(rule.basis ?? flat.atoms.length);
+  if (rest.length === 0) return { clock: { ...flat, conditions } };
   const ids = new Set(rest.map(({ id }) => id));
   // The dangling condition is the basis's only if all the deletions are, even those that it does not mention.
   const waits = (condition: Expr) => readsAny(condition, ids) || (dangling.includes(condition) && rest.some(goes));
   const [later, own] = partition(conditions, waits);
   return {
-    clock: { atoms: whole.atoms.slice(0, rule.basis), conditions: own, overlap: true },
+    clock: { atoms: flat.atoms.slice(0, rule.basis), conditions: own, overlap: true },
     completion: { atoms: rest, conditions: later, overlap: true },
   };
 }

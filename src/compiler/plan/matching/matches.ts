@@ -1,27 +1,31 @@
 // A set of matches, each with a slot of its own in which a clock can be kept. With one root the slot is the
 // root's; with several, the matches are listed in a table of tuples.
-import { substitute } from "../../../model/expressions.ts";
+import { contains } from "../../../model/expressions.ts";
 import type { Atom, Expr } from "../../../model/model.ts";
 import type { Planner } from "../planner.ts";
+import { fieldAt, refOf } from "../storage/storage.ts";
+import type { Definition } from "../terms.ts";
+import { planJoin } from "./join.ts";
+import type { Join } from "./join-plan.ts";
 import { levelOf, readsOf } from "./reads.ts";
-import type { Rooted } from "./roots.ts";
-import { planSearch, type Search } from "./search.ts";
-import type { Read, Watcher } from "./watchers.ts";
+import { planPaths, type Rooted } from "./roots.ts";
+import type { Dependency } from "./watchers.ts";
 
 export interface MatchSet {
   /** The table whose slots stand for the matches. */
   readonly table: number;
   readonly roots: readonly Atom[];
+  readonly paths: readonly Definition[];
   readonly conditions: readonly Expr[];
   /** Paths to atoms that can change under a slot, which makes it another match. */
   readonly identity: readonly Expr[];
-  /** Looks at one slot. */
-  readonly watcher: Watcher;
-  /** When listed: for each root, what looks at its parts and how it finds their matches. */
-  readonly listing?: readonly { readonly watcher: Watcher; readonly search: Search }[];
+  /** Rechecks one slot. */
+  readonly watcher: number;
+  /** When listed: for each root, what rechecks its parts and how it finds their matches. */
+  readonly listing?: readonly { readonly watcher: number; readonly join: Join }[];
 }
 
-export interface Needs {
+interface ClockNeeds {
   /** Whether a match must be told from the next one in its slot. */
   readonly identity: boolean;
   /** Lowered values that follow the state. */
@@ -30,40 +34,37 @@ export interface Needs {
   readonly atStart?: readonly Expr[];
 }
 
-function mayChange(planner: Planner, path: Expr): boolean {
-  if (path.kind !== "field") return false;
-  return planner.layout.varies({ table: path.object, field: path.field }) || mayChange(planner, path.of);
-}
-
-export function planMatches(planner: Planner, rooted: Rooted, needs: Needs): MatchSet {
-  const { layout } = planner;
-  const roots = rooted.roots.length > 0 ? rooted.roots : [planner.atom(layout.unit)];
+export function planMatches(planner: Planner, rooted: Rooted, needs: ClockNeeds): MatchSet {
+  const { layout, watchers } = planner;
+  const roots = rooted.roots.length > 0 ? rooted.roots : [layout.atom(layout.unit)];
   const conditions = rooted.conditions.map((condition) => planner.maintain(condition));
-  const identity = needs.identity ? [...rooted.paths.values()].filter((path) => mayChange(planner, path)) : [];
-  const reads = readsOf(planner, roots, conditions, [...identity, ...(needs.live ?? [])]);
-  const start = levelOf(layout, readsOf(planner, roots, [], needs.atStart));
+  const paths = planPaths(planner, rooted);
+  const mayChange = (path: Expr) => contains(path, (e) => e.kind === "field" && fieldAt(layout, refOf(e)).varies);
+  const identity = needs.identity ? paths.map(({ value }) => value).filter(mayChange) : [];
+  const reads = readsOf(layout, roots, conditions, [...identity, ...(needs.live ?? [])]);
+  const start = levelOf(planner, readsOf(layout, roots, [], needs.atStart));
+  const set = { roots, paths, conditions, identity };
   if (roots.length === 1) {
-    const table = roots[0].object;
-    return { table, roots, conditions, identity, watcher: planner.watch(table, reads, { level: start }) };
+    return { ...set, table: roots[0].object, watcher: planner.watch(roots[0].object, reads, { level: start }).id };
   }
 
   planner.strategies.add("listed matches");
   const table = layout.addTuples("matches", `listed matches of ${planner.subject.name}`, roots.length);
-  const searches = roots.map((root) => {
-    const others = roots.filter((other) => other !== root);
-    return planSearch(planner, others, conditions, "maintained", true);
-  });
-  const bags = searches.flatMap(({ steps }) =>
-    steps.flatMap(({ access }) => (access.kind === "bag" ? [access.view] : [])),
+  const joins = roots.map((root) =>
+    planJoin(
+      planner,
+      roots.filter((other) => other !== root),
+      conditions,
+      "maintained",
+      true,
+    ),
   );
-  const level = Math.max(start, levelOf(layout, reads), ...bags.map((view) => view.level + 1));
-  const marked = (of: number, own: readonly Read[]) => planner.watch(of, own, { level, marked: true });
+  const views = joins.flatMap(({ steps }) => steps.flatMap(({ access }) => ("view" in access ? [access.view] : [])));
+  const level = Math.max(start, levelOf(planner, reads), ...views.map((view) => watchers[view].level + 1));
+  const marked = (of: number, own: readonly Dependency[]) => planner.watch(of, own, { level, upkeep: "marked" }).id;
   const listing = roots.map((root, index) => {
     const own = reads.filter((read) => ((read.kind === "field" && read.route?.root) || 0) === index);
-    return { watcher: marked(root.object, own), search: searches[index] };
+    return { watcher: marked(root.object, own), join: joins[index] };
   });
-  return { table, roots, conditions, identity, watcher: marked(table, []), listing };
+  return { ...set, table, watcher: marked(table, []), listing };
 }
-
-/** An expression over the atoms of a pattern, as one over its roots. */
-export const overRoots = (rooted: Rooted, expr: Expr): Expr => substitute(expr, rooted.paths);

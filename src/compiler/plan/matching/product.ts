@@ -1,5 +1,6 @@
-// With a rate, matches are counted and never listed. Each root has a view; a root's weight is its own factor
-// of the rate times the totals of the views that hang off it; and a match is drawn from the top down.
+// With a rate, matches are counted and never listed: a factorised join. Each root has a view; a root's weight is its
+// own factor of the rate times the totals of the views that hang off it; and a match is drawn from the top down.
+import { effects, isTotal } from "../../../model/effects.ts";
 import {
   apply,
   atomRef,
@@ -16,23 +17,27 @@ import {
 } from "../../../model/expressions.ts";
 import type { Atom, Expr } from "../../../model/model.ts";
 import type { Planner } from "../planner.ts";
-import type { Layout } from "../storage/layout.ts";
+import { fieldAt, refOf, type Storage } from "../storage/storage.ts";
+import { baseOf, best, isGlobal, partition, readsOnly, replacePath, sides, signature } from "../terms.ts";
+import { totalOf } from "./aggregates.ts";
 import { readsOf } from "./reads.ts";
 import type { Rooted } from "./roots.ts";
-import { baseOf, best, isGlobal, isSafe, partition, readsOnly, replacePath, sides, signature } from "./terms.ts";
-import type { View } from "./watchers.ts";
+import type { MaterializedView } from "./watchers.ts";
 
-export interface Node {
+export interface ProductNode {
   readonly atom: Atom;
-  readonly view: View;
+  readonly view: number;
   /** The key under which its parent finds it. */
   readonly at?: Expr;
-  readonly children: readonly Node[];
+  readonly children: readonly ProductNode[];
 }
+
+export const nodesOf = (trees: readonly ProductNode[]): ProductNode[] =>
+  trees.flatMap((node) => [node, ...nodesOf(node.children)]);
 
 export interface Product {
   /** One tree for each set of roots that share nothing with the rest. */
-  readonly trees: readonly Node[];
+  readonly trees: readonly ProductNode[];
   /** Conditions that are tested on each draw. A draw that fails one is a null event. */
   readonly residual: readonly Expr[];
 }
@@ -42,25 +47,22 @@ const ONE = constant(1, REAL);
 export const multiply = (factors: readonly Expr[]): Expr =>
   factors.length === 0 ? ONE : factors.reduce((a, b) => apply("*", REAL, a, b));
 
-function mayLackValue(expr: Expr): boolean {
-  if (expr.kind === "aggregate") return ["mean", "min", "max"].includes(expr.op);
-  if (expr.kind !== "apply") return expr.kind === "function";
-  return ["/", "%"].includes(expr.op) ? expr.args[1].kind !== "constant" : ["log", "sqrt", "^"].includes(expr.op);
-}
-
 /** The factors of a rate, as far as splitting it separates what they read. */
-export function factorsOf(rate: Expr, isWhole: (factor: Expr) => boolean): Expr[] {
-  if (rate.kind !== "apply" || isWhole(rate)) return [rate];
+export function factorsOf(rate: Expr, staysTogether: (factor: Expr) => boolean): Expr[] {
+  if (rate.kind !== "apply" || staysTogether(rate)) return [rate];
   const [a, b, c] = rate.args;
-  if (rate.op === "*") return [...factorsOf(a, isWhole), ...factorsOf(b, isWhole)];
+  if (rate.op === "*") return [...factorsOf(a, staysTogether), ...factorsOf(b, staysTogether)];
   if (rate.op === "/") {
-    return [...factorsOf(a, isWhole), ...factorsOf(b, isWhole).map((factor) => apply("/", REAL, ONE, factor))];
+    return [
+      ...factorsOf(a, staysTogether),
+      ...factorsOf(b, staysTogether).map((factor) => apply("/", REAL, ONE, factor)),
+    ];
   }
   const isZero = (expr: Expr) => expr.kind === "constant" && expr.value === 0;
   if (rate.op === "if" && (isZero(b) || isZero(c))) {
-    const factors = factorsOf(isZero(c) ? b : c, isWhole);
+    const factors = factorsOf(isZero(c) ? b : c, staysTogether);
     // Split from its guard, a factor such as `1 / p.n` would be worked out where it has no value.
-    const needsGuard = (factor: Expr) => (!isGlobal(factor) || readsClock(factor)) && contains(factor, mayLackValue);
+    const needsGuard = (factor: Expr) => (!isGlobal(factor) || readsClock(factor)) && effects(factor).partial;
     if (!factors.some(needsGuard)) return [apply("if", REAL, a, isZero(c) ? ONE : b, isZero(c) ? c : ONE), ...factors];
   }
   return [rate];
@@ -69,27 +71,27 @@ export function factorsOf(rate: Expr, isWhole: (factor: Expr) => boolean): Expr[
 /** Splits off the conditions that read no atom, unless one of them may be guarding a condition that can fail. */
 export function hoist(planner: Planner, { roots, conditions }: Rooted): { gates: Expr[]; local: Expr[] } {
   const [gates, local] = partition(conditions, isGlobal);
-  if (!local.every((condition) => isSafe(planner.layout, condition))) return { gates: [], local: [...conditions] };
+  if (!local.every(isTotal)) return { gates: [], local: [...conditions] };
   if (gates.length > 0 && roots.length > 0) planner.strategies.add("hoisting");
   return { gates, local };
 }
 
-interface Join {
+interface Equijoin {
   readonly condition: Expr;
-  readonly paths: readonly [Expr, Expr];
+  readonly paths: readonly Expr[];
 }
 
-const touches = ({ paths }: Join, { id }: Atom) => paths.some((path) => baseOf(path) === id);
+const touches = ({ paths }: Equijoin, { id }: Atom) => paths.some((path) => baseOf(path) === id);
 
-const mayBeNone = (layout: Layout, path: Expr) =>
-  contains(path, (e) => e.kind === "field" && layout.plan({ table: e.object, field: e.field }).kind === "owner");
+const mayBeNone = (storage: Storage, path: Expr) =>
+  contains(path, (e) => e.kind === "field" && fieldAt(storage, refOf(e)).kind === "unique inverse");
 
 /** The path through which alone a lowered factor reads its root, if many roots may share its end and the factor can change. */
 export function sharedPath(planner: Planner, factor: Expr): Expr | undefined {
   const { layout } = planner;
   const isShared = (path: Expr): boolean => {
     if (path.kind !== "field") return false;
-    const plan = layout.plan({ table: path.object, field: path.field });
+    const plan = fieldAt(layout, refOf(path));
     return plan.kind === "key" || (plan.kind === "stored" && !plan.unique) || isShared(path.of);
   };
   const pathsIn = (expr: Expr): Expr[] => [
@@ -102,9 +104,9 @@ export function sharedPath(planner: Planner, factor: Expr): Expr | undefined {
     ...children(expr).flatMap(pathsIn),
   ];
   return pathsIn(factor).find((path) => {
-    const end = planner.atom(objectOf(path));
+    const end = layout.atom(objectOf(path));
     const seen = replacePath(factor, path, atomRef(end));
-    return readsOnly(seen, end) && readsOf(planner, [end], [], [seen]).length > 0;
+    return readsOnly(seen, end) && readsOf(layout, [end], [], [planner.lower(seen, "maintained")]).length > 0;
   });
 }
 
@@ -118,8 +120,8 @@ export function draftProduct(
   const { layout } = planner;
   let conditions = [...stated];
   let factors = statedFactors.map((factor) => planner.lower(factor, "maintained"));
-  const allSafe = conditions.every((condition) => isSafe(layout, condition));
-  let joins: Join[] = conditions.flatMap((condition) => {
+  const allTotal = conditions.every(isTotal);
+  let joins: Equijoin[] = conditions.flatMap((condition) => {
     const [paths] = sides(condition);
     const [a, b] = paths?.map(baseOf) ?? [];
     return a !== undefined && b !== undefined && a !== b && paths[0].type.kind === "part" ? [{ condition, paths }] : [];
@@ -137,24 +139,21 @@ export function draftProduct(
     const inside = joins.filter((join) => members.some((atom) => touches(join, atom)));
     // So does a lone root whose rate is its town's.
     const lone =
-      members.length === 1 && allSafe
+      members.length === 1 && allTotal
         ? factors.filter((factor) => !isGlobal(factor) && readsOnly(factor, members[0]))
         : [];
     const shared = lone.flatMap((factor) => sharedPath(planner, factor) ?? []).slice(0, 1);
     const paths = new Map([...inside.flatMap((join) => join.paths), ...shared].map((path) => [signature(path), path]));
     if (paths.size !== members.length) return undefined;
-    const centre = planner.atom(objectOf([...paths.values()][0]));
+    const centre = layout.atom(objectOf([...paths.values()][0]));
     const viaCentre = (expr: Expr) => {
-      // The test that an owner exists stays with its root, so that none is kept under the key of no part.
-      const testsOwner = contains(expr, ({ kind, type }) => kind === "constant" && type.kind === "part");
-      if (testsOwner && [...paths.values()].some((path) => mayBeNone(layout, path))) return expr;
       const seen = [...paths.values()].reduce((e, path) => replacePath(e, path, atomRef(centre)), expr);
       if (readsOnly(seen, centre)) return seen;
       // What reads one root and the shared part can reach that part from that root.
       const path = [...paths.values()].find((p) => readsOnly(seen, centre, { id: baseOf(p) as number }));
       return path ? replacePath(seen, atomRef(centre), path) : expr;
     };
-    const spokes = [...paths.values()].map((path): Join => {
+    const spokes = [...paths.values()].map((path): Equijoin => {
       return { condition: equal(path, atomRef(centre)), paths: [path, atomRef(centre)] };
     });
     conditions = conditions.filter((c) => !inside.some(({ condition }) => condition === c)).map(viaCentre);
@@ -172,21 +171,20 @@ export function draftProduct(
   return () => plantTrees(planner, { roots, tops, joins, conditions, factors });
 }
 
-interface Draft {
+interface ProductDraft {
   readonly roots: readonly Atom[];
   /** The root or the stand-in at the top of each tree. */
   readonly tops: readonly Atom[];
-  readonly joins: readonly Join[];
+  readonly joins: readonly Equijoin[];
   readonly conditions: readonly Expr[];
   readonly factors: readonly Expr[];
 }
 
-function plantTrees(planner: Planner, { roots, tops, joins, conditions, factors }: Draft): Product {
-  const { layout } = planner;
+function plantTrees(planner: Planner, { roots, tops, joins, conditions, factors }: ProductDraft): Product {
   const isAlone = roots.length === 1 && tops[0] === roots[0];
   const placed = new Set(tops);
   const used = new Set<string>();
-  const plant = (atom: Atom, key?: Expr, at?: Expr): Node => {
+  const plant = (atom: Atom, key?: Expr, at?: Expr): ProductNode => {
     const arms = roots.flatMap((root) => {
       const join = !placed.has(root) && joins.find((j) => touches(j, atom) && touches(j, root));
       if (!join) return [];
@@ -196,31 +194,31 @@ function plantTrees(planner: Planner, { roots, tops, joins, conditions, factors 
       return [{ root, own, theirs }];
     });
     const children = arms.map(({ root, own, theirs }) => plant(root, own, theirs));
-    // With one root every condition is met exactly and in order. With more, one that can fail waits for a whole match.
-    const filter = conditions.filter((c) => isAlone || (readsOnly(c, atom) && !isGlobal(c) && isSafe(layout, c)));
+    // With one root every condition is met exactly and in order. With more, one that can fail waits for a complete match.
+    const filter = conditions.filter((c) => isAlone || (readsOnly(c, atom) && !isGlobal(c) && isTotal(c)));
     for (const condition of filter) used.add(signature(condition));
-    const totals = children.map((child) => planner.total(child.view, child.at));
+    const views = children.map(({ view }) => planner.watchers[view] as MaterializedView);
+    const totals = children.map(({ at }, i) => totalOf(planner, views[i], at));
     const weights = [
       ...factors.filter((factor) => (isGlobal(factor) ? atom === tops[0] : readsOnly(factor, atom))),
       ...totals,
     ];
     // A factor is not read for a part that has no partner.
     const partnered = totals.map((total) => apply("!=", BOOL, total, constant(0, INT)));
-    const counted = children.every(({ view }) => !view.weight) && weights.length === totals.length;
+    const counted = views.every((view) => !view.weight) && weights.length === totals.length;
     const weight = weights.length > 0 ? multiply(weights) : undefined;
     const view = planner.view(atom, [...filter, ...(counted ? [] : partnered)], { key, weight });
-    planner.raced.push(view);
-    return { atom, view, at, children };
+    if (isAlone) planner.strategies.add(weight ? "weighted bag" : "bag");
+    return { atom, view: view.id, at: at && planner.lower(at, "maintained"), children };
   };
   const trees = tops.map((top) => plant(top));
   const residual = conditions.filter((condition) => !used.has(signature(condition)));
 
   const { strategies } = planner;
-  if (isAlone) strategies.add(trees[0].view.weight ? "weighted bag" : "bag");
   if (trees.length > 1) strategies.add("product");
   for (const { atom, children } of trees) {
     if (children.length > 0) strategies.add(roots.includes(atom) ? "product on a bridge" : "product on a key");
   }
   if (residual.length > 0) strategies.add("null events");
-  return { trees, residual: residual.map((condition) => planner.lower(condition, "ring")) };
+  return { trees, residual: residual.map((condition) => planner.lower(condition, "firing")) };
 }

@@ -1,5 +1,5 @@
 // Links are functions, so a few atoms of a pattern, its roots, determine the rest.
-
+import { isSpeculable } from "../../../model/effects.ts";
 import {
   atomRef,
   children,
@@ -13,8 +13,10 @@ import {
 } from "../../../model/expressions.ts";
 import { groupBy } from "../../../model/group-by.ts";
 import type { Atom, Expr, Pattern } from "../../../model/model.ts";
+import type { EvaluationMode, Planner } from "../planner.ts";
 import type { Layout } from "../storage/layout.ts";
-import { baseOf, best, type FieldExpr, factOf, isSafe, partition, sides, signature } from "./terms.ts";
+import { fieldAt, refOf, type Storage } from "../storage/storage.ts";
+import { baseOf, best, type Definition, type FieldExpr, factOf, partition, sides, signature } from "../terms.ts";
 
 export interface Rooted {
   readonly roots: readonly Atom[];
@@ -38,7 +40,7 @@ export function flatten(
   const distinct = atoms.flatMap((b, i) =>
     atoms.slice(0, i).flatMap((a) => (a.object === b.object && apart(a, b) ? [unequal(atomRef(a), atomRef(b))] : [])),
   );
-  const [safe, fallible] = partition(stated, (condition) => isSafe(layout, condition));
+  const [safe, fallible] = partition(stated, isSpeculable);
   return {
     atoms: atoms.map((atom) => ({ ...atom, fields: [] })),
     conditions: [...safe, ...distinct, ...fallible, ...conditions],
@@ -46,19 +48,19 @@ export function flatten(
   };
 }
 
-interface Derivation {
+interface Determination {
   readonly paths: Map<number, Expr>;
-  /** The equalities that the paths make true, and the owners that must exist for them to be. */
+  /** The equalities that the paths make true, and the tests that each unique inverse on them leads to a part. */
   readonly used: Set<Expr>;
   readonly guards: Map<Expr, number>;
 }
 
 /** Follows equalities from all that is not `open`, as far as they lead. */
-function derive(layout: Layout, conditions: readonly Expr[], open: ReadonlySet<number>): Derivation {
-  const found: Derivation = { paths: new Map(), used: new Set(), guards: new Map() };
+function derive(layout: Layout, conditions: readonly Expr[], open: ReadonlySet<number>): Determination {
+  const found: Determination = { paths: new Map(), used: new Set(), guards: new Map() };
   const isOpen = (id: number) => open.has(id) && !found.paths.has(id);
-  const isUnique = ({ object, field }: FieldExpr) => {
-    const plan = layout.plan({ table: object, field });
+  const isUnique = (link: FieldExpr) => {
+    const plan = fieldAt(layout, refOf(link));
     return plan.kind === "stored" && plan.unique;
   };
   const solve = (unknown: Expr, known: Expr): boolean => {
@@ -69,9 +71,9 @@ function derive(layout: Layout, conditions: readonly Expr[], open: ReadonlySet<n
     for (let step = unknown; step.kind === "field"; step = step.of) links.push(step);
     if (!links.every(isUnique)) return false;
     let path = substitute(known, found.paths);
-    for (const { object, field } of links) {
-      path = layout.read(path, layout.reverse({ table: object, field }).field);
-      found.guards.set(unequal(path, constant(0, path.type)), to);
+    for (const link of links.map(refOf)) {
+      found.guards.set(layout.isPointedAt(path, link), to);
+      path = layout.read(path, layout.reverse(link).field);
     }
     found.paths.set(to, path);
     return true;
@@ -153,7 +155,7 @@ export const isKeyType = (expr: Expr): boolean => expr.type.kind !== "real";
  * Turns joins on attributes, or on several fields at once, into joins on one hidden link. From here on
  * every join that the planner can use is an equality of two parts.
  */
-export function keyJoins(layout: Layout, rooted: Rooted): Rooted {
+function keyJoins(layout: Layout, rooted: Rooted): Rooted {
   const joins = rooted.conditions.flatMap((condition) =>
     sides(condition).flatMap(([a, b]) => {
       const [x, y] = [baseOf(a), baseOf(b)];
@@ -162,7 +164,7 @@ export function keyJoins(layout: Layout, rooted: Rooted): Rooted {
     }),
   );
   const isStored = (side: Expr): side is FieldExpr =>
-    side.kind === "field" && layout.plan({ table: side.object, field: side.field }).kind === "stored";
+    side.kind === "field" && fieldAt(layout, refOf(side)).kind === "stored";
   let { conditions } = rooted;
   for (const between of groupBy(joins, ({ pair }) => pair).values()) {
     const direct = between.flatMap(({ condition, a, b }) => (isStored(a) && isStored(b) ? [{ condition, a, b }] : []));
@@ -179,4 +181,27 @@ export function keyJoins(layout: Layout, rooted: Rooted): Rooted {
     conditions = [equal(left, right), ...conditions.filter((c) => !chosen.some(({ condition }) => condition === c))];
   }
   return { ...rooted, conditions };
+}
+
+export function planRoots({ layout, strategies }: Planner, pattern: Pattern, mode: EvaluationMode): Rooted {
+  const rooted = findRoots(layout, pattern);
+  if (rooted.paths.size > 0) strategies.add("determined atoms");
+  const keyed = mode === "maintained" ? keyJoins(layout, rooted) : rooted;
+  if (keyed.conditions !== rooted.conditions) strategies.add("hidden key");
+  return keyed;
+}
+
+/** The atoms that the roots determine, for code to name: all of them, or those that are `wanted`. */
+export function planPaths(planner: Planner, { paths }: Rooted, wanted?: ReadonlySet<number>): Definition[] {
+  const named = [...paths].filter(([id]) => wanted?.has(id) ?? true);
+  return named.map(([id, path]) => ({ variable: { id, name: "" }, value: planner.lower(path, "firing") }));
+}
+
+/** Whether no two matches with these roots lead to the same part by this path. */
+export function isOneToOne(storage: Storage, path: Expr, roots: readonly Atom[]): boolean {
+  if (path.kind !== "field") return path.kind === "variable" && roots.length === 1 && path.id === roots[0].id;
+  const plan = fieldAt(storage, refOf(path));
+  return (
+    (plan.kind === "unique inverse" || (plan.kind === "stored" && plan.unique)) && isOneToOne(storage, path.of, roots)
+  );
 }

@@ -1,10 +1,10 @@
-// What the engine keeps up to date. Each thing is a watcher: it says what it reads, and is told when that changes.
+// What a program keeps up to date. Each such thing is a watcher: it says what it reads, and is rechecked when that changes.
 import type { Value } from "../../../algebra/csets/schema.ts";
 import type { Place } from "../../../model/errors.ts";
 import type { Atom, Expr } from "../../../model/model.ts";
 import type { Fold } from "../../../runtime/structures/fold-tree.ts";
-import type { FieldRef, Layout } from "../storage/layout.ts";
-import type { Fact, FieldExpr } from "./terms.ts";
+import type { FieldRef } from "../storage/storage.ts";
+import type { Join } from "./join-plan.ts";
 
 /** The fields that lead from a root to a part that it reads. */
 export interface Route {
@@ -12,99 +12,84 @@ export interface Route {
   readonly hops: readonly FieldRef[];
 }
 
-/** A value of a root that never changes, and that a global one is compared with. */
-export interface Threshold {
+/** A key of a range index: a value of a root that never changes, and that a global one is compared with. */
+export interface RangeKey {
   readonly root: Atom;
   readonly value: Expr;
-  /** With which thresholds the comparison puts one that equals the global value. */
+  /** With which keys the comparison puts one that equals the global value. */
   readonly tie: "above" | "below" | "apart";
 }
 
-export type Read =
-  /** With a `threshold`, a change matters only to the roots whose thresholds it crosses. */
-  | { readonly kind: "global"; readonly index: number; readonly threshold?: Threshold }
+export type Dependency =
+  /** With `range`, a change matters only to the roots whose keys lie between the old value and the new. */
+  | { readonly kind: "global"; readonly index: number; readonly range?: RangeKey }
   /**
    * With no route, the field of any part may matter to every root.
-   * With `only`, a root is out unless the field has that value, so other changes need no look.
+   * With `only`, a root is out unless the field has that value, so other changes need no recheck.
    */
   | { readonly kind: "field"; readonly ref: FieldRef; readonly route?: Route; readonly only?: Value };
 
-/** A rule, block or observable, as a run error names it. */
+/** A rule, flow, block or observable, as a run error names it. */
 export interface Subject {
   readonly name: string;
   readonly place?: Place;
+  readonly rule?: number;
 }
 
 export interface Watcher {
   readonly id: number;
+  /** The first that asked for it. */
   readonly subject: Subject;
   /** The table of its roots, if it has any. It is told of each part that comes or goes there. */
   readonly table?: number;
-  readonly reads: readonly Read[];
+  readonly reads: readonly Dependency[];
   /** Higher than the level of every counter that it reads. */
   readonly level: number;
-  /** Whether it looks at once. The others mark their roots and look when all lower levels are whole. */
-  readonly direct: boolean;
+  /**
+   * When a root is rechecked: within the write itself; by the trigger, once the step's writes are done; or after
+   * being marked, once all lower levels are up to date.
+   */
+  readonly upkeep: "eager" | "direct" | "marked";
 }
 
-/** Each member counts under the `key` link of every edge that points at it by `link` and meets the conditions. */
-export interface Relay {
-  readonly edge: Atom;
-  readonly link: FieldRef;
-  readonly key: number;
-  /** They read the edge and the member, and nothing that can change. */
-  readonly conditions: readonly Expr[];
-}
+/** How a view holds its members. `table` keeps nothing, since every slot up to the table's top is a member. */
+export type ViewStructure =
+  | ("table" | "count" | "counts" | "bag" | "unindexed bag" | "groups")
+  | ("sum tree" | "best tree" | "fold tree" | "weighted groups");
 
-/** The parts of one table that meet some conditions, perhaps sorted under a key, perhaps weighted. */
-export interface View extends Watcher {
+/** The parts of one table that meet some conditions, perhaps grouped under a key, perhaps weighted. */
+export interface MaterializedView extends Watcher {
   readonly table: number;
   readonly root: Atom;
   readonly conditions: readonly Expr[];
   readonly key?: Expr;
   readonly weight?: Expr;
-  /** How the weights are totalled; `best` counts the members with the highest. Without it a weight is part of a rate, and a bad one is kept as NaN. */
+  /** How weights are totalled; `best` counts the members with the highest. Without it a weight is part of a rate, and a bad one is kept as NaN. */
   readonly fold?: Fold | "best";
-  readonly relay?: Relay;
-  /** Whether it reads only its root's own fields, and is kept by the writes themselves. */
-  readonly eager: boolean;
-  /** Whether it must know each member's place. */
-  indexed: boolean;
-  /** Whether members are drawn from it. If not, they are only counted. */
-  drawn: boolean;
+  /** A member counts under the `key` of each match of `edges`, which never change, and not under a key of its own. */
+  readonly relay?: { readonly edges: Join; readonly key: Expr };
+  /** The values that its conditions require of its root's fields. */
+  readonly requires: readonly (readonly [field: number, value: Value])[];
   /** The hidden field of the key's table, or the hidden var, that holds its count or its total weight. */
-  total: FieldRef | (Expr & { kind: "var" });
+  readonly total: FieldRef | (Expr & { kind: "var" });
+  /** Chosen last, when all its uses are known. */
+  structure: ViewStructure;
 }
 
-/** A value that reads no atom. Its readers hear of it only when it really changes. */
+/** A cached value that reads no atom. Its readers are rechecked only when it really changes. */
 export interface Memo extends Watcher {
   readonly value: Expr;
-  index: number;
+  /** Its hidden var. */
+  readonly index: number;
 }
 
-/** For a condition that a part has an owner, the read of that owner. */
-export function ownerTestedBy(layout: Layout, condition: Expr): FieldExpr | undefined {
-  if (condition.kind !== "apply" || condition.op !== "!=") return undefined;
-  const [owner, none] = condition.args;
-  if (owner.kind !== "field" || none.kind !== "constant") return undefined;
-  return layout.plan({ table: owner.object, field: owner.field }).kind === "owner" ? owner : undefined;
-}
+export const isView = (watcher: Watcher): watcher is MaterializedView => "structure" in watcher;
+export const isMemo = (watcher: Watcher): watcher is Memo => "value" in watcher;
 
-/** A condition that says only whether a variable's part has an owner. */
-export function ownerFactOf(layout: Layout, condition: Expr): Fact | undefined {
-  if (condition.kind === "apply" && condition.op === "not") {
-    const fact = ownerFactOf(layout, condition.args[0]);
-    return fact && { of: fact.of, value: !fact.value };
-  }
-  const of = ownerTestedBy(layout, condition);
-  return of?.of.kind === "variable" ? { of, value: true } : undefined;
-}
+export const rangeOf = (read: Dependency): RangeKey | undefined => (read.kind === "global" ? read.range : undefined);
 
-/** Whether a lowered expression reads only its variable's own fields, none of which flows, and whether it has owners. */
-export function isOwn(layout: Layout, expr: Expr): boolean {
-  if (expr.kind === "apply")
-    return ownerFactOf(layout, expr) !== undefined || expr.args.every((arg) => isOwn(layout, arg));
-  if (expr.kind !== "field") return expr.kind === "constant" || expr.kind === "variable";
-  const ref = { table: expr.object, field: expr.field };
-  return expr.of.kind === "variable" && layout.plan(ref).kind === "stored" && !layout.flows(ref);
-}
+/** Whether a change to it has every root rechecked. */
+export const reachesAll = (read: Dependency): boolean => (read.kind === "global" ? !read.range : !read.route);
+
+export const requiredOf = ({ requires }: MaterializedView, field: number): Value | undefined =>
+  requires.find(([each]) => each === field)?.[1];

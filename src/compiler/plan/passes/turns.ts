@@ -1,97 +1,103 @@
-// The plan of a rule under a stepped regime. A turn finds its agent's matches when it comes, so clocks are kept
-// only where they must remember something: a delay longer than a step, or `elapsed`.
-
-import { aggregate, all, apply, BOOL, constant, INT, REAL } from "../../../model/expressions.ts";
-import type { Atom, Expr, Rule } from "../../../model/model.ts";
+// A rule under a stepped regime. A turn finds its agent's matches when it comes, so clocks are kept only where they
+// must remember something: a delay longer than a step, or `elapsed`.
+import { isTotal, readsElapsed } from "../../../model/effects.ts";
+import { aggregate, all, apply, BOOL, constant, INT, REAL, substitute } from "../../../model/expressions.ts";
+import type { Atom, Expr, Phase, Update } from "../../../model/model.ts";
 import { fixedDelay, withinStep } from "../../../model/timers.ts";
-import type { DelayClocks } from "../../emit/clocks/delays.ts";
-import { type Basics, completable, planBasics, planDelays } from "../clocks/plan.ts";
-import { readsElapsed } from "../clocks/rate-terms.ts";
-import { type Completion, planCompletion } from "../matching/completion.ts";
-import { type MatchSet, overRoots, planMatches } from "../matching/matches.ts";
+import { type DelayTimer, planDelays } from "../clocks/clocks.ts";
+import { completable, type RuleHead, relaxed } from "../firing.ts";
+import { type CompletionPlan, planCompletion } from "../matching/completion.ts";
+import { planJoin } from "../matching/join.ts";
+import type { Join } from "../matching/join-plan.ts";
+import { type MatchSet, planMatches } from "../matching/matches.ts";
 import { factorsOf, multiply } from "../matching/product.ts";
-import type { Rooted } from "../matching/roots.ts";
-import { planSearch, type Search } from "../matching/search.ts";
-import { isSafe, partition, readsAny } from "../matching/terms.ts";
-import type { Planner } from "../planner.ts";
+import { planPaths, planRoots, type Rooted } from "../matching/roots.ts";
+import { type Definition, partition, readsAny } from "../terms.ts";
+
+export type SteppedUpdate = Exclude<Update, "events">;
 
 /** The matches of one agent. */
 export interface AgentMatches {
-  readonly rooted: Rooted;
-  readonly search: Search;
+  readonly roots: readonly Atom[];
+  readonly paths: readonly Definition[];
+  readonly conditions: readonly Expr[];
+  readonly join: Join;
 }
 
-export type TurnClocks =
-  | { readonly kind: "every turn" }
-  | DelayClocks
+export type TurnTimer =
+  | { readonly kind: "every turn"; readonly set?: undefined }
+  | { readonly kind: "delay"; readonly set: MatchSet; readonly timer: DelayTimer }
   | {
       readonly kind: "rate";
-      /** Those that compete: the matches that have a completion. */
+      /** The matches that have a completion. */
       readonly competing: AgentMatches;
       readonly rate: Expr;
       /** Keeps when each clock started, if the rate reads `elapsed`. */
       readonly set?: MatchSet;
       /** When an agent may have many matches: their total rate from counters, and how to draw one. */
-      readonly counted?: { readonly total: Expr; readonly draw: Completion };
+      readonly counted?: { readonly total: Expr; readonly draw: CompletionPlan };
     };
 
-export interface TurnPlan extends Basics {
+export interface TurnClocks {
+  readonly kind: "turns";
   /** The stand-in for a rule with an empty L is the one part of the unit table. */
   readonly agent: Atom;
   readonly own: AgentMatches;
-  readonly turn: TurnClocks;
+  readonly timer: TurnTimer;
+  /** Under `incentive`. */
+  readonly priority?: Expr;
 }
 
 const ZERO = constant(0, REAL);
 
-function countedRate(planner: Planner, { roots, conditions }: Rooted, rate: Expr) {
+export const regimeOf = (phase: Phase, update: Update): SteppedUpdate => phase.update ?? (update as SteppedUpdate);
+
+function countedRate({ planner }: RuleHead, { roots, conditions }: Rooted, rate: Expr) {
   const ids = new Set(roots.map(({ id }) => id));
-  const [theirs, agents] = partition(conditions, (condition) => readsAny(condition, ids));
-  if (roots.length === 0 || !conditions.every((condition) => isSafe(planner.layout, condition))) return undefined;
+  const readsPartner = (expr: Expr) => readsAny(expr, ids);
+  if (roots.length === 0 || !conditions.every(isTotal)) return undefined;
+  const [theirs, agents] = partition(conditions, readsPartner);
   const [varying, common] = partition(
-    factorsOf(rate, (factor) => !readsAny(factor, ids)),
-    (factor) => readsAny(factor, ids),
+    factorsOf(rate, (factor) => !readsPartner(factor)),
+    readsPartner,
   );
   const pattern = { atoms: roots, conditions: theirs, overlap: true };
   const weight = varying.length > 0 ? multiply(varying) : undefined;
   // A negative factor spoils the sum, and the turn then goes through the matches one by one.
   const term = weight && apply("if", REAL, apply(">=", BOOL, weight, ZERO), weight, constant(Number.NaN, REAL));
   const sum = term ? aggregate("sum", REAL, pattern, term) : aggregate("count", INT, pattern);
-  const total = apply("if", REAL, all(agents), multiply([sum, ...common]), ZERO);
-  return {
-    total: planner.lower(total, "maintained"),
-    draw: planCompletion(planner, pattern, weight && { kind: "weight", value: weight }),
-  };
+  const total = planner.lower(apply("if", REAL, all(agents), multiply([sum, ...common]), ZERO), "maintained");
+  return { total, draw: planCompletion(planner, pattern, weight && { kind: "weight", value: weight }) };
 }
 
-export function planTurn(planner: Planner, rule: Rule, index: number): TurnPlan {
-  const { rest, ...basics } = planBasics(planner, rule, index);
-  const { clock, rooted } = basics;
-  const { timer } = rule;
-  const agent = clock.atoms[0] ?? planner.atom(planner.layout.unit);
-  const matchesWith = (more: readonly Expr[]): AgentMatches => {
-    const own = planner.rooted(
-      { ...clock, atoms: clock.atoms.slice(1), conditions: [...clock.conditions, ...more] },
-      "maintained",
-    );
-    const conditions = own.conditions.map((condition) => planner.lower(condition, "maintained"));
-    return { rooted: own, search: planSearch(planner, own.roots, conditions, "maintained", true) };
+export function planTurns(head: RuleHead, regime: SteppedUpdate): TurnClocks {
+  const { planner, rule, clock, rest } = head;
+  const { layout } = planner;
+  const agent = clock.atoms[0] ?? layout.atom(layout.unit);
+  const matchesWith = (more: readonly Expr[]) => {
+    const pattern = { ...clock, atoms: clock.atoms.slice(1), conditions: [...clock.conditions, ...more] };
+    const rooted = relaxed(planRoots(planner, pattern, "maintained"));
+    const conditions = rooted.conditions.map((condition) => planner.lower(condition, "maintained"));
+    const join = planJoin(planner, rooted.roots, conditions, "maintained", true);
+    return { rooted, matches: { roots: rooted.roots, paths: planPaths(planner, rooted), conditions, join } };
   };
   const own = matchesWith([]);
 
-  const clocks = (): TurnClocks => {
+  const planTimer = ({ timer } = rule): TurnTimer => {
     if (timer.kind === "immediate") throw new TypeError("an Immediate rule takes no turn");
     if (timer.kind !== "rate") {
       const delay = fixedDelay(timer) ?? -1;
-      if (delay >= 0 && withinStep(delay, planner.layout.model.schedule.step)) return { kind: "every turn" };
-      return planDelays(planner, rooted, timer, true);
+      return delay >= 0 && withinStep(delay, layout.model.schedule.step)
+        ? { kind: "every turn" }
+        : { kind: "delay", ...planDelays(head, timer) };
     }
-    const competing = rest ? matchesWith([completable(rule, rest)]) : own;
-    const stated = overRoots(competing.rooted, timer.rate);
+    const { rooted, matches: competing } = rest ? matchesWith([completable(rule, rest)]) : own;
+    const stated = substitute(timer.rate, rooted.paths);
     const rate = planner.lower(stated, "maintained");
-    if (readsElapsed(rate))
-      return { kind: "rate", competing, rate, set: planMatches(planner, rooted, { identity: true }) };
-    return { kind: "rate", competing, rate, counted: countedRate(planner, competing.rooted, stated) };
+    if (!readsElapsed(rate)) return { kind: "rate", competing, rate, counted: countedRate(head, rooted, stated) };
+    return { kind: "rate", competing, rate, set: planMatches(planner, head.rooted, { identity: true }) };
   };
-  return { ...basics, agent, own, turn: clocks() };
+  const timer = planTimer();
+  const priority = regime === "incentive" ? planner.lower(rule.priority ?? ZERO, "firing") : undefined;
+  return { kind: "turns", agent, own: own.matches, timer, priority };
 }

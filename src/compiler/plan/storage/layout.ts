@@ -1,191 +1,143 @@
-// The tables and fields that the engine keeps. Indexes and counters are hidden fields and vars beside the
-// model's own, so an expression that reads them is an ordinary expression.
-import { linksInto, type Type } from "../../../algebra/csets/schema.ts";
-import { INT, objectOf, partOf } from "../../../model/expressions.ts";
+// The storage of a program while it is being planned. Asking for a hidden field or var is what adds it.
+import { links, type Type } from "../../../algebra/csets/schema.ts";
+import { effects, type HiddenRead, isSteady, quantityOf } from "../../../model/effects.ts";
+import { BOOL, INT, objectOf, partOf } from "../../../model/expressions.ts";
 import { LIMITS } from "../../../model/limits.ts";
-import type { Expr, Model, Variable } from "../../../model/model.ts";
-import type { Memo, View } from "../matching/watchers.ts";
+import type { Atom, Expr, Model, Variable } from "../../../model/model.ts";
 import type { Changes } from "./changes.ts";
+import {
+  type FieldPlan,
+  type FieldRef,
+  fieldAt,
+  type GlobalPlan,
+  refOf,
+  type Storage,
+  type TablePlan,
+  targetOf,
+  turnsOver,
+} from "./storage.ts";
 
-export interface FieldRef {
-  readonly table: number;
-  readonly field: number;
-}
+/** The effects of reading a counter, which is at most the size of a table. */
+export const COUNTER = { remote: true, magnitude: LIMITS.parts };
 
-export type FieldPlan = { readonly type: Type } & (
-  | { readonly kind: "stored"; readonly unique: boolean }
-  /** A link to the part of a key table that stands for the values of these fields. */
-  | { readonly kind: "key"; readonly of: readonly number[] }
-  /** The part that points here through a unique link, or none. */
-  | { readonly kind: "owner"; readonly link: FieldRef }
-  /** The parts that point here. As a value it is their number. */
-  | { readonly kind: "sources"; readonly link: FieldRef }
-  | { readonly kind: "total"; readonly view: View }
-);
+const HIDDEN_TABLE = { cascades: false, dense: false };
 
-export type GlobalPlan =
-  | { readonly kind: "var" }
-  | { readonly kind: "size"; readonly table: number }
-  | { readonly kind: "total"; readonly view: View }
-  | { readonly kind: "memo"; readonly memo: Memo };
-
-export interface TablePlan {
-  /** `unit` has one part, which is the match of an empty pattern. `keys` and `matches` hold tuples. */
-  readonly kind: "object" | "unit" | "keys" | "matches";
-  readonly holds: string;
-  readonly limit: number;
-  readonly arity: number;
-  readonly fields: FieldPlan[];
-  readonly grows: boolean;
-  readonly mortal: boolean;
-}
-
-export class Layout {
+export class Layout implements Storage {
   readonly model: Model;
-  readonly changes: Changes;
   readonly tables: TablePlan[];
   readonly globals: GlobalPlan[];
-  /** Goes up whenever something is added, so that code which was generated without it can be made again. */
-  version = 0;
-  private readonly made = new Map<unknown, unknown>();
+  private readonly flowing: ReadonlySet<string>;
+  private readonly made = new Map<string, unknown>();
   private variables = 0;
 
-  constructor(model: Model, changes: Changes) {
+  constructor(model: Model, { created, deleted, cascading, written, handedOver }: Changes) {
     this.model = model;
-    this.changes = changes;
+    this.flowing = new Set(model.flows.flatMap(({ changes }) => changes.map(({ target }) => quantityOf(target))));
     this.globals = model.vars.map(() => ({ kind: "var" }));
     this.tables = model.schema.objects.map(({ name, fields }, object) => ({
-      kind: "object",
-      holds: `parts of ${name}`,
-      limit: LIMITS.parts,
-      arity: 0,
-      fields: fields.map(({ type, unique = false }) => ({ kind: "stored", type, unique })),
-      grows: changes.created.has(object),
-      mortal: changes.deleted.has(object),
+      ...{ kind: "object", holds: `parts of ${name}`, limit: LIMITS.parts, arity: 0, dense: false },
+      fields: fields.map(({ type, unique = false }, field) => {
+        const has = (set: ReadonlySet<string>) => set.has(`${object} ${field}`);
+        return {
+          kind: "stored",
+          type,
+          unique,
+          varies: has(written),
+          handedOver: has(handedOver),
+          flows: has(this.flowing),
+        };
+      }),
+      grows: created.has(object),
+      mortal: deleted.has(object),
+      cascades: cascading.has(object),
     }));
-    for (const target of this.tables.keys()) {
-      for (const { object, field, unique } of linksInto(model.schema, target)) {
-        if (unique) this.reverse({ table: object, field });
-      }
-    }
+    for (const link of links(model.schema)) if (link.unique) this.reverse(refOf(link));
   }
 
-  once<T>(key: unknown, make: () => T): T {
-    if (!this.made.has(key)) {
-      this.made.set(key, make());
-      this.version++;
-    }
+  /** What `make` gave the first time that this key was asked for. */
+  once<T>(key: string, make: () => T): T {
+    if (!this.made.has(key)) this.made.set(key, make());
     return this.made.get(key) as T;
   }
 
-  /** The model's variables have ids from 0 up, and ours are negative. */
+  /** The model's variables have ids from 0 up, and the planner's are negative. */
   variable(): Variable {
     return { id: -++this.variables, name: "" };
   }
 
-  plan({ table, field }: FieldRef): FieldPlan {
-    return this.tables[table].fields[field];
+  atom(object: number): Atom {
+    return { ...this.variable(), object, fields: [] };
   }
 
-  read(of: Expr, field: number): Expr {
+  read(of: Expr, field: number): HiddenRead & { kind: "field" } {
     const object = objectOf(of);
-    return { kind: "field", type: this.tables[object].fields[field].type, of, object, field };
+    const { kind, type } = this.tables[object].fields[field];
+    const stands = type.kind === "int" ? COUNTER : { remote: true };
+    return { kind: "field", type, of, object, field, ...(kind !== "stored" && { stands }) };
+  }
+
+  /** Whether a part points at `target` through a unique link. It is the link's inverse, read as a bool. */
+  isPointedAt(target: Expr, link: FieldRef): Expr {
+    return { kind: "field", type: BOOL, of: target, object: objectOf(target), field: this.reverse(link).field };
+  }
+
+  /** Whether a lowered expression reads only its variable's own fields, and each change to those is a write. */
+  isLocal(expr: Expr): boolean {
+    const { remote, quantities } = effects(expr);
+    return isSteady(expr) && !remote && ![...quantities].some((quantity) => this.flowing.has(quantity));
   }
 
   addField(table: number, plan: FieldPlan): FieldRef {
     return { table, field: this.tables[table].fields.push(plan) - 1 };
   }
 
-  addGlobal(type: Type, plan: GlobalPlan): Expr & { kind: "var" } {
-    return { kind: "var", type, index: this.globals.push(plan) - 1 };
+  addGlobal(type: Type, plan: GlobalPlan, stands: HiddenRead["stands"]): HiddenRead & { kind: "var" } {
+    return { kind: "var", type, index: this.globals.push(plan) - 1, stands };
   }
 
   addTuples(kind: "keys" | "matches", holds: string, arity: number): number {
     const limit = kind === "keys" ? LIMITS.parts : LIMITS.matches;
-    return this.tables.push({ kind, holds, limit, arity, fields: [], grows: true, mortal: true }) - 1;
+    return this.tables.push({ ...HIDDEN_TABLE, kind, holds, limit, arity, fields: [], grows: true, mortal: true }) - 1;
   }
 
   get unit(): number {
     const plan = { kind: "unit", holds: "worlds", limit: 1, arity: 0, grows: false, mortal: false } as const;
-    return this.once("unit", () => this.tables.push({ ...plan, fields: [] }) - 1);
+    return this.once("unit", () => this.tables.push({ ...HIDDEN_TABLE, ...plan, fields: [] }) - 1);
   }
 
   size(table: number): Expr & { kind: "var" } {
-    return this.once(`size ${table}`, () => this.addGlobal(INT, { kind: "size", table }));
+    const read = this.once(`size ${table}`, () => this.addGlobal(INT, { kind: "size", table }, COUNTER));
+    this.tables[table].size = read.index;
+    return read;
   }
 
-  /** The table that a link, an owner or sources lead to. */
-  target(ref: FieldRef): number {
-    const plan = this.plan(ref);
-    if (plan.kind === "sources") return plan.link.table;
-    if (plan.type.kind !== "part") throw new TypeError("not a link");
-    return plan.type.object;
-  }
-
-  /** The field that leads back along `ref`. Asking for it is what gives a link an inverse index. */
-  reverse(ref: FieldRef): FieldRef {
-    const plan = this.plan(ref);
-    if (plan.kind === "owner" || plan.kind === "sources") return plan.link;
-    const inverse: FieldPlan =
+  /** The field that leads back along a link or an inverse. A link gets its inverse index here. */
+  reverse(link: FieldRef): FieldRef {
+    const plan = fieldAt(this, link);
+    if ("link" in plan) return plan.link;
+    const shared = { link, varies: plan.varies || turnsOver(this, link.table) };
+    plan.inverse ??= this.addField(
+      targetOf(this, link),
       plan.kind === "stored" && plan.unique
-        ? { kind: "owner", type: partOf(ref.table), link: ref }
-        : { kind: "sources", type: INT, link: ref };
-    return this.once(`reverse ${ref.table} ${ref.field}`, () => this.addField(this.target(ref), inverse));
-  }
-
-  /** The inverse index of a link, if anything has asked for one. */
-  inverse({ table, field }: FieldRef): FieldRef | undefined {
-    return this.made.get(`reverse ${table} ${field}`) as FieldRef | undefined;
-  }
-
-  /** Notes that some code asks which part an owner is. Where none does, a flag says whether there is one. */
-  nameOwner({ table, field }: FieldRef): void {
-    this.once(`named ${table} ${field}`, () => true);
-  }
-
-  namesOwner({ table, field }: FieldRef): boolean {
-    return this.made.has(`named ${table} ${field}`);
-  }
-
-  /** A hidden link that is equal for two parts just when these fields are. Each `owner` has its own key tables. */
-  key(table: number, of: readonly number[], owner = ""): FieldRef {
-    const signature = JSON.stringify(of.map((field) => this.plan({ table, field }).type));
-    const keys = this.once(`keys ${owner} ${signature}`, () => this.addTuples("keys", "different keys", of.length));
-    return this.once(`key ${owner} ${table} ${of}`, () =>
-      this.addField(table, { kind: "key", type: partOf(keys), of }),
+        ? { ...shared, kind: "unique inverse", type: partOf(link.table), identified: false }
+        : { ...shared, kind: "preimage", type: INT },
     );
+    return plan.inverse;
   }
 
-  /** Whether a stored field can be set while this program runs. */
-  isWritten({ table, field }: FieldRef): boolean {
-    return this.changes.written.has(`${table} ${field}`);
+  /** Notes that code will follow this field to the parts that it leads to, for which a flag would not do. */
+  follow(ref: FieldRef): FieldRef {
+    const plan = fieldAt(this, ref);
+    if (plan.kind === "unique inverse") plan.identified = true;
+    return ref;
   }
 
-  flows({ table, field }: FieldRef): boolean {
-    return this.model.flows.some(({ changes }) =>
-      changes.some(({ target }) => target.kind === "field" && target.object === table && target.field === field),
-    );
-  }
-
-  /** Whether parts of this table can come or go. */
-  turnsOver(table: number): boolean {
-    const { grows, mortal } = this.tables[table];
-    return grows || mortal;
-  }
-
-  /** Whether this field of a living part can ever change. */
-  varies(ref: FieldRef): boolean {
-    const plan = this.plan(ref);
-    switch (plan.kind) {
-      case "stored":
-        return this.isWritten(ref);
-      case "key":
-        return plan.of.some((field) => this.isWritten({ table: ref.table, field }));
-      case "owner":
-      case "sources":
-        return this.turnsOver(plan.link.table) || this.varies(plan.link);
-      case "total":
-        return true;
-    }
+  /** A hidden link that is equal for two parts just when these fields are. Each `user` has its own key tables. */
+  key(table: number, of: readonly number[], user = ""): FieldRef {
+    const fields = of.map((field) => fieldAt(this, { table, field }));
+    const types = JSON.stringify(fields.map(({ type }) => type));
+    const keys = this.once(`keys ${user} ${types}`, () => this.addTuples("keys", "different keys", of.length));
+    const plan = { kind: "key", type: partOf(keys), of, varies: fields.some(({ varies }) => varies) } as const;
+    return this.once(`key ${user} ${table} ${of}`, () => this.addField(table, plan));
   }
 }

@@ -1,0 +1,96 @@
+// A set of channels, one for each rule that takes part in one of the event loop's races.
+import { Bag } from "../../../runtime/structures/bag.ts";
+import { Heap } from "../../../runtime/structures/heap.ts";
+import { SumTree } from "../../../runtime/structures/sum-tree.ts";
+import { FEW_CHANNELS } from "../../plan/clocks/clocks.ts";
+import { block, type Code, call, firstOf, type Js, join, js, run } from "../js/code.ts";
+import type { Module } from "../js/module.ts";
+
+/** One rule's part in a race: its total rate or its next time, and what to do when it wins. */
+export interface Channel {
+  readonly next: Js;
+  readonly fire: Code;
+}
+
+function sized<T extends { reserve(capacity: number): void }>(structure: T, capacity: number): T {
+  structure.reserve(capacity);
+  return structure;
+}
+
+/** Few channels are all looked at for each event. The values of many are cached, and each says when its own is stale. */
+export class ChannelSet {
+  readonly many: boolean;
+  private readonly module: Module;
+  /** By rule, from 1. */
+  private readonly places: ReadonlyMap<number, number>;
+  private readonly stale: Js;
+
+  constructor(module: Module, rules: readonly number[]) {
+    this.module = module;
+    this.places = new Map(rules.map((rule, i) => [rule, i + 1]));
+    this.many = rules.length > FEW_CHANNELS;
+    const allStale = () => {
+      const bag = sized(new Bag(), rules.length + 1);
+      for (const place of this.places.values()) bag.add(place);
+      return bag;
+    };
+    this.stale = this.many ? module.structure("stale", allStale) : "";
+  }
+
+  /** A statement to run whenever this rule's `next` may have changed. */
+  invalidate(rule: number): Code {
+    const place = this.places.get(rule) as number;
+    return this.many && js`if (${this.stale}.position[${place}] === 0) ${this.stale}.add(${place});`;
+  }
+
+  /** For rates: locals and statements that work out their `total`, and statements that fire one in proportion. */
+  byRate(channels: readonly Channel[]): { locals: Js[]; add: Code; total: Js; fire: Code } {
+    if (this.many) {
+      const { cache, refresh, fire } = this.cached(channels, () => new SumTree());
+      return { locals: [], add: refresh, total: js`${cache}.nodes[1]`, fire: fire(js`${cache}.draw(R)`) };
+    }
+    const locals = channels.map((_, i) => `sum${i}`);
+    const total = locals.at(-1) ?? "0";
+    const add = channels.map(({ next }, i) => js`${locals[i]} = ${i > 0 ? `${locals[i - 1]} + ` : ""}${next};`);
+    const arms = firstOf(channels.map(({ fire }, i) => [`u < ${locals[i]}`, fire]));
+    return {
+      locals,
+      add,
+      total,
+      fire: channels.length > 1 ? [`const u = R.uniform() * ${total};`, arms] : channels[0]?.fire,
+    };
+  }
+
+  /** For times: the earliest, and a statement that fires a channel whose time is `now`. */
+  byTime(channels: readonly Channel[], now: Js): Channel {
+    if (!this.many) {
+      const times = channels.map(({ next }) => next);
+      const next = times.length > 1 ? js`Math.min(${times})` : join(times, "", "Infinity");
+      return { next, fire: firstOf(channels.map(({ next, fire }) => [js`${next} <= ${now}`, fire])) };
+    }
+    const { cache, refresh, fire } = this.cached(channels, () => new Heap());
+    return {
+      next: call(this.module.define("earliest", [], refresh, js`return ${cache}.times[1];`)),
+      fire: fire(js`${cache}.slots[1]`),
+    };
+  }
+
+  private cached(channels: readonly Channel[], make: () => SumTree | Heap) {
+    const { module, stale } = this;
+    const table = (of: (channel: Channel) => Code) =>
+      module.bind("channels", js`[undefined, ${channels.map((channel) => module.define("channel", [], of(channel)))}]`);
+    const [values, firings] = [table(({ next }) => js`return ${next};`), table(({ fire }) => fire)];
+    const cache = module.structure("cache", () => sized(make(), channels.length + 1));
+    const refresh = block(
+      js`while (${stale}.size !== 0)`,
+      js`const channel = ${stale}.items[${stale}.size];`,
+      js`${cache}.set(channel, ${values}[channel]());`,
+      js`${stale}.remove(channel);`,
+    );
+    return {
+      cache,
+      refresh: run(module.define("refresh", [], refresh)),
+      fire: (channel: Js) => js`${firings}[${channel}]();`,
+    };
+  }
+}

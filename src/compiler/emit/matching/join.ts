@@ -1,0 +1,136 @@
+// The two ways to run a join: nested loops over all its matches, and rejection sampling of one.
+import type { Expr } from "../../../model/model.ts";
+import { branches, type Join, type JoinStep } from "../../plan/matching/join-plan.ts";
+import { backOf, targetOf } from "../../plan/storage/storage.ts";
+import { type Emitter, nameOf } from "../emitter.ts";
+import { and, block, type Code, define, type Js, js, when } from "../js/code.ts";
+import { hop, rowOf } from "../storage/rows.ts";
+import { drawFrom, memberOf, totalOf } from "../storage/structures.ts";
+import { Projections } from "./projections.ts";
+
+/** Writes lowered expressions, as JavaScript values and as the numbers that are stored. */
+export interface ExpressionWriter {
+  readonly emitter: Emitter;
+  value(expr: Expr): Js;
+  number(expr: Expr): Js;
+  /** Whether a slot holds a part. */
+  isPart(table: number, slot: Js): Js;
+  projecting(projections: Projections): this;
+}
+
+export const allOf = (scope: ExpressionWriter, conditions: readonly Expr[]): Js =>
+  and(conditions.map((c) => scope.value(c)));
+
+type Body<Scope> = Code | ((scope: Scope) => Code);
+
+/** How the candidates of one step are gone through, and how one is drawn. Each runs `body` with the step's atom named. */
+interface Candidates {
+  each(body: Code): Code;
+  /** `among` is given their number and the code that draws one, unless there is at most one. */
+  draw(body: Code, among: (count: Js, draw: (count: Js) => Code) => Code): Code;
+}
+
+function candidatesOf(scope: ExpressionWriter, projections: Projections, { atom, access }: JoinStep): Candidates {
+  const { emitter } = scope;
+  const { plan, module } = emitter;
+  const part = nameOf(atom);
+  const i = module.fresh("i");
+  switch (access.kind) {
+    case "scan": {
+      const ifPart = (body: Code) => when(scope.isPart(atom.object, part), body);
+      return {
+        each: (body) => emitter.eachSlot(atom.object, part, ifPart(body)),
+        draw: (body, among) =>
+          among(js`${emitter.table(atom.object)}.top`, (n) => [js`const ${part} = 1 + R.below(${n});`, ifPart(body)]),
+      };
+    }
+    case "view": {
+      const view = emitter.view(access.view);
+      const total = totalOf(emitter, view);
+      return {
+        each: (body) =>
+          block(js`for (let ${i} = ${total}; ${i} > 0; ${i}--)`, define(part, memberOf(emitter, view, i)), body),
+        draw: (body, among) => among(total, () => [define(part, drawFrom(emitter, view)), body]),
+      };
+    }
+    case "hop":
+    case "lookup": {
+      const via = access.kind === "hop" ? access.via : backOf(plan, access.key);
+      const from =
+        access.kind === "hop"
+          ? scope.value(access.from)
+          : emitter.find(
+              targetOf(plan, access.key),
+              access.values.map((each) => scope.number(each)),
+            );
+      const each = (body: Code) => hop(emitter, via, from, part, body, projections.of(atom.id));
+      const draw: Candidates["draw"] = (body, among) => {
+        const row = rowOf(emitter, via, from, part, body, projections.of(atom.id));
+        return [js`const ${row.names};`, among(row.size, (n) => [js`const ${i} = R.below(${n});`, row.visit(i)])];
+      };
+      return { each, draw: branches(plan, access) ? draw : each };
+    }
+  }
+}
+
+/** Nests the steps from the inside out, so that each knows which links of its atom are read further in. */
+function nest<Scope extends ExpressionWriter>(
+  outer: Scope,
+  { steps, after }: Join,
+  body: Body<Scope>,
+  tick: Code,
+  level: (candidates: Candidates, body: Code, index: number) => Code,
+): Code {
+  const projections = new Projections(outer.emitter, steps);
+  const scope = outer.projecting(projections);
+  return steps.reduceRight(
+    (inner, step, index) => {
+      const tested = [tick, outer.emitter.visit, when(allOf(scope, step.conditions), inner)];
+      return level(candidatesOf(scope, projections, step), tested, index);
+    },
+    when(allOf(scope, after), typeof body === "function" ? body(scope) : body),
+  );
+}
+
+/** Runs `body` for each match. `tick` runs for each part that is visited. */
+export function eachMatch<Scope extends ExpressionWriter>(
+  scope: Scope,
+  join: Join,
+  body: Body<Scope>,
+  tick?: Code,
+): Code {
+  return when(
+    allOf(scope, join.before),
+    nest(scope, join, body, tick, (candidates, inner) => candidates.each(inner)),
+  );
+}
+
+/**
+ * Draws each root on its own and runs `found` if they match, which must leave the loop. It gives up after as many
+ * rejections as would pay for enumerating, or after 32 if `weighted`. It is uniform only if `isDrawable(join)`.
+ */
+export function tryDraws<Scope extends ExpressionWriter>(
+  scope: Scope,
+  join: Join,
+  found: Body<Scope>,
+  weighted = false,
+): Code {
+  const { module, plan } = scope.emitter;
+  const [tries, most] = ["tries", "most"].map((stem) => module.fresh(stem));
+  const last = join.steps.findLastIndex(({ access }) => branches(plan, access));
+  const draws = nest(scope, join, found, [], (candidates, inner, index) =>
+    candidates.draw(inner, (count, draw) => {
+      const size = module.fresh("size");
+      // Enumerating goes through all of a later root for each hit on this one, so a hit here must hardly ever be missed.
+      const worth = index < last ? js`16 * ${size}` : js`${size} >> 1`;
+      return [
+        define(size, count),
+        js`if (!(${size} > 0)) break;`,
+        !weighted && js`if (${worth} > ${most}) ${most} = ${worth};`,
+        draw(size),
+      ];
+    }),
+  );
+  const head = js`for (let ${tries} = 0, ${most} = ${weighted ? 32 : 4}; ${tries} < ${most}; ${tries}++)`;
+  return when(allOf(scope, join.before), block(head, draws));
+}

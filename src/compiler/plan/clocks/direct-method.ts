@@ -1,0 +1,130 @@
+// A rate whose matches race as one channel of Gillespie's direct method. No match has a clock of its own.
+import { all, apply, constant, REAL, readsClock } from "../../../model/expressions.ts";
+import type { Atom, Expr } from "../../../model/model.ts";
+import { neededRoots, type RuleHead } from "../firing.ts";
+import { totalOf } from "../matching/aggregates.ts";
+import { planJoin } from "../matching/join.ts";
+import type { Join } from "../matching/join-plan.ts";
+import { type MatchSet, planMatches } from "../matching/matches.ts";
+import { draftProduct, hoist, multiply, nodesOf, type Product, type ProductNode } from "../matching/product.ts";
+import { readsOf } from "../matching/reads.ts";
+import { planPaths } from "../matching/roots.ts";
+import type { MaterializedView } from "../matching/watchers.ts";
+import type { Planner } from "../planner.ts";
+import { type Definition, isGlobal, variablesIn } from "../terms.ts";
+import { termsOf } from "./rate-terms.ts";
+
+/** Candidates whose rate is their weight times `scale`, which holds the factors and conditions that read no atom. */
+export type RateTerm = {
+  readonly scale: Expr;
+} /** A root that is not `needed` changes nothing, so only a log draws it. */ & (
+  | { readonly product: Product; readonly needed: readonly number[] }
+  | { readonly set: MatchSet; readonly weight: Expr }
+);
+
+export interface DirectMethod {
+  readonly kind: "direct method";
+  /** Just one if the rate follows the clock, or if the matches are listed. */
+  readonly terms: readonly RateTerm[];
+  /** The entire rate, and the product of its factors that read atoms. */
+  readonly rate: Expr;
+  readonly local: Expr;
+  /** Whether the total can be negative, not finite or a fault. */
+  readonly mayBeBad: boolean;
+  /** Enumerates the matches, if draws can keep missing or the total can be bad. */
+  readonly join?: Join;
+  /** With a log: the conditions that read no atom, and the atoms that the roots determine. */
+  readonly inspection?: { readonly gates: readonly Expr[]; readonly paths: readonly Definition[] };
+  /** The watcher of all that can change the matches, while the rule sleeps on their enumerated total. */
+  readonly onWake?: number;
+  /** The watcher of what `scale` reads, if that follows the clock and so is thinned under a bound. */
+  readonly onBoundChange?: number;
+  /** The watcher of all that the total reads, if rules are too many to add up at each event. */
+  readonly onRateChange?: number;
+}
+
+/** A watcher with no roots of its own, for any change to what these roots read. */
+function watchAll(
+  planner: Planner,
+  roots: readonly Atom[],
+  conditions: readonly Expr[],
+  values: readonly Expr[],
+): number {
+  const sizes = roots.map(({ object }) => planner.layout.size(object));
+  const reads = readsOf(planner.layout, roots, conditions, [...values, ...sizes]);
+  const anywhere = reads.map((read) =>
+    read.kind === "field" ? { ...read, route: undefined } : { ...read, range: undefined },
+  );
+  return planner.watch(undefined, anywhere, { harmless: true }).id;
+}
+
+export const productsOf = ({ terms }: Pick<DirectMethod, "terms">): Product[] =>
+  terms.flatMap((term) => ("product" in term ? [term.product] : []));
+
+/** By view, the root that a firing has drawn from it, where no other root shares that view. */
+export function drawnRoots({ terms }: DirectMethod): Map<number, number> {
+  const nodes = terms.length === 1 ? nodesOf(productsOf({ terms }).flatMap(({ trees }) => trees)) : [];
+  const alone = nodes.filter((node) => nodes.every((other) => other === node || other.view !== node.view));
+  return new Map(alone.map(({ view, atom }) => [view, atom.id]));
+}
+
+export function planDirectMethod(head: RuleHead, rate: Expr, factors: Expr[], manyRates: boolean): DirectMethod {
+  const { planner, rooted, options } = head;
+  const { roots } = rooted;
+  const { gates, local: conditions } = hoist(planner, rooted);
+  const scaleOf = (some: readonly Expr[]) => {
+    const scale = multiply(some.filter(isGlobal));
+    return planner.lower(
+      gates.length > 0 ? apply("if", REAL, all(gates), scale, constant(0, REAL)) : scale,
+      "maintained",
+    );
+  };
+  const ownOf = (some: readonly Expr[]) => some.filter((factor) => !isGlobal(factor));
+  const counted = (scale: Expr, product: Product): RateTerm => {
+    const read = new Set([...neededRoots(head), ...variablesIn(product.residual)]);
+    const matters = (node: ProductNode) => nodesOf([node]).some(({ atom }) => read.has(atom.id));
+    for (const node of nodesOf(product.trees)) if (options.log || matters(node)) planner.drawn.add(node.view);
+    return {
+      scale,
+      product,
+      needed: nodesOf(product.trees)
+        .filter(matters)
+        .map(({ atom }) => atom.id),
+    };
+  };
+  const listed = (): RateTerm => {
+    const weight = planner.maintain(multiply(ownOf(factors)));
+    const set = planMatches(planner, { ...rooted, conditions }, { identity: false, live: [weight] });
+    return { scale: scaleOf(factors), weight, set };
+  };
+  const followsClock = readsClock(rate);
+  const split = followsClock ? [factors] : termsOf(planner, factors);
+  const drafts = split.map((term) => draftProduct(planner, roots, conditions, ownOf(term)));
+  const terms = drafts.every((draft) => draft !== undefined)
+    ? drafts.map((plant, i) => counted(scaleOf(split[i]), plant()))
+    : [listed()];
+  if (terms.length > 1) planner.strategies.add("sum of terms");
+  if (followsClock) planner.strategies.add("thinning");
+
+  const lower = (expr: Expr) => planner.lower(expr, "firing");
+  const products = productsOf({ terms });
+  const viewOf = ({ view }: ProductNode) => planner.watchers[view] as MaterializedView;
+  const tops = products.flatMap(({ trees }) => trees);
+  const scales = terms.map(({ scale }) => scale);
+  const tests = rooted.conditions.map(lower);
+  const [entire, local] = [rate, multiply(ownOf(factors))].map(lower);
+  const fixed = scales.length === 1 && scales[0].kind === "constant" ? Number(scales[0].value) : Number.NaN;
+  const mayBeBad =
+    !(fixed >= 0 && fixed < Infinity) || products.length === 0 || nodesOf(tops).some((node) => viewOf(node).weight);
+  const mayMiss = products.some(({ residual }) => residual.length > 0);
+  return {
+    ...{ kind: "direct method", terms, rate: entire, local, mayBeBad },
+    onWake: mayMiss ? watchAll(planner, roots, tests, [entire]) : undefined,
+    onBoundChange: followsClock ? watchAll(planner, [], [], scales) : undefined,
+    onRateChange: manyRates
+      ? watchAll(planner, [], [], [...scales, ...tops.map((top) => totalOf(planner, viewOf(top)))])
+      : undefined,
+    join: mayBeBad || mayMiss ? planJoin(planner, roots, tests, "firing") : undefined,
+    inspection: options.log ? { gates: tests.filter(isGlobal), paths: planPaths(planner, rooted) } : undefined,
+  };
+}

@@ -1,0 +1,95 @@
+// The tables, fields and globals that a program keeps. Indexes and counters are hidden fields and vars beside the
+// model's own, so an expression that reads them is an ordinary expression.
+import type { Type } from "../../../algebra/csets/schema.ts";
+
+export interface FieldRef {
+  readonly table: number;
+  readonly field: number;
+}
+
+export type FieldKind =
+  /** With `handedOver`, one step may both free a target of this unique link and take it. */
+  | { readonly kind: "stored"; readonly unique: boolean; readonly handedOver: boolean; readonly flows: boolean }
+  /** A link to the part of a key table that stands for the values of these fields. */
+  | { readonly kind: "key"; readonly of: readonly number[] }
+  /** The part that points here through a unique link, or 0. Unless `identified`, a flag says only whether one does. */
+  | { readonly kind: "unique inverse"; readonly link: FieldRef; identified: boolean }
+  /** The parts that point here. As a value it is their number. */
+  | { readonly kind: "preimage"; readonly link: FieldRef }
+  | { readonly kind: "total"; readonly watcher: number };
+
+export type FieldPlan = FieldKind & {
+  readonly type: Type;
+  /** Whether it can change while its part lives. */
+  readonly varies: boolean;
+  /** For a link that is indexed, the field that leads back along it. */
+  inverse?: FieldRef;
+};
+
+export type GlobalPlan =
+  | { readonly kind: "var" }
+  | { readonly kind: "size"; readonly table: number }
+  | { readonly kind: "total" | "memo"; readonly watcher: number };
+
+export interface TablePlan {
+  /** `unit` has one part, which is the match of an empty pattern. `keys` and `matches` hold tuples. */
+  readonly kind: "object" | "unit" | "keys" | "matches";
+  /** What it holds and how many it may, for the message when there are too many. */
+  readonly holds: string;
+  readonly limit: number;
+  readonly arity: number;
+  readonly fields: FieldPlan[];
+  readonly grows: boolean;
+  /** Whether its slots can be empty. */
+  readonly mortal: boolean;
+  /** Whether a deletion from it may take other parts along. */
+  readonly cascades: boolean;
+  /** Whether each deleted part's slot goes to the last part, so that there are no gaps. */
+  dense: boolean;
+  /** The global that holds its size, if anything reads that. */
+  size?: number;
+}
+
+export interface Storage {
+  readonly tables: readonly TablePlan[];
+  readonly globals: readonly GlobalPlan[];
+}
+
+export const refOf = ({ object, field }: { object: number; field: number }): FieldRef => ({ table: object, field });
+
+export const fieldAt = ({ tables }: Storage, { table, field }: FieldRef): FieldPlan => tables[table].fields[field];
+
+/** Whether parts of this table can come or go. */
+export const turnsOver = ({ tables }: Storage, table: number): boolean => tables[table].grows || tables[table].mortal;
+
+/** The table that a link or an inverse leads to. */
+export function targetOf(storage: Storage, ref: FieldRef): number {
+  const plan = fieldAt(storage, ref);
+  if (plan.kind === "preimage") return plan.link.table;
+  if (plan.type.kind !== "part") throw new TypeError("not a link");
+  return plan.type.object;
+}
+
+/** The field that leads back along a link or an inverse. */
+export function backOf(storage: Storage, ref: FieldRef): FieldRef {
+  const plan = fieldAt(storage, ref);
+  const back = "link" in plan ? plan.link : plan.inverse;
+  if (!back) throw new TypeError("the plan has no inverse of this link");
+  return back;
+}
+
+/** Whether a preimage never changes, and so is one array in compressed sparse row form. */
+export function isPacked(storage: Storage, ref: FieldRef): boolean {
+  const plan = fieldAt(storage, ref);
+  if (plan.kind !== "preimage") return false;
+  return !plan.varies && !storage.tables[ref.table].grows && fieldAt(storage, plan.link).kind === "stored";
+}
+
+/** The links of the objects that join parts into a component. */
+export function jointsOf({ tables }: Storage, { through }: { through: readonly number[] }): FieldRef[] {
+  return through.flatMap((table) =>
+    tables[table].fields.flatMap(({ kind, type }, field) =>
+      kind === "stored" && type.kind === "part" ? [{ table, field }] : [],
+    ),
+  );
+}
