@@ -58,10 +58,12 @@ export function select(
 /** A control under its label, with a button between them or a slider below. */
 export function labelled(label: string, control: HTMLInputElement | HTMLSelectElement, button?: Child, slider?: Child) {
   control.id = `control-${encodeURIComponent(control.name)}`;
+  // Where a long name must wrap, it does so after an underscore.
+  const words = label.split(/(?<=_)/).flatMap((word, k) => [k > 0 && h("wbr"), word]);
   return h(
     "div",
     { className: "field" },
-    h("label", { htmlFor: control.id, title: label }, label),
+    h("label", { htmlFor: control.id, title: label }, ...words),
     button,
     control,
     slider,
