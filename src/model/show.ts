@@ -146,6 +146,7 @@ class Printer {
   private operation(op: Operator, args: readonly Expr[]): [text: string, level: number] {
     const [a, b, c] = args;
     if (op === "if") return [`if ${this.expr(a)} then ${this.expr(b)} else ${this.expr(c)}`, LEVEL.if];
+    if (op === "birth") return this.form(a);
     if (op === "not") return [`not ${this.expr(a, LEVEL.not)}`, LEVEL.not];
     if (op === "negate") return [`-${this.expr(a, LEVEL.power)}`, LEVEL.negate];
     if (op === "^") return [`${this.expr(a, LEVEL.atom)} ^ ${this.expr(b, LEVEL.negate)}`, LEVEL.power];

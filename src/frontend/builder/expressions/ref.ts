@@ -22,6 +22,8 @@ export interface PartOf<O> {
 interface Comparable<O> {
   eq(other: PartOf<O>): Expr<boolean>;
   ne(other: PartOf<O>): Expr<boolean>;
+  /** Whether this part is the older. As a condition, it takes each unordered pair once. */
+  lt(other: PartOf<O>): Expr<boolean>;
 }
 
 /** What reading a field of this spec gives. */
@@ -32,7 +34,7 @@ export type Reading<S extends Spec, F> = [TargetOf<F>] extends [never]
 /** What may be written to a field of this spec. */
 export type Writing<F> = [TargetOf<F>] extends [never] ? Operand<ValueOf<F>> : PartOf<TargetOf<F>>;
 
-/** A part of O in a pattern or an expression. A field named `eq` or `ne` hides that method. */
+/** A part of O in a pattern or an expression. A field named `eq`, `ne` or `lt` hides that method. */
 export type Ref<S extends Spec, O extends keyof S> = PartOf<O> &
   Omit<Comparable<O>, keyof S[O]> & { readonly [F in keyof S[O]]: Reading<S, S[O][F]> & Settable };
 
@@ -42,8 +44,8 @@ const schemas = new WeakMap<object, Schema>();
 /** A part if the node is of one, and otherwise an expression. The caller knows which. */
 export function wrap<T>(schema: Schema | undefined, node: ExprNode): T {
   if (!schema || node.type?.kind !== "part") return new Expr(node) as T;
-  const comparison = (op: "==" | "!=") => (other: unknown) => expr(binary(op, part, other, caller()));
-  const part = { [NODE]: node, eq: comparison("=="), ne: comparison("!=") };
+  const comparison = (op: "==" | "!=" | "<") => (other: unknown) => expr(binary(op, part, other, caller()));
+  const part = { [NODE]: node, eq: comparison("=="), ne: comparison("!="), lt: comparison("<") };
   for (const { name, type } of schema.objects[node.type.object].fields) {
     const at: ExprNode["at"] = (place) => ({ kind: "field", of: node.at(place), field: named(name, place), place });
     Object.defineProperty(part, name, {

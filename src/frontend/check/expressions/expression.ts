@@ -1,8 +1,9 @@
 // Resolving and typing one expression.
 import type { Place } from "../../../model/errors.ts";
-import { BOOL, constant, fieldOf, INT, REAL, STRING } from "../../../model/expressions.ts";
+import { apply, BOOL, constant, fieldOf, INT, REAL, STRING } from "../../../model/expressions.ts";
 import type { Expr } from "../../../model/model.ts";
 import { didYouMean } from "../../../model/nearest.ts";
+import { COMPARISONS } from "../../../model/operators.ts";
 import { withOrigin } from "../../../model/origins.ts";
 import type * as Syntax from "../../../model/syntax.ts";
 import { param, variable } from "../declarations/definitions.ts";
@@ -95,20 +96,29 @@ function name(syntax: Syntax.Name, scope: NameScope): Expr {
 }
 
 function binary({ op, left, right, place }: Of<Syntax.Expr, "binary">, scope: NameScope): Expr {
-  if (op === "==" || op === "!=") {
-    const [a, b] = scope.report.each([left, right], (side) => scope.expr(side));
+  if (COMPARISONS.includes(op)) {
+    const ordering = op !== "==" && op !== "!=";
+    const [a, b] = scope.report.each([left, right], (side) => {
+      const expr = scope.expr(side);
+      if (!ordering || expr.type.kind === "part" || joined(expr.type, REAL)) return expr;
+      return refuse(
+        place,
+        `"${op}" compares numbers or parts, not ${sortName(scope.schema, expr.type)}`,
+        'use "==" or "!="',
+      );
+    });
     if (!joined(a.type, b.type)) scope.mismatch(right.place, `the right side of "${op}"`, b.type, a.type);
-    return fold(op, BOOL, [a, b]);
+    return fold(
+      op,
+      BOOL,
+      ordering && a.type.kind === "part" ? [a, b].map((part) => apply("birth", INT, part)) : [a, b],
+    );
   }
   const logical = op === "and" || op === "or";
-  const ordering = op === "<" || op === "<=" || op === ">" || op === ">=";
-  const args = scope.report.each([left, right], (side) => {
-    if (!ordering) return scope.typed(side, logical ? BOOL : REAL, `each side of "${op}"`);
-    const expr = scope.expr(side);
-    if (joined(expr.type, REAL)) return expr;
-    return refuse(place, `"${op}" compares numbers, not ${sortName(scope.schema, expr.type)}`, 'use "==" or "!="');
-  });
-  return fold(op, logical || ordering ? BOOL : op === "/" || op === "^" ? REAL : numberType(args), args);
+  const args = scope.report.each([left, right], (side) =>
+    scope.typed(side, logical ? BOOL : REAL, `each side of "${op}"`),
+  );
+  return fold(op, logical ? BOOL : op === "/" || op === "^" ? REAL : numberType(args), args);
 }
 
 /** An `if` whose branches are checked by `branch`. */
