@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { simulate } from "../../src/index.ts";
 import { LIMITS } from "../../src/model/limits.ts";
 import { checked, faults } from "./checked.ts";
 
@@ -53,4 +54,10 @@ test("atoms, columns and faults have limits", () => {
   ]);
   expect(messages(["observe a[k = 1 to 1000000000] = k"])).toEqual([expect.stringContaining("10000 output columns")]);
   expect(messages(lines(500, (i) => `observe a${i} = b`)).slice(LIMITS.faults)).toEqual(["stopped after 100 faults"]);
+});
+
+test("an object with 5,000 fields runs", () => {
+  const fields = Array.from({ length: 5000 }, (_, i) => `f${i}: int = ${i}`).join(", ");
+  const model = checked(`object A { ${fields} }  init { create 3 of A }  observe last = sum(a.f4999 for a: A)`);
+  expect(simulate(model).observe().last).toBe(3 * 4999);
 });
