@@ -1,9 +1,11 @@
 // Blocking output. A run seldom yields to the event loop, so a stream would hoard all its rows and miss a closed pipe.
+
 import { fstatSync, writeSync } from "node:fs";
 import { systemReason } from "../../loader/system-errors.ts";
 import { RunError } from "../../model/errors.ts";
+import { Interrupted } from "../interrupt.ts";
 
-/** The reader has gone, as `head` does, or the terminal has been closed. */
+/** The reader has gone, as `head` does. */
 export class ClosedPipe extends Error {}
 
 const BATCH_LENGTH = 1 << 16;
@@ -61,8 +63,9 @@ export class BlockingWriter {
   }
 
   protected fail(error: NodeJS.ErrnoException): void {
-    const hungUp = error.code === "EIO" && fstatSync(this.descriptor).isCharacterDevice();
-    if (hungUp || error.code === "EPIPE" || error.code === "ECONNRESET") throw new ClosedPipe();
+    // A terminal that is closed fails the next write before its signal is let in.
+    if (error.code === "EIO" && fstatSync(this.descriptor).isCharacterDevice()) throw new Interrupted("SIGHUP");
+    if (error.code === "EPIPE" || error.code === "ECONNRESET") throw new ClosedPipe();
     throw new RunError({ message: `cannot write ${this.name}: ${systemReason(error)}` });
   }
 }
