@@ -1,9 +1,14 @@
 // What every regime asks for alike: blocks and `Immediate` firings. Each demand must be met before the next is asked for.
+
+import { Fault } from "../../src/model/errors.ts";
 import { evaluate } from "../../src/reference/evaluate.ts";
+import { caught } from "./compare.ts";
 import type { Clock, Ledger } from "./ledger.ts";
 
 export type Demand =
   | { kind: "block"; block: number }
+  /** The condition of this `when` block has no value, so the run fails. */
+  | { kind: "fault"; block: number; fault: Fault }
   /** Exactly these clocks ring. */
   | { kind: "round"; clocks: Clock[] }
   /** Any one of these clocks rings. */
@@ -44,11 +49,16 @@ export class Blocks {
       again = false;
       for (const [i, block] of ledger.model.blocks.entries()) {
         if (block.kind !== "when") continue;
-        if (!wasTrue[i] && evaluate(block.condition, ledger.scope)) {
+        // The condition is read again right after its own block.
+        for (;;) {
+          const holds = caught(Fault, () => evaluate(block.condition, ledger.scope) as boolean);
+          if (holds instanceof Fault) return yield { kind: "fault", block: i, fault: holds };
+          const hasTurned = holds && !wasTrue[i];
+          wasTrue[i] = holds;
+          if (!hasTurned) break;
           again = true;
           yield* this.run(i);
         }
-        wasTrue[i] = evaluate(block.condition, ledger.scope) as boolean;
       }
     }
   }

@@ -47,8 +47,9 @@ function horizon(logged: ReturnType<typeof prepare>, seed: number): number | und
 function fitfully(run: Run, end: number, random: Random): void {
   for (let time = 0; time < end; ) {
     time = Math.min(end, time + random.exponential());
-    while (run.work(time, 1 + random.below(7))) if (random.below(8) === 0) run.observe();
-    run.sample();
+    while (run.work(time, 1 + random.below(7))) if (random.below(8) === 0) caught(RunError, () => run.observe());
+    // A row may overflow, and the run goes on as if it had not been asked for.
+    caught(RunError, () => run.sample());
     run.matchCounts();
     // Walking all candidates can meet a fault that no draw does.
     for (const rule of run.prepared.model.rules.keys()) caught(RunError, () => run.clocks(rule));

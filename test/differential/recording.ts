@@ -40,11 +40,15 @@ export class Recording implements Engine {
   state = () => this.view.state;
   clocks = (rule: number) => this.view.clocks[rule];
   totalRate = () => undefined;
-  observe = () => [...this.view.row];
+
+  observe() {
+    if (this.view.row instanceof RunError) throw this.view.row;
+    return [...this.view.row];
+  }
 
   private look() {
     const { run } = this;
     const clocks = run.prepared.model.rules.map((_, rule) => run.clocks(rule));
-    return { state: run.state(), clocks, row: run.sample().values };
+    return { state: run.state(), clocks, row: caught(RunError, () => run.sample().values) };
   }
 }

@@ -1,5 +1,6 @@
 // Follows one run of an engine step by step, and throws a Disagreement where it leaves the reference.
 import { Fault, RunError } from "../../src/model/errors.ts";
+import { contains } from "../../src/model/expressions.ts";
 import type { Model } from "../../src/model/model.ts";
 import type { State } from "../../src/model/state.ts";
 import { Random } from "../../src/random/random.ts";
@@ -23,6 +24,7 @@ import {
   stateLines,
 } from "./compare.ts";
 import type { Engine, Rung, Step } from "./engine.ts";
+import { mayGoUnmet, mayGoUnmetIn } from "./faults.ts";
 import { type Clock, isDelay, Ledger } from "./ledger.ts";
 import { replay, ringText } from "./replay.ts";
 import type { Tally } from "./tally.ts";
@@ -59,6 +61,7 @@ export abstract class Referee {
   private engine!: Engine;
   private before: string[] | undefined;
   private row?: EvalScope;
+  private rowFailed = false;
   protected limit = 0;
   private work = 0;
   private steps = 0;
@@ -107,6 +110,14 @@ export abstract class Referee {
   protected meet(demand: Demand): void {
     const { ledger, model } = this;
     const step = this.peek();
+    if (demand.kind === "fault") {
+      if (step instanceof RunError) throw new Ended("a run error");
+      const block = model.blocks[demand.block];
+      if (block.kind === "when" && mayGoUnmet(block.condition)) throw new Ended("a fault that the engine has not met");
+      throw new Disagreement(
+        `only the reference fails, in the condition of block ${demand.block}: ${demand.fault.message}`,
+      );
+    }
     const wanted = () =>
       demand.kind === "block"
         ? `block ${demand.block}`
@@ -120,7 +131,11 @@ export abstract class Referee {
     if (demand.kind === "block") {
       insist(step.kind === "block" && step.block === demand.block, complaint);
       this.ran.add(demand.block);
-      this.commit(() => execute(model, model.blocks[demand.block].body, ledger.scope), []);
+      const { body } = model.blocks[demand.block];
+      const outcome = caught(Fault, () => execute(model, body, ledger.scope));
+      if (outcome instanceof Fault && outcome.message.includes("2^53") && mayGoUnmetIn(body))
+        throw new Ended("a fault that the engine has not met");
+      this.commit(outcome, []);
     } else if (step.kind === "round") {
       const names = (rings: Ring[]) => rings.map((ring) => ringText(ledger, ledger.clockOf(ring) ?? ring));
       insistSame("the clocks that rang differ", names([...step.firings, ...step.rejected]), names(demand.clocks));
@@ -159,14 +174,13 @@ export abstract class Referee {
       if (this.withAlgebra) for (const firing of step.firings) compareWithAlgebra(model, firing, ledger.scope, tally);
       return outcome;
     };
-    this.commit(replayed, [...step.firings, ...step.rejected]);
+    this.commit(caught(Fault, replayed), [...step.firings, ...step.rejected]);
   }
 
-  private commit(work: () => Parameters<Ledger["advance"]>[0], rang: Ring[]): void {
+  private commit(outcome: Parameters<Ledger["advance"]>[0] | Fault, rang: Ring[]): void {
     const { ledger, tally } = this;
     this.ahead = undefined;
     this.before = stateLines(ledger.state);
-    const outcome = caught(Fault, work);
     if (outcome instanceof Fault) throw new Disagreement(`only the reference fails: ${outcome.message}`);
     this.work += this.model.rules.reduce((sum, rule) => sum + ruleWork(rule, outcome.state), 0);
     if (this.work > MOST.work) throw new Ended("size");
@@ -189,19 +203,38 @@ export abstract class Referee {
     const { engine, ledger, model } = this;
     compareState(engine, ledger);
     compareClocks(engine, ledger);
-    this.row = { ...ledger.scope, before: this.row };
-    const [theirs, ours] = [engine.observe(), observe(model, this.row)];
-    insist(
-      theirs.length === ours.length && ours.every((value, i) => near(theirs[i], value)),
-      () => `the engine observes ${json(theirs)}, and the reference ${json(ours)}`,
-    );
+    this.compareRows();
     const coming = ledger.running(isDelay).flatMap(({ rule }) => model.rules[rule].creations);
     const parts = ledger.state.births.flat().length + coming.reduce((sum, { count }) => sum + (count ? 4 : 1), 0);
     if (parts > MOST.parts || ledger.running(() => true).length > MOST.clocks) throw new Ended("size");
   }
 
+  /** A row that fails does not end the trial: the steps after it show that an observable is read only when asked. */
+  private compareRows(): void {
+    const { engine, ledger, model, rowFailed } = this;
+    const row = { ...ledger.scope, before: rowFailed ? undefined : this.row };
+    const theirs = caught(RunError, () => engine.observe());
+    const ours = caught(Fault, () => observe(model, row));
+    this.row = row;
+    this.rowFailed = ours instanceof Fault;
+    if (ours instanceof Fault) {
+      const mayPass = model.observables.some(({ value }) => mayGoUnmet(value));
+      insist(theirs instanceof RunError || mayPass, () => `only the reference fails to observe: ${ours.message}`);
+      this.tally.add("an observable overflows");
+      return;
+    }
+    // After a row that failed, a `delta` has nothing to count from.
+    const isKnown = (i: number) => !rowFailed || !contains(model.observables[i].value, ({ kind }) => kind === "delta");
+    insist(!(theirs instanceof RunError), () => `only the engine fails to observe: ${theirs}`);
+    const agrees = (i: number) => near(theirs[i], ours[i], model.observables[i].value.type.kind === "int" ? 0 : 1e-9);
+    insist(
+      theirs.length === ours.length && ours.every((_, i) => agrees(i) || !isKnown(i)),
+      () => `the engine observes ${json(theirs)}, and the reference ${json(ours)}`,
+    );
+  }
+
   /** Whether some way to meet the demand is a fault in the reference, or leaves a state that is. */
-  protected canFail(demand: Demand): boolean {
+  protected canFail(demand: Exclude<Demand, { kind: "fault" }>): boolean {
     const { ledger, model } = this;
     if (demand.kind === "immediate") return demand.clocks.some((one) => this.canFail({ kind: "round", clocks: [one] }));
     const seen = new Set<string>();

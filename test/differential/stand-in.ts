@@ -39,6 +39,7 @@ export class StandIn implements Engine {
     const demand = this.waiting ?? this.agenda.next().value;
     this.waiting = undefined;
     if (!demand) return undefined;
+    if (demand.kind === "fault") throw demand.fault;
     if (demand.kind === "block") {
       ledger.advance(execute(model, model.blocks[demand.block].body, ledger.scope), []);
       return { ...demand, time: ledger.time };
@@ -49,7 +50,7 @@ export class StandIn implements Engine {
     const end = Math.min(limit, demand.until);
     const race = ledger
       .running(({ timer }) => timer.kind === "rate")
-      .map((clock) => ({ clock, time: ledger.time + random.exponential() / ledger.rate(clock) }))
+      .map((clock) => ({ clock, time: ledger.time + random.exponential() / Math.abs(ledger.rate(clock)) }))
       .filter(({ time }) => time < end);
     for (const { clock, time } of race.sort((a, b) => a.time - b.time)) {
       ledger.time = time;
@@ -85,6 +86,6 @@ export class StandIn implements Engine {
 
   observe() {
     this.row = { ...this.ledger.scope, before: this.row };
-    return observe(this.ledger.model, this.row);
+    return asRunError(() => observe(this.ledger.model, this.row as EvalScope));
   }
 }

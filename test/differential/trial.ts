@@ -24,6 +24,7 @@ const OUTCOMES = [
   "a choice of completions",
   "algebra: a firing is its rewrite",
   "a round of several firings",
+  "an observable overflows",
   "a delay runs on",
   "a delay is dropped",
   "a link moves under a delay",

@@ -1,6 +1,16 @@
 // Random blocks and observables.
 import { assignment, type Claim, changeText, creations, creationText, stored } from "./changes.ts";
-import { type Context, condition, inner, reachable, term, value, within } from "./expressions.ts";
+import {
+  type Context,
+  condition,
+  inner,
+  largeValue,
+  overComponents,
+  reachable,
+  term,
+  value,
+  within,
+} from "./expressions.ts";
 
 /** Breaking `unique` in a block ends the run, so it is mostly tested for first. */
 function ifFree({ dice }: Context, claims: Claim[], text: string): string {
@@ -61,7 +71,10 @@ function statement(c: Context, nesting: number, last: boolean): string {
       },
     ],
     "for N of": [0.7, () => `for ${dice.int(0, 3)} of ${loop().text} { set vn = (vn + 1) % 3 }`],
-    if: [nested, () => `if ${condition(c)} { ${body(c, nesting - 1, last)} } else { ${body(c, 0, last)} }`],
+    if: [
+      nested,
+      () => `if ${condition({ ...c, overflows: true })} { ${body(c, nesting - 1, last)} } else { ${body(c, 0, last)} }`,
+    ],
     let: [
       0.5,
       () => {
@@ -86,7 +99,9 @@ export function randomBlock(c: Context): string {
   const head = dice.choose("block", {
     at: [2, () => `at ${dice.pick([0, 0.5, 1, 1, 2, 3])}`],
     every: [2, () => `every ${dice.pick([0.5, 1, 1.5, 2])}`],
-    when: [2, () => `when ${condition(c)}`],
+    when: [2, () => `when ${condition({ ...c, overflows: true })}`],
+    "when components turn": [1.5, () => overComponents(c)?.replace(/.*/, (size) => `when ${size} % 2 == 0`)],
+    "when a large int turns": [1, () => `when ${largeValue(c)} ${dice.pick(["% 2 == 0", "> 3", "% 3 == 1"])}`],
     "when a count turns": [1.5, () => `when count(${dice.pick(c.things).name}(n = ${dice.int(0, 2)})) % 2 == 0`],
   });
   return `${head} { ${body(c, 2)}${dice.maybe("stop", 0.04) ? "  if time > 0.5 { stop }" : ""} }`;
@@ -99,9 +114,6 @@ export function randomObservable(c: Context): string {
     const { text, scope } = inner(c);
     return `${op}(${term(scope, dice.pick(["int", "real"]))} for ${text})`;
   };
-  const bond = c.things.find(
-    (thing) => thing.links.length === 2 && thing.links.every(({ target }) => target !== thing),
-  );
   return dice.choose("observe", {
     count: [3, () => `${name} = count(${inner(c).text})`],
     value: [2, () => `${name} = ${value(c, dice.pick(["int", "real", "Hue", "string"]))}`],
@@ -109,9 +121,7 @@ export function randomObservable(c: Context): string {
     "may be missing": [3, () => `${name} = ${over(dice.pick(["mean", "min", "max"]))}`],
     delta: [1, () => `${name} = delta(${over(dice.pick(["sum", "max"]))})`],
     family: [0.5, () => `${name}[i = 0 to 2] = count(${dice.pick(c.things).name}(n = i))`],
-    component_size: [
-      1,
-      () => bond && `${name} = sum(component_size(x, ${bond.name}) for x: ${bond.links[0].target.name})`,
-    ],
+    component_size: [1.5, () => overComponents(c)?.replace(/^/, `${name} = `)],
+    large: [2, () => `${name} = ${largeValue(c)}`],
   });
 }

@@ -53,6 +53,7 @@ export function assignment(c: Context, fresh: Part[], claims: Claim[]): Change {
       int: `(${now} + 1) % 3`,
       string: `(if ${now} == "a" then "" else "a")`,
       real: `0.5 - ${now}`,
+      large: `(if ${now} == 3 then ${dice.pick(VALUES.large)} else 3)`,
       size: `abs(2.0 - ${now})`,
     }[sort];
     const adds = sort === "int" || sort === "real";

@@ -1,4 +1,4 @@
-// Random patterns, and expressions that cannot fail.
+// Random patterns, and expressions that cannot fail unless the context allows an overflow.
 import type { Dice } from "./dice.ts";
 import { type Sort, type Thing, VALUES, VARS } from "./schema.ts";
 
@@ -21,6 +21,10 @@ export interface Context {
   depth: number;
   /** The most atoms in a pattern: the reference tries every part for each. */
   width: number;
+  /** Whether `component_size` is allowed: in blocks and observables. */
+  components?: boolean;
+  /** Whether a condition may overflow. */
+  overflows?: boolean;
 }
 
 export const within = (c: Context, parts: Part[]): Context => ({ ...c, parts: [...c.parts, ...parts] });
@@ -146,6 +150,46 @@ function call(c: Context): string | undefined {
   return c.dice.pick(calls);
 }
 
+function componentSize(c: Context): string | undefined {
+  const { dice, things } = c;
+  const part = dice.pick(reachable(c));
+  const bonds = things.filter(({ links }) => links.length === 2);
+  const bond = dice.pick(bonds.filter(({ links }) => links.some(({ target }) => target === part?.thing)));
+  const more = bonds.filter((other) => other !== bond && dice.chance(0.3));
+  return bond && `component_size(${part.name}, ${[bond, ...more].map(({ name }) => name).join(", ")})`;
+}
+
+/** An int that reads the components of the whole state. */
+export function overComponents(c: Context): string | undefined {
+  const { dice } = c;
+  const thing = dice.pick(c.things.flatMap(({ links }) => (links.length === 2 ? links : [])))?.target;
+  const part = { name: dice.name("x"), thing };
+  const size = thing && componentSize(only(c, part));
+  if (!size) return undefined;
+  const atom = `${part.name}: ${thing.name}`;
+  return dice.pick([
+    `sum(${size} for ${atom})`,
+    `count(${atom} where ${size} > ${dice.int(1, 3)})`,
+    `(if exists(${thing.name}) then max(${size} for ${atom}) else 0)`,
+  ]);
+}
+
+/** A sum or product of large ints, which may reach 2^53. */
+export function largeValue(c: Context): string {
+  const { dice } = c;
+  const summed = (termOf: (scope: Context) => string) => {
+    const { text, scope } = inner(c);
+    return fieldsOf(scope, "large").length > 0 ? `sum(${termOf(scope)} for ${text})` : undefined;
+  };
+  const large = (scope: Context) => dice.pick(fieldsOf(scope, "large")) ?? "vg";
+  return dice.choose("large", {
+    product: [2, () => `${large(c)} * ${dice.chance(0.5) ? large(c) : term(c, "int")}`],
+    addition: [2, () => `(${large(c)} ${dice.pick(["+", "-"])} ${term(c, "large")})`],
+    sum: [c.depth > 0 ? 4 : 0, () => summed(large)],
+    "sum of products": [c.depth > 0 ? 2 : 0, () => summed((scope) => `${large(scope)} * ${term(scope, "int")}`)],
+  });
+}
+
 export const term = (c: Context, sort: Sort) =>
   c.dice.chance(0.7) ? (c.dice.pick(fieldsOf(c, sort)) ?? value(c, sort)) : value(c, sort);
 
@@ -165,6 +209,7 @@ export function value(c: Context, sort: Sort): string {
       () => `(${term(c, sort)} ${sort === "size" ? "+" : dice.pick(["+", "-"])} ${value(c, sort)})`,
     ],
     function: [0.5 * int, () => dice.pick([`floor(${term(c, "real")})`, `round(${term(c, "size")})`, "abs(vn)"])],
+    component_size: [c.components ? 3 * int : 0, () => componentSize(c)],
     let: [3 * deep * int, () => call(c)],
     count: [3 * deep * int, () => `count(${inner(c).text})`],
     sum: [
@@ -185,7 +230,9 @@ export function condition(c: Context): string {
   const compare = () => dice.pick(["==", "!=", "!=", "<", "<=", "<=", ">", ">=", ">="]);
   const sorts = reachable(c).flatMap(({ thing }) => thing.attributes.map(({ sort }) => sort));
   const sort: Sort = dice.pick(sorts) ?? "int";
-  const ordered = sort === "int" || sort === "real" || sort === "size";
+  const ordered = sort === "int" || sort === "real" || sort === "size" || sort === "large";
+  const g = dice.pick(fieldsOf(c, "large"));
+  const overflows = c.overflows ? 1 : 0;
   const n = dice.pick(fieldsOf(c, "int"));
   return dice.choose("condition", {
     comparison: [5, () => `${term(c, sort)} ${ordered ? compare() : dice.pick(["==", "!="])} ${value(c, sort)}`],
@@ -227,6 +274,16 @@ export function condition(c: Context): string {
         const other = dice.name("x");
         return n && `${n} != 0 and exists(${other}: ${dice.pick(c.things).name} where ${other}.n % ${n} == 0)`;
       },
+    ],
+    component_size: [c.components ? 2 : 0, () => componentSize(c)?.concat(` ${compare()} ${dice.int(1, 3)}`)],
+    "may overflow": [0.8 * overflows, () => g && `${largeValue(c)} ${compare()} ${dice.pick(VALUES.large)}`],
+    "overflow behind its own guard": [
+      1.2 * overflows,
+      () => g && `abs(${g}) < 94906266 and ${g} * ${g} ${compare()} 9`,
+    ],
+    "overflow behind another guard": [
+      1.2 * overflows,
+      () => g && `${condition({ ...c, overflows: false })} and ${g} * ${g} ${compare()} 9`,
     ],
     or: [0.8, () => `(${condition(c)} or ${condition({ ...c, depth: 0 })})`],
     not: [0.4, () => `not (${condition(c)})`],

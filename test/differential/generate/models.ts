@@ -122,7 +122,7 @@ export function randomModel(seed: number, family: Family): { pieces: Piece[]; of
     return { ...piece("rule", text), seat: schedule.seat(rule) };
   };
   const blockPiece = (): Piece => {
-    const block = piece("block", randomBlock({ ...c, depth: 1 }));
+    const block = piece("block", randomBlock({ ...c, depth: 1, components: true }));
     return isBarred(block.text) ? blockPiece() : block;
   };
   const pieces = [
@@ -131,7 +131,9 @@ export function randomModel(seed: number, family: Family): { pieces: Piece[]; of
     ...dice.times(many ? Math.max(15, rates) : 2, many ? Math.max(20, rates) : tokens ? 3 : 6, rulePiece),
     ...(tokens ? [piece("rule", tokenRule(c))] : []),
     ...dice.times(0, 3, blockPiece),
-    ...dice.times(0, 2, () => piece("observable", randomObservable({ ...c, depth: 1 }))),
+    ...dice.times(0, 2, () =>
+      piece("observable", randomObservable({ ...c, depth: 1, components: true, overflows: true })),
+    ),
     init,
     piece("frame", schedule.text),
   ];

@@ -29,6 +29,14 @@ function timer(c: Context): string {
     "global rate": [1, () => rate(factor(only(c)), ...dice.times(0, 1, () => factor(one())))],
     "product rate": [2.5 * several, () => rate(...parts.map((part) => factor(only(c, part))))],
     "entangled rate": [several, () => rate(`(${factor(only(c, parts[0]))} + ${factor(c)})`)],
+    "two negative factors": [
+      1.5,
+      () => {
+        const inTime = dice.pick(["(0 - min(time, 2))", "(sin(time) - 1)", "(-2 / (1 + elapsed))"]);
+        const other = dice.pick([inTime, `(0 - ${factor(one())})`, `(-1 - ${factor(only(c))})`]);
+        return rate(`(${dice.pick(["0", "-0.5"])} - ${factor(one())})`, other);
+      },
+    ],
     "rate in time": [
       0.8,
       () =>
@@ -119,7 +127,7 @@ export function randomRule(outer: Context): string {
   const overlap = dice.maybe("overlap", twins ? 0.25 : 0);
   const clauses = [
     ...conditions.map((text) => `when ${text}`),
-    ...Array.from({ length: dice.pick([0, 0, 1, 1, 1, 2]) }, () => conditionClause(c)),
+    ...Array.from({ length: dice.pick([0, 0, 1, 1, 1, 2]) }, () => conditionClause({ ...c, overflows: true })),
     ...(overlap ? ["overlap"] : []),
   ];
 

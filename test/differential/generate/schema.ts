@@ -10,6 +10,8 @@ export const VALUES = {
   real: ["0.0", "0.5", "1.5", "-0.25", "0.5"],
   /** A real that is never negative, and so can stand bare in a rate. */
   size: ["0.0", "0.5", "1.0", "2.0", "1.0"],
+  /** Ints on both sides of the square root of 2^53, and at a third, a half and all of it. */
+  large: ["0", "1", "3", "-2", "94906265", "94906267", "3002399751580331", "-4503599627370497", "9007199254740991"],
 };
 export type Sort = keyof typeof VALUES;
 
@@ -36,7 +38,10 @@ const ATTRIBUTES: [string, Sort, number][] = [
   ["r", "real", 0.4],
   ["b", "bool", 0.35],
   ["w", "string", 0.25],
+  ["g", "large", 0.3],
 ];
+
+const DECLARED: Partial<Record<Sort, string>> = { size: "real", large: "int" };
 
 export const VARS: Attribute[] = [
   { name: "vn", sort: "int" },
@@ -45,6 +50,7 @@ export const VARS: Attribute[] = [
   { name: "vr", sort: "real" },
   { name: "vb", sort: "bool" },
   { name: "vw", sort: "string" },
+  { name: "vg", sort: "large" },
 ];
 
 /** With `graph`, the last object is an edge between two parts of the first. */
@@ -76,9 +82,7 @@ export function schemaText(dice: Dice, things: Thing[]): string {
   const objects = things.map(({ name, attributes, links }) => {
     const fields = [
       ...links.map((link) => `${link.name}: ${link.target.name}${link.unique ? " unique" : ""}`),
-      ...attributes.map(
-        (a) => `${a.name}: ${a.sort === "size" ? "real" : a.sort}${a.initial ? ` = ${a.initial}` : ""}`,
-      ),
+      ...attributes.map((a) => `${a.name}: ${DECLARED[a.sort] ?? a.sort}${a.initial ? ` = ${a.initial}` : ""}`),
     ];
     return `object ${name} { ${dice.shuffle(fields).join(", ")} }`;
   });
