@@ -21,7 +21,7 @@ export {
   sameInstance,
   sameMap,
 } from "./morphisms/homomorphism.ts";
-export { automorphismCount, isIsomorphic, isomorphism } from "./morphisms/isomorphism.ts";
+export { automorphismCount, isIsomorphic, isomorphism, isomorphismClasses } from "./morphisms/isomorphism.ts";
 export { product, pullback } from "./morphisms/limits.ts";
 export { component, extend, fromComponents, homomorphism, inclusion } from "./morphisms/maps.ts";
 export { homomorphisms } from "./morphisms/search.ts";

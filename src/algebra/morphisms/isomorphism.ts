@@ -1,138 +1,119 @@
-// Isomorphism by colour refinement. Parts that refinement pins down are set aside, the rest fall into components
-// that are matched one by one, and only within a component is an image guessed.
-import { cell, parts, range, sameSchema, variables } from "../csets/cset.ts";
-import { isVariable, showTerm } from "../csets/terms.ts";
+// Isomorphism by individualisation and refinement. Parts that refinement pins down are set aside, the rest fall into
+// components that are matched one by one, and only within a component is an image guessed.
+import { range, sameSchema } from "../csets/cset.ts";
 import type { CSet, Spec } from "../csets/types.ts";
-import { arrow, type Homomorphism } from "./homomorphism.ts";
+import { arrow, type Homomorphism, requireSameSchema } from "./homomorphism.ts";
+import { Partition } from "./partition.ts";
+import {
+  firstVertices,
+  type GraphPiece,
+  graphOf,
+  individualised,
+  induced,
+  looseComponents,
+  type RefinedGraph,
+} from "./refinement.ts";
 
-/** The parts and variables of two instances, each with its fields in both directions. */
-type LabelledGraph = readonly (readonly { readonly label: number; readonly to: number }[])[];
-/** The vertices that are still in play. */
-type Colours = ReadonlyMap<number, string>;
-type VertexPairs = (readonly [number, number])[];
-
-function encode(X: CSet, Y: CSet) {
-  const graph: { label: number; to: number }[][] = [];
-  const colours = new Map<number, string>();
-  const vertex = () => graph.push([]) - 1;
-  const [left, right] = [X, Y].map((Z) => {
-    const start = graph.length;
-    const rows = Z.tables.map(({ size }) => range(size).map(vertex));
-    const named = new Map(variables(Z).map((name) => [name, vertex()]));
-    for (const at of named.values()) colours.set(at, "variable");
-    for (const { object, row } of parts(Z)) {
-      const from = rows[object][row];
-      const values = Z.schema.objects[object].fields.map(({ type }, field) => {
-        const term = cell(Z, object, field, row);
-        const held = isVariable(term) ? named.get(term.variable) : undefined;
-        const to = type.kind === "part" ? rows[type.object][term as number] : held;
-        if (to === undefined) return showTerm(term);
-        graph[from].push({ label: field, to });
-        graph[to].push({ label: ~field, to: from });
-        return "";
-      });
-      colours.set(from, JSON.stringify([object, values]));
-    }
-    return { rows, vertices: range(graph.length).slice(start) };
-  });
-  return { graph, colours, left, right };
+/** The components left to match, or nothing if the graph is one and a guess is needed. */
+function piecesOf(graph: RefinedGraph): GraphPiece[] | undefined {
+  const components = looseComponents(graph);
+  return components[0]?.length === graph.edges.length ? undefined : components.map((each) => induced(graph, each));
 }
 
-/** Splits colours until vertices of one colour see the same colours around them. */
-function refine(graph: LabelledGraph, vertices: readonly number[], start: Colours): Colours {
-  let colours: Colours = new Map(vertices.map((vertex) => [vertex, start.get(vertex) as string]));
-  for (let count = 0; ; ) {
-    const names = new Map<string, string>();
-    const recolour = (vertex: number): [number, string] => {
-      const around = graph[vertex].flatMap(({ label, to }) => (colours.has(to) ? [`${label}:${colours.get(to)}`] : []));
-      const signature = JSON.stringify([colours.get(vertex), around.sort()]);
-      if (!names.has(signature)) names.set(signature, String(names.size));
-      return [vertex, names.get(signature) as string];
-    };
-    colours = new Map(vertices.map(recolour));
-    if (names.size === count) return colours;
-    count = names.size;
-  }
-}
+const smallestCell = ({ cells }: RefinedGraph) => cells.reduce((a, b) => (b.length < a.length ? b : a));
 
-function byColour(vertices: readonly number[], colours: Colours): Map<string | undefined, number[]> {
-  const cells = new Map<string | undefined, number[]>(vertices.map((vertex) => [colours.get(vertex), []]));
-  for (const vertex of vertices) cells.get(colours.get(vertex))?.push(vertex);
-  return cells;
-}
+/** The image of each vertex under a bijection G → H that keeps colours and edges. */
+function bijection(G: RefinedGraph, H: RefinedGraph): number[] | undefined {
+  if (G.quotient !== H.quotient) return undefined;
+  const [ours, theirs] = [piecesOf(G), piecesOf(H)];
+  if (!ours && !theirs) return guessed(G, H);
+  if (!ours || ours.length !== theirs?.length) return undefined;
 
-function connected(graph: LabelledGraph, vertices: readonly number[]): number[][] {
-  const unseen = new Set(vertices);
-  const components: number[][] = [];
-  for (const first of unseen) {
-    unseen.delete(first);
-    const component = [first];
-    for (const vertex of component) for (const { to } of graph[vertex]) if (unseen.delete(to)) component.push(to);
-    components.push(component);
-  }
-  return components;
-}
-
-function pinned(colours: Colours, a: number, b: number): Colours {
-  return new Map(colours).set(a, `pinned ${a}`).set(b, `pinned ${a}`);
-}
-
-/** A bijection A → B that keeps colours and edges. */
-function pair(
-  graph: LabelledGraph,
-  A: readonly number[],
-  B: readonly number[],
-  start: Colours,
-): VertexPairs | undefined {
-  if (A.length !== B.length) return undefined;
-  const colours = refine(graph, [...A, ...B], start);
-  const theirs = byColour(B, colours);
-  const cells = [...byColour(A, colours)].map(([colour, ours]) => [ours, theirs.get(colour) ?? []]);
-  if (cells.some(([a, b]) => a.length !== b.length)) return undefined;
-
-  const pairs: VertexPairs = cells.filter(([a]) => a.length === 1).map(([[a], [b]]) => [a, b]);
-  const loose = cells.filter(([a]) => a.length > 1).sort(([a], [b]) => a.length - b.length);
-  const [pieces, partners] = [0, 1].map((side) =>
-    connected(
-      graph,
-      loose.flatMap((sides) => sides[side]),
-    ),
-  );
-  if (pairs.length === 0 && pieces.length === 1) {
-    const [[a], candidates] = loose[0];
-    return firstOf(candidates, (b) => pair(graph, A, B, pinned(colours, a, b)));
-  }
+  const images = G.colours.map((colour) => H.cells[colour][0]);
+  const free = new Map(theirs.map(({ graph }): [string, GraphPiece[]] => [graph.quotient, []]));
+  for (const piece of theirs.toReversed()) free.get(piece.graph.quotient)?.push(piece);
   // Being isomorphic is an equivalence, so the first partner that fits is as good as any.
-  const free = new Set(partners);
-  for (const piece of pieces) {
-    const found = firstOf(free, (partner) => {
-      const fit = pair(graph, piece, partner, colours);
-      if (fit) free.delete(partner);
-      return fit;
-    });
-    if (!found) return undefined;
-    for (const each of found) pairs.push(each);
-  }
-  return pairs;
+  const place = ({ graph, vertices }: GraphPiece): boolean => {
+    const partners = free.get(graph.quotient) ?? [];
+    for (let k = partners.length - 1; k >= 0; k--) {
+      const found = bijection(graph, partners[k].graph);
+      if (!found) continue;
+      const [partner] = partners.splice(k, 1);
+      for (const [index, image] of found.entries()) images[vertices[index]] = partner.vertices[image];
+      return true;
+    }
+    return false;
+  };
+  return ours.every(place) ? images : undefined;
 }
 
-function firstOf<T>(options: Iterable<T>, attempt: (option: T) => VertexPairs | undefined): VertexPairs | undefined {
-  for (const option of options) {
-    const found = attempt(option);
+/** Tries each image for one vertex. Two that fail alike show a symmetry of H, which rules out others unseen. */
+function guessed(G: RefinedGraph, H: RefinedGraph): number[] | undefined {
+  const [vertex] = smallestCell(G);
+  const ours = individualised(G, vertex);
+  const orbits = new Partition();
+  let failed: RefinedGraph | undefined;
+  for (const image of H.cells[G.colours[vertex]]) {
+    if (orbits.find(image) !== image) continue;
+    const theirs = individualised(H, image);
+    const found = bijection(ours, theirs);
     if (found) return found;
+    if (failed) joinOrbits(orbits, bijection(failed, theirs));
+    failed ??= theirs;
   }
   return undefined;
 }
 
+function joinOrbits(orbits: Partition, automorphism: readonly number[] = []): void {
+  for (const [vertex, image] of automorphism.entries()) orbits.join(vertex, image);
+}
+
+/** The indices of the graphs in each isomorphism class. */
+function classes(graphs: Iterable<RefinedGraph>): number[][] {
+  const all: number[][] = [];
+  const byQuotient = new Map<string, { first: RefinedGraph; indices: number[] }[]>();
+  let index = 0;
+  for (const graph of graphs) {
+    const alike = byQuotient.get(graph.quotient) ?? [];
+    byQuotient.set(graph.quotient, alike);
+    let found = alike.find(({ first }) => bijection(first, graph));
+    if (!found) {
+      found = { first: graph, indices: [] };
+      alike.push(found);
+      all.push(found.indices);
+    }
+    found.indices.push(index++);
+  }
+  return all;
+}
+
+function symmetries(graph: RefinedGraph): bigint {
+  const pieces = piecesOf(graph)?.map(({ graph }) => graph);
+  if (pieces) {
+    // k pieces that are alike can be put in any of k! orders.
+    const factors = classes(pieces).flatMap((alike) => {
+      const each = symmetries(pieces[alike[0]]);
+      return alike.map((_, k) => BigInt(k + 1) * each);
+    });
+    return factors.reduce((a, b) => a * b, 1n);
+  }
+  // The size of a vertex's orbit, times that of its stabiliser.
+  const cell = smallestCell(graph);
+  const fixed = individualised(graph, cell[0]);
+  const orbits = new Partition();
+  for (const image of cell.slice(1)) {
+    if (orbits.find(image) === image) joinOrbits(orbits, bijection(fixed, individualised(graph, image)));
+  }
+  return BigInt(cell.filter((vertex) => orbits.find(vertex) === cell[0]).length) * symmetries(fixed);
+}
+
 /** An isomorphism X → Y, if there is one. It may rename variables. */
 export function isomorphism<S extends Spec>(X: CSet<S>, Y: CSet<S>): Homomorphism<S> | undefined {
-  if (!sameSchema(X.schema, Y.schema)) return undefined;
-  const { graph, colours, left, right } = encode(X, Y);
-  const pairs = pair(graph, left.vertices, right.vertices, colours);
-  if (!pairs) return undefined;
-  const image = new Map(pairs);
-  const components = left.rows.map((rows, object) =>
-    rows.map((at) => (image.get(at) as number) - right.rows[object][0]),
+  const images = sameSchema(X.schema, Y.schema) && bijection(graphOf(X), graphOf(Y));
+  if (!images) return undefined;
+  const firsts = firstVertices(X);
+  const components = X.tables.map(({ size }, object) =>
+    range(size).map((row) => images[firsts[object] + row] - firsts[object]),
   );
   return arrow(X, Y, components);
 }
@@ -141,17 +122,23 @@ export function isIsomorphic<S extends Spec>(X: CSet<S>, Y: CSet<S>): boolean {
   return isomorphism(X, Y) !== undefined;
 }
 
-/** The order of X's symmetry group, as the product of the orbits along a chain of stabilisers. */
-export function automorphismCount(X: CSet): bigint {
-  const { graph, colours: start, left, right } = encode(X, X);
-  const [A, B] = [left.vertices, right.vertices];
-  let colours: Colours = start;
-  let order = 1n;
-  for (const [index, a] of A.entries()) {
-    const stable = refine(graph, [...A, ...B], colours);
-    const alike = B.filter((b) => b !== B[index] && stable.get(b) === stable.get(a));
-    order *= BigInt(1 + alike.filter((b) => pair(graph, A, B, pinned(stable, a, b))).length);
-    colours = pinned(stable, a, B[index]);
+/** The indices of the instances in each isomorphism class, in the order of their first members. */
+export function isomorphismClasses(instances: readonly CSet[]): number[][] {
+  function* graphs() {
+    for (const X of instances) {
+      requireSameSchema(X, instances[0]);
+      yield graphOf(X);
+    }
   }
-  return order;
+  return classes(graphs());
+}
+
+/** A text that isomorphic instances share. Others share it only if colour refinement cannot tell them apart. */
+export function fingerprint(X: CSet): string {
+  return graphOf(X).quotient;
+}
+
+/** The order of X's symmetry group. */
+export function automorphismCount(X: CSet): bigint {
+  return symmetries(graphOf(X));
 }

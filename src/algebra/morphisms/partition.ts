@@ -5,7 +5,11 @@ export class Partition {
   find(member: number): number {
     let root = member;
     while (this.parent[root] !== undefined) root = this.parent[root];
-    if (root !== member) this.parent[member] = root;
+    for (let at = member; at !== root; ) {
+      const next = this.parent[at];
+      this.parent[at] = root;
+      at = next;
+    }
     return root;
   }
 
