@@ -26,9 +26,10 @@ function scenario(seed) {
   const random = new Random(seed, 7);
   const pick = (items) => items[random.below(items.length)];
   const flows = random.below(3) === 0;
-  const text =
-    textOf(randomModel(seed, seed % 8 === 0 ? "events, per agent" : "events").pieces) +
-    (flows ? `${EXTRAS}\nschedule { step 1 }` : "");
+  const { pieces } = randomModel(seed, seed % 8 === 0 ? "events, per agent" : "events");
+  // A row that overflows would end the run at once.
+  const mayOverflow = ({ kind, forms }) => kind === "observable" && /large|overflow/.test(forms.join());
+  const text = textOf(pieces.filter((piece) => !mayOverflow(piece))) + (flows ? `${EXTRAS}\nschedule { step 1 }` : "");
   const update = seed % 2 === 0 ? "events" : UPDATES[1 + ((seed >> 1) % (UPDATES.length - 1))];
   const schedule = {
     ...{ update, until: UNTIL, sample: pick([1, 0.5, 1 / 3]), step: pick([1, 0.5, 0.3]) },
@@ -108,7 +109,8 @@ test(`${MODELS} random models, stopped twice at random, give the bytes of a run 
 
 test("the portable section alone keeps the state and every clock of random models", () => {
   let clocks = 0;
-  for (let seed = 1; seed <= MODELS / 2; seed++) {
+  // A few models have most of the clocks, so it goes on until it has seen enough.
+  for (let seed = 1; seed <= (clocks > 200 ? MODELS / 2 : 4 * MODELS); seed++) {
     const { model, random } = scenario(seed);
     const run = new Run(prepare(model), { seed, maxEvents: 400 });
     if (!print(run, [], 3 * random.uniform())) continue;
