@@ -13,7 +13,8 @@ import { lexer } from "./lexer.ts";
 
 declarations -> null {% t.list %} | declarations declaration {% t.append %}
 declaration ->
-    ("param" | "var") name (":" name):? "=" expr               {% t.global %}
+    "param" name (":" name):? "=" expr ("~" expr):?            {% t.global %}
+  | "var" name (":" name):? "=" expr                           {% t.global %}
   | "let" name ("(" parameters:? ")"):? "=" expr               {% t.definition %}
   | "enum" name "{" names:? "}"                                {% t.enumeration %}
   | "object" name ("{" fields:? "}"):?                         {% t.object %}
@@ -21,7 +22,7 @@ declaration ->
   | ("rule" | "flow") name "{" clauses "}"                     {% t.rule %}
   | "init" block                                               {% t.init %}
   | ("at" | "every" | "when") expr block                       {% t.timedBlock %}
-  | "observe" name ("[" family "]"):? "=" expr                 {% t.observable %}
+  | "observe" name ("[" family "]"):? ("=" | "~") expr         {% t.observable %}
   | "invariant" expr                                           {% t.valued %}
   | "schedule" "{" entries "}"                                 {% t.schedule %}
   | "view" "{" viewEntries "}"                                 {% t.view %}

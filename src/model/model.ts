@@ -254,6 +254,18 @@ export interface Param {
   readonly value: Value;
   /** The date that it was given as, if it was. `value` is then the days since the schedule's start. */
   readonly date?: string;
+  /** What a fit draws it from. It reads no other param that has one. */
+  readonly prior?: { readonly form: Distribution["form"]; readonly args: readonly number[] };
+}
+
+/** One output column. */
+export interface Observable {
+  readonly name: string;
+  readonly place: Place;
+  /** With `noise`, a draw from that. */
+  readonly value: Expr;
+  /** What a fit scores the data's column of this name by. */
+  readonly noise?: Distribution;
 }
 
 export interface Model {
@@ -269,7 +281,7 @@ export interface Model {
   /** In file order. */
   readonly blocks: readonly Block[];
   /** One for each output column: families are expanded, and a model with none counts each object. */
-  readonly observables: readonly { readonly name: string; readonly place: Place; readonly value: Expr }[];
+  readonly observables: readonly Observable[];
   /** Those stated, and one for each equation of the schema. */
   readonly invariants: readonly { readonly place: Place; readonly condition: Expr }[];
   /** Each time series that an expression reads, with the first place that names it. */

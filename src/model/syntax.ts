@@ -123,8 +123,14 @@ export type Family =
   | { readonly kind: "enum"; readonly name: Name; readonly type: Name }
   | { readonly kind: "range"; readonly name: Name; readonly from: Expr; readonly to: Expr };
 
-export type Declaration = { readonly place: Place } & (
-  | { readonly kind: "param" | "var"; readonly name: Name; readonly type?: Name; readonly value: Expr }
+export type Declaration = { readonly place: Place } /** Only a param has a prior. */ & (
+  | {
+      readonly kind: "param" | "var";
+      readonly name: Name;
+      readonly type?: Name;
+      readonly value: Expr;
+      readonly prior?: Expr;
+    }
   | {
       readonly kind: "let";
       readonly name: Name;
@@ -138,7 +144,14 @@ export type Declaration = { readonly place: Place } & (
   | { readonly kind: "rule" | "flow"; readonly name: Name; readonly clauses: readonly Clause[] }
   | { readonly kind: "init"; readonly body: readonly Statement[] }
   | { readonly kind: "at" | "every" | "when"; readonly value: Expr; readonly body: readonly Statement[] }
-  | { readonly kind: "observe"; readonly name: Name; readonly family?: Family; readonly value: Expr }
+  /** If it is `noisy`, its value is a distribution. */
+  | {
+      readonly kind: "observe";
+      readonly name: Name;
+      readonly family?: Family;
+      readonly value: Expr;
+      readonly noisy?: boolean;
+    }
   | { readonly kind: "invariant"; readonly value: Expr }
   | { readonly kind: "schedule"; readonly entries: readonly ScheduleEntry[] }
   | { readonly kind: "view"; readonly entries: readonly ViewEntry[] }

@@ -10,6 +10,7 @@ import { checkTables } from "./builders/across-files.ts";
 import { type BuildStep, prepareBuilder } from "./builders/index.ts";
 import { fillTable } from "./builders/table.ts";
 import { curvesOf, missedContacts, missedSeries, timetablesOf } from "./timed-data.ts";
+import { refuseUnbuilt } from "./unbuilt.ts";
 
 export interface ModelInputs {
   readonly builders: ReadonlyMap<Statement, BuildStep>;
@@ -21,6 +22,7 @@ export interface ModelInputs {
 }
 
 export function readInputs(model: Model, data: DataFiles): ModelInputs {
+  refuseUnbuilt(model);
   const notes: Diagnostic[] = [];
   const curves = curvesOf(model, data, notes);
   const timetables = timetablesOf(model, data, notes);

@@ -1,6 +1,6 @@
 import jStat from "jstat";
 import { expect, test } from "vitest";
-import { argumentFault, FORMS } from "../../src/random/distributions.ts";
+import { argumentFault, FORMS, logLikelihood } from "../../src/random/distributions.ts";
 import { Random } from "../../src/random/random.ts";
 import { equallyLikely, frequencyTest, kolmogorovSmirnov, SIGNIFICANCE, sample } from "../support/statistics.ts";
 
@@ -55,6 +55,13 @@ const CONTINUOUS = [
   ...[2 ** 31 - 2, 2 ** 31 - 1, 3 * 2 ** 51].map((max) => ["UniformInt(min, max)", [0, max], uniform(0, max)]),
   ["Geometric(p)", [1e-12], weibull(1, 1e12)],
   ...[1e9, 1e15].map((mean) => ["Poisson(mean)", [mean], normal(mean, Math.sqrt(mean))]),
+  ...[
+    [0.1, 0.3],
+    [1, 1],
+    [2, 0.5],
+    [30, 70],
+  ].map(([a, b]) => ["Beta(a, b)", [a, b], (x) => jStat.beta.cdf(x, a, b)]),
+  ["LogUniform(min, max)", [1e-3, 10], (x) => Math.log10(x / 1e-3) / 4],
   ["Binomial(n, p)", [1e15, 0.2], normal(2e14, 4e6 * Math.sqrt(10))],
 ];
 
@@ -80,6 +87,16 @@ const DISCRETE = [
   ...[0.01, 0.5, 0.99].map((p) => ["Geometric(p)", [p], byRatios(Math.log(p), Math.ceil(30 / p), () => 1 - p), 1]),
   ...[0.01, 1, 32, 32.5, 300, 20_000].map((m) => ["Poisson(mean)", [m], byRatios(-m, far(m), (k) => m / k), 0]),
   ...[1, 10, 32, 33, 100, 20_000].map((n) => binomial(n, 0.3)),
+  ...[
+    [3, 0.2],
+    [40, 5],
+    [5, 1e9],
+  ].map(([mean, size]) => [
+    "NegativeBinomial(mean, size)",
+    [mean, size],
+    byRatios(-size * Math.log1p(mean / size), 600, (k) => ((k + size - 1) / k) * (mean / (mean + size))),
+    0,
+  ]),
   binomial(1000, 0.999),
   binomial(1e12, 3e-12),
 ];
@@ -91,6 +108,77 @@ test.each(CONTINUOUS)("%s at %j has its distribution function", (name, args, cdf
 test.each(DISCRETE)("%s at %j has its probabilities", (name, args, probabilities, first) => {
   expect(frequencyTest(draws(name, args), probabilities, first)).toBeGreaterThan(SIGNIFICANCE);
 });
+
+test.each(DISCRETE)("%s at %j has its log masses", (name, args, probabilities, first) => {
+  const mass = (k) => Math.exp(formOf(name).logDensity(k, ...args));
+  for (const [k, p] of probabilities.entries())
+    if (p > 1e-200) expect(Math.abs(mass(first + k) / p - 1)).toBeLessThan(1e-8);
+  expect([mass(first - 1), mass(first + 0.5) * Number(first < 2 ** 52)]).toEqual([0, 0]);
+});
+
+test.each(CONTINUOUS)("the density of %s at %j is the slope of its distribution function", (name, args, cdf) => {
+  const sorted = draws(name, args, 100).sort((a, b) => a - b);
+  for (const i of [30, 50, 70]) {
+    const [x, h] = [sorted[i], Math.min(sorted[i + 10] - sorted[i], sorted[i] - sorted[i - 10]) / 50];
+    const slope = (cdf(x + h) - cdf(x - h)) / (x + h - (x - h));
+    expect(Math.exp(formOf(name).logDensity(x, ...args)) / slope).toBeCloseTo(1, 2);
+  }
+});
+
+function drawsAbove(name, args, bound) {
+  const random = new Random(2, FORMS.indexOf(formOf(name)));
+  return sample(4000, () => formOf(name).drawAbove(random, bound, ...args));
+}
+
+test.each(CONTINUOUS)("%s at %j has its distribution function above a bound", (name, args, cdf) => {
+  const sorted = draws(name, args, 100).sort((a, b) => a - b);
+  for (const bound of [sorted[20], sorted[90]]) {
+    const given = (x) => (cdf(x) - cdf(bound)) / (1 - cdf(bound));
+    expect(kolmogorovSmirnov(drawsAbove(name, args, bound), given)).toBeGreaterThan(SIGNIFICANCE);
+  }
+});
+
+// Mills' ratio, to a relative error of 15 / z^6.
+const logNormalTail = (z) => (-z * z) / 2 - Math.log(z) + Math.log1p(-1 / z ** 2 + 3 / z ** 4);
+
+test.each([
+  ["Exponential(mean)", [2], 1e4, (x) => -x / 2],
+  ["Weibull(shape, scale)", [3, 2], 100, (x) => -((x / 2) ** 3)],
+  ["Gamma(shape, scale)", [3, 1], 2000, (x) => -x + Math.log(1 + x + (x * x) / 2)],
+  ["Gamma(shape, scale)", [0.5, 1], 900, (x) => logNormalTail(Math.sqrt(2 * x))],
+  ["Normal(mean, sd)", [1, 2], 101, (x) => logNormalTail((x - 1) / 2)],
+  ["LogNormal(mu, sigma)", [0, 0.1], 100, (x) => logNormalTail(Math.log(x) / 0.1)],
+  ["Beta(a, b)", [2, 300], 0.95, (x) => 300 * Math.log1p(-x) + Math.log1p(300 * x)],
+])("%s at %j is exact above %f, where no plain draw would land", (name, args, bound, logSurvival) => {
+  const given = (x) => -Math.expm1(logSurvival(x) - logSurvival(bound));
+  expect(kolmogorovSmirnov(drawsAbove(name, args, bound), given)).toBeGreaterThan(SIGNIFICANCE);
+});
+
+test.each([
+  ["Poisson(mean)", [300], 310.5, (k) => 300 / k],
+  ["Poisson(mean)", [300], 900, (k) => 300 / k],
+  ["Binomial(n, p)", [1000, 0.5], 800, (k) => Math.max(0, 1001 - k) / k],
+  ["Binomial(n, p)", [5, 0.1], 3, (k) => Math.max(0, 6 - k) / k / 9],
+  ["NegativeBinomial(mean, size)", [3, 0.2], 2, (k) => ((k - 0.8) / k) * (3 / 3.2)],
+  ["NegativeBinomial(mean, size)", [4, 6], 500, (k) => ((k + 5) / k) * 0.4],
+  ["Geometric(p)", [0.3], 1000.2, () => 0.7],
+  ["UniformInt(min, max)", [1, 10], 6, (k) => Number(k <= 10)],
+])("%s at %j has its probabilities above %f", (name, args, bound, ratio) => {
+  const first = Math.floor(bound) + 1;
+  const weights = byRatios(0, 400, (k) => ratio(first + k)).filter((weight) => weight > 0);
+  const probabilities = weights.map((weight) => weight / jStat.sum(weights));
+  expect(frequencyTest(drawsAbove(name, args, bound), probabilities, first)).toBeGreaterThan(SIGNIFICANCE);
+});
+
+test("past the end of its support, a delay is its greatest value", () => {
+  expect(formOf("Uniform(min, max)").drawAbove(new Random(1), 7, 1, 5)).toBe(5);
+  expect(formOf("Exponential(rate)").drawAbove(new Random(1), 7, 0)).toBe(Infinity);
+});
+
+test.each(["Poisson(mean)", "NegativeBinomial(mean, size)", "Gamma(mean, sd)", "LogNormal(mean, sd)"])(
+  "as noise, %s with a mean of 0 gives 0 with certainty",
+  (name) => expect([0, 1].map((x) => logLikelihood(formOf(name), x, 0, 2))).toEqual([0, -Infinity]),
+);
 
 test("every form is tested", () => {
   expect(new Set([...CONTINUOUS, ...DISCRETE].map(([name]) => name))).toEqual(new Set(FORMS.map(nameOf)));

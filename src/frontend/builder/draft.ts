@@ -7,7 +7,7 @@ import { naming } from "./checked.ts";
 import { BuilderContext } from "./context.ts";
 import { enumDeclaration, enumsOf, equationDeclarations, nameOfType, objectDeclarations } from "./declarations.ts";
 import { droppingNothing, isTestable, mustBeUsed } from "./expressions/dropped.ts";
-import { byName, Expr } from "./expressions/expr.ts";
+import { Expr } from "./expressions/expr.ts";
 import { fixedNode, named, nameNode, nodeOf, typeName, written } from "./expressions/node.ts";
 import { Query } from "./expressions/query.ts";
 import { wrap } from "./expressions/ref.ts";
@@ -70,10 +70,25 @@ export function valuesOf({ steps }: ModelDraft): Globals {
 export function valueSteps(kind: "param" | "var", values: object, place: Place): DeclarationStep[] {
   return Object.entries(values).map(([name, value]) => {
     const plain = typeof value === "boolean" ? BOOL : typeof value === "string" ? STRING : undefined;
-    const { type = plain, stated } = nodeOf(value) ?? {};
+    const { type = plain, stated, prior, isDistribution } = nodeOf(value) ?? {};
+    if (prior && kind === "var") {
+      throw new InputError({
+        place,
+        message: `var "${name}" cannot have a prior`,
+        mend: "give it to a param that the var starts from",
+      });
+    }
     const annotation = stated && { type: named(typeName(stated), place) };
-    const declaration = { kind, name: named(name, place), ...annotation, value: written(value, place), place };
-    return { write: () => declaration, declares: name, types: [type], value: byName(name, type) };
+    const declaration = {
+      kind,
+      name: named(name, place),
+      ...annotation,
+      value: written(value, place),
+      ...(prior && { prior }),
+      place,
+    };
+    const reader = new Expr({ ...nameNode(name, type), isDistribution });
+    return { write: () => declaration, declares: name, types: [type], value: reader };
   });
 }
 
@@ -132,8 +147,9 @@ export function observeStep(
       return { kind: "range", name: named(text, place), from, to };
     };
     const seen = first ? { ...globals, [text]: context.variable(() => text, type) } : globals;
-    const value = written(invoke(body, new Query(context), seen), place);
-    return { kind: "observe", name: named(name, place), ...(first && { family: family() }), value, place };
+    const given = invoke(body, new Query(context), seen);
+    const value = { value: written(given, place), ...(nodeOf(given)?.isDistribution && { noisy: true }) };
+    return { kind: "observe", name: named(name, place), ...(first && { family: family() }), ...value, place };
   };
   return { write, binds: Object.keys(index), types: [type] };
 }

@@ -6,6 +6,7 @@ export { date, delta, type Expr, elapsed, fn, type Operand, random, time, typed 
 export type { Fields, Query, Selection } from "./expressions/query.ts";
 export { iff, type PartOf, type Ref, type Settable } from "./expressions/ref.ts";
 export {
+  Beta,
   Binomial,
   ContinuousHazard,
   DiscreteHazard,
@@ -16,8 +17,11 @@ export {
   Geometric,
   Immediate,
   LogNormal,
+  LogUniform,
+  NegativeBinomial,
   Normal,
   Poisson,
+  prior,
   type Timer,
   Uniform,
   UniformInt,

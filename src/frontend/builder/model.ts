@@ -31,6 +31,7 @@ import type { Expr, Operand } from "./expressions/expr.ts";
 import { named, written, writtenCondition } from "./expressions/node.ts";
 import { Query } from "./expressions/query.ts";
 import type { PartOf, Reading, Ref, Settable, Writing } from "./expressions/ref.ts";
+import type { Distribution } from "./expressions/timers.ts";
 import { caller } from "./place.ts";
 
 /** A rule that was made apart from any model, as `abmRule` makes them. */
@@ -66,6 +67,7 @@ type VarsOf<G> = {
 type Reads<S extends Spec, G, T> = (query: Query<S>, globals: G) => T;
 type Does<S extends Spec, G, D> = (block: BlockScope<S, D>, globals: G) => void;
 type Result<S extends Spec> = Operand<Value> | PartOf<ObjectName<S>>;
+type Observed = Operand<Value> | Distribution;
 type Ends = readonly [Operand<number>, Operand<number>];
 type Members<Over> = Over extends EnumType ? ValueOf<Over> : number;
 type AttributeName<S extends Spec, O extends keyof S> = {
@@ -177,13 +179,13 @@ export class ModelBuilder<
     return this.#with(blockStep("when", condition, body, caller()));
   }
 
-  /** An output column. */
-  observe<N extends string>(name: N, value: Reads<S, G, Operand<Value>>): ModelBuilder<S, G, P, O | N, R, D>;
+  /** An output column. Given a distribution it is noisy: it prints a draw, and a fit scores the data by it. */
+  observe<N extends string>(name: N, value: Reads<S, G, Observed>): ModelBuilder<S, G, P, O | N, R, D>;
   /** A column `name_VALUE` for each value of an index, which is `{ state: Health }` or `{ k: [1, 5] }`. */
   observe<N extends string, I extends string, Over extends EnumType | Given<Ends, G>>(
     name: N,
     index: { readonly [K in I]: Over },
-    value: Reads<S, G & { readonly [K in I]: Expr<Members<Over>> }, Operand<Value>>,
+    value: Reads<S, G & { readonly [K in I]: Expr<Members<Over>> }, Observed>,
   ): ModelBuilder<S, G, P, O | `${N}_${Members<Over>}`, R, D>;
   observe(name: string, ...rest: [Callback] | [Parameters<typeof observeStep>[1], Callback]): unknown {
     const [index, body] = rest.length === 1 ? [{}, rest[0]] : rest;

@@ -8,6 +8,7 @@ import { block, withContacts } from "./declarations/blocks.ts";
 import { letTemplate, param, sortOf, variable } from "./declarations/definitions.ts";
 import { defaults } from "./declarations/effects.ts";
 import { invariant, observables } from "./declarations/observables.ts";
+import { prior } from "./declarations/priors.ts";
 import { flow, rule } from "./declarations/rules.ts";
 import { schedule, scheduleEntries } from "./declarations/schedule.ts";
 import { view } from "./declarations/view.ts";
@@ -28,7 +29,16 @@ function checkedParam(declaration: Of<Declaration, "param">, context: CheckConte
         ? showTimer(names, meaning.timer)
         : showDistribution(names, meaning.distribution);
   const date = meaning.kind === "value" && originOf(meaning.value).date;
-  return { name: declaration.name.text, place: declaration.place, sort: sortOf(meaning), value, ...(date && { date }) };
+  const fitted = prior(declaration, context);
+  const { name, place } = declaration;
+  return {
+    name: name.text,
+    place,
+    sort: sortOf(meaning),
+    value,
+    ...(date && { date }),
+    ...(fitted && { prior: fitted }),
+  };
 }
 
 /** An int that was given as a real with an integer value, such as 1e3, is written as an int so that it stays one. */

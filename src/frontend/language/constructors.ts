@@ -153,8 +153,15 @@ export const rangeFamily = from((name: Name, _is: Token, from: Expr, _to: Token,
 });
 
 export const global = from(
-  ({ text, place }: Word<"param" | "var">, name: Name, type: Name | null, _is: Token, value: Expr): Declaration => {
-    return { kind: text, place, name, ...(type && { type }), value };
+  (
+    { text, place }: Word<"param" | "var">,
+    name: Name,
+    type: Name | null,
+    _is: Token,
+    value: Expr,
+    prior?: Expr | null,
+  ): Declaration => {
+    return { kind: text, place, name, ...(type && { type }), value, ...(prior && { prior }) };
   },
 );
 export const definition = from(
@@ -181,8 +188,15 @@ export const timedBlock = from(
   },
 );
 export const observable = from(
-  ({ place }: Token, name: Name, family: Family | null, _is: Token, value: Expr): Declaration => {
-    return { kind: "observe", place, name, ...(family && { family }), value };
+  ({ place }: Token, name: Name, family: Family | null, sign: Token, value: Expr): Declaration => {
+    return {
+      kind: "observe",
+      place,
+      name,
+      ...(family && { family }),
+      value,
+      ...(sign.text === "~" && { noisy: true }),
+    };
   },
 );
 export const schedule = from(

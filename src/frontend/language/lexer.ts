@@ -39,7 +39,7 @@ export const lexer = moo.compile({
   string: /"[^"\\\n]*(?:\\["\\][^"\\\n]*)*"/u,
   foreign: /&&|\|\||\*\*|\/\/|\/\*|[=!]==|<>|=<|[*/:~]=|\+\+|"[^"\n]*"?/u,
   comparator: /[=!<>]=|[<>]/u,
-  operator: /=>|[+-]=|[-+*/%^=.]/u,
+  operator: /=>|[+-]=|[-+*/%^=.~]/u,
   punctuation: /[()[\]{},:]/u,
   stray: /\S/u,
 });

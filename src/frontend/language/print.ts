@@ -146,7 +146,7 @@ function declaration(node: Declaration): string {
   switch (node.kind) {
     case "param":
     case "var":
-      return `${head}${node.type ? `: ${printName(node.type)}` : ""} = ${printExpression(node.value)}`;
+      return `${head}${node.type ? `: ${printName(node.type)}` : ""} = ${printExpression(node.value)}${node.prior ? ` ~ ${printExpression(node.prior)}` : ""}`;
     case "let": {
       const parameters = printList(node.parameters, ({ name, type }) => `${printName(name)}: ${printName(type)}`);
       return `${head}${parameters && `(${parameters})`} = ${printExpression(node.value)}`;
@@ -167,7 +167,7 @@ function declaration(node: Declaration): string {
     case "when":
       return block(`${head} ${printExpression(node.value)}`, node.body);
     case "observe":
-      return `${head}${family(node)} = ${printExpression(node.value)}`;
+      return `${head}${family(node)} ${node.noisy ? "~" : "="} ${printExpression(node.value)}`;
     case "invariant":
       return `${head} ${printExpression(node.value)}`;
     case "schedule":

@@ -52,7 +52,7 @@ const CLOSERS = new Map([
 const RESPELLINGS: readonly (readonly [RegExp, string])[] = [
   [/^&&?$/, 'write "and"'],
   [/^\|\|?$/, 'write "or"'],
-  [/^[!¬~]$/, 'write "not"'],
+  [/^[!¬]$/, 'write "not"'],
   [/^\*\*$/, 'a power is written with "^"'],
   [/^\/[/*]$/, 'a comment starts with "#"'],
   [/^===$/, 'write "=="'],
@@ -118,6 +118,9 @@ function misplacedSign({ text, type }: Token, failure: Failure): string | undefi
   if (type === "malformed")
     return 'numbers look like 3, 0.5 or 1e-4; a product needs "*", and a name cannot start with a digit';
   if (type === "foreign" || type === "stray") return RESPELLINGS.find(([sign]) => sign.test(text))?.[1];
+  if (text === "~" && expected.has("%number")) return 'write "not"';
+  if (text === "~")
+    return 'a prior follows a param\'s value, as in "param k = 1 ~ Uniform(min = 0, max = 2)", and noise is "observe y ~ Poisson(mean = x)"';
   if (text === "=>" && expected.has("%comparator")) return 'write ">="';
   if (text === "==" && expected.has("=")) return 'a value is given with a single "="';
   if (type === "comparator" && expected.has("="))

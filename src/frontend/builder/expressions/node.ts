@@ -12,6 +12,9 @@ export interface ExprNode {
   readonly type?: Type;
   /** The annotation, if this becomes a param or a var. */
   readonly stated?: AttributeType;
+  /** The prior, if this becomes a param. */
+  readonly prior?: Syntax.Expr;
+  readonly isDistribution?: boolean;
 }
 
 export const named = (text: string, place: Place): Syntax.Name => ({ text, place });

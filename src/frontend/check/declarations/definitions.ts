@@ -5,7 +5,7 @@ import type { Distribution, Expr, Timer, Variable } from "../../../model/model.t
 import { didYouMean } from "../../../model/nearest.ts";
 import { type Constant, withOrigin } from "../../../model/origins.ts";
 import type * as Syntax from "../../../model/syntax.ts";
-import { argumentFault, FORMS } from "../../../random/distributions.ts";
+import { argumentFault, FORMS, needsPositiveMean } from "../../../random/distributions.ts";
 import { fold, settle, widened } from "../expressions/fold.ts";
 import { constantSite, letSite } from "../expressions/sites.ts";
 import { fits, type Sort, sortName } from "../expressions/types.ts";
@@ -76,8 +76,9 @@ function refuseAs(sort: string, known: string[], syntax: Syntax.Expr, scope: Nam
   refuse(syntax.place, name ? `"${name}" is not ${sort}` : `${sort} is needed here`, meant);
 }
 
-export function distribution(syntax: Syntax.Expr, scope: NameScope): Distribution {
-  if (syntax.kind === "if") return chosen(syntax, scope, distribution);
+/** As `noise`, it may have a mean of 0. */
+export function distribution(syntax: Syntax.Expr, scope: NameScope, noise = false): Distribution {
+  if (syntax.kind === "if") return chosen(syntax, scope, (branch, inner) => distribution(branch, inner, noise));
   const named = namedParam(syntax, scope);
   if (named?.kind === "distribution") return named.distribution;
   if (syntax.kind !== "call" || writtenAs(syntax, scope) !== "distribution") {
@@ -98,7 +99,7 @@ export function distribution(syntax: Syntax.Expr, scope: NameScope): Distributio
   );
   if (scope.reached && args.every((arg) => arg.kind === "constant")) {
     const [a, b] = args.map(({ value }) => value as number);
-    const fault = argumentFault(form, a, b);
+    const fault = !(noise && a === 0 && needsPositiveMean(form)) && argumentFault(form, a, b);
     if (fault) refuse(syntax.place, fault, "change its arguments, or the params that they read");
   }
   return { form: FORMS.indexOf(form), args };
@@ -143,6 +144,10 @@ export function timer(syntax: Syntax.Expr, scope: NameScope): Timer {
   return { kind: "drawn", distribution: drawn };
 }
 
+export function drawFrom(drawn: Distribution): Expr {
+  return { kind: "draw", type: FORMS[drawn.form].discrete ? INT : REAL, distribution: drawn };
+}
+
 /** The hazard rate of a timer that has one: as stated, or that of an exponential distribution. */
 export function hazardRate(made: Timer): Expr | undefined {
   if (made.kind !== "drawn") return made.kind === "rate" ? made.rate : undefined;
@@ -169,9 +174,14 @@ export function variable(declaration: Of<Syntax.Declaration, "var">, context: Ch
 }
 
 function meaningOf(declaration: Of<Syntax.Declaration, "param">, scope: NameScope): Meaning {
-  const { type, value } = declaration;
+  const { type, value, prior } = declaration;
   const kind = type ? "value" : writtenAs(value, scope);
-  if (kind === "value") return { kind, value: firstValue(declaration, scope) };
+  if (kind === "value") {
+    const first = firstValue(declaration, scope);
+    // `param k = 2 ~ Uniform(...)` takes real values in a fit, so it is a real everywhere.
+    const isReal = prior && !type && !FORMS[distribution(prior, scope).form].discrete;
+    return { kind, value: isReal ? settle(widened(first, REAL), value.place) : first };
+  }
   const settled = (expr: Expr): Expr => {
     const number = settle(expr, value.place);
     return withOrigin({ kind: "constant", type: number.type, value: number.value }, { tunable: true });

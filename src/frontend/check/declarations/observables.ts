@@ -1,5 +1,6 @@
 // Output columns, and the invariants that are tested beside them.
 import type { Equation, Type, Value } from "../../../algebra/csets/schema.ts";
+import type { Place } from "../../../model/errors.ts";
 import {
   aggregate,
   all,
@@ -11,17 +12,19 @@ import {
   INT,
   not,
   partOf,
+  REAL,
 } from "../../../model/expressions.ts";
 import { LIMITS } from "../../../model/limits.ts";
-import type { Expr, Model } from "../../../model/model.ts";
+import type { Expr, Model, Observable } from "../../../model/model.ts";
 import type * as Syntax from "../../../model/syntax.ts";
+import { FORMS, needsPositiveMean } from "../../../random/distributions.ts";
+import { fold } from "../expressions/fold.ts";
 import { conjunctsOf } from "../expressions/patterns.ts";
 import { SITES, stateSite, timedSite } from "../expressions/sites.ts";
 import { abandon, refuse } from "../report.ts";
 import type { CheckContext, NameScope } from "../scope.ts";
 import { type Of, ofKind } from "../symbols.ts";
-
-type OutputColumn = Model["observables"][number];
+import { distribution, drawFrom } from "./definitions.ts";
 
 const TOO_MANY = [`a model may have at most ${LIMITS.observables} output columns`, "observe fewer values"] as const;
 
@@ -43,14 +46,23 @@ function members(family: Syntax.Family, scope: NameScope): { type: Type; values:
   return { type: INT, values: Array.from({ length: Math.max(0, to - from + 1) }, (_, i) => from + i) };
 }
 
+/** A column of this value, or of this draw as noise. */
+function column(name: string, place: Place, value: Expr): Observable {
+  if (value.kind !== "draw") return { name, place, value };
+  const noise = value.distribution;
+  if (!needsPositiveMean(FORMS[noise.form])) return { name, place, value, noise };
+  const zero = constant(0, REAL);
+  return { name, place, value: fold("if", REAL, [fold("==", BOOL, [noise.args[0], zero]), zero, value]), noise };
+}
+
 function columns(
-  { name, family, value: syntax, place }: Of<Syntax.Declaration, "observe">,
+  { name, family, value: syntax, noisy, place }: Of<Syntax.Declaration, "observe">,
   context: CheckContext,
-): OutputColumn[] {
+): Observable[] {
   const scope = context.scope(SITES.observable);
   const range = family && context.report.attempt(() => members(family, scope));
   const { id } = scope.declare(family?.name, range?.type);
-  const value = scope.expr(syntax);
+  const value = noisy ? drawFrom(distribution(syntax, scope, true)) : scope.expr(syntax);
   if (value.type.kind === "part")
     refuse(syntax.place, "a part cannot be an output column", "observe one of its attributes");
   if (contains(value, (e) => e.kind === "delta" && [...freeVariables(e)].some((other) => other !== id))) {
@@ -60,16 +72,18 @@ function columns(
       "put the whole sum inside, as in delta(sum(p.x for p: Object))",
     );
   }
-  if (!family) return [{ name: name.text, place, value }];
+  if (!family) return [column(name.text, place, value)];
   const { type, values } = range ?? abandon();
-  return values.map((member) => ({
-    name: `${name.text}_${member}`,
-    place,
-    value: context.expander.expand(value, place, new Map([[id, constant(member, type)]])),
-  }));
+  return values.map((member) =>
+    column(
+      `${name.text}_${member}`,
+      place,
+      context.expander.expand(value, place, new Map([[id, constant(member, type)]])),
+    ),
+  );
 }
 
-export function observables(context: CheckContext): OutputColumn[] {
+export function observables(context: CheckContext): Observable[] {
   const { declarations, report, expander } = context;
   const written = ofKind(declarations, "observe");
   if (written.length === 0) {

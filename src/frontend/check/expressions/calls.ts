@@ -5,8 +5,7 @@ import type { Aggregate, Expr } from "../../../model/model.ts";
 import { didYouMean } from "../../../model/nearest.ts";
 import { FUNCTIONS } from "../../../model/operators.ts";
 import type * as Syntax from "../../../model/syntax.ts";
-import { FORMS } from "../../../random/distributions.ts";
-import { calledLet, distribution, FAMILIES, HAZARDS, letTemplate } from "../declarations/definitions.ts";
+import { calledLet, distribution, drawFrom, FAMILIES, HAZARDS, letTemplate } from "../declarations/definitions.ts";
 import { series } from "../declarations/timed-data.ts";
 import { refuse } from "../report.ts";
 import type { NameScope } from "../scope.ts";
@@ -82,7 +81,11 @@ function componentSize(call: CallSyntax, scope: NameScope): Expr {
 function refuseCall({ callee: { text, place } }: CallSyntax, scope: NameScope): never {
   if (HAZARDS.includes(text)) refuse(place, `${text} is a timer, not a value`, 'write it after "timer", or as a param');
   if (FAMILIES.includes(text)) {
-    refuse(place, `${text} is a distribution, not a value`, `write draw(${text}(...)), or make it a param`);
+    const mend =
+      scope.site.allows.includes("delta") && !scope.site.needs
+        ? `for a noisy observable, write "~ ${text}(...)" in place of "="`
+        : `write draw(${text}(...)), or make it a param`;
+    refuse(place, `${text} is a distribution, not a value`, mend);
   }
   if (text === "sum" || text === "mean")
     refuse(place, `${text} ranges over a pattern`, `write ${text}(p.x for p: Object)`);
@@ -119,8 +122,7 @@ export function call(syntax: CallSyntax, scope: NameScope): Expr {
       return { kind: "random", type: REAL };
     case "draw": {
       scope.permit("random", syntax.place);
-      const drawn = distribution(positional(syntax, ["distribution"])[0], scope);
-      return { kind: "draw", type: FORMS[drawn.form].discrete ? INT : REAL, distribution: drawn };
+      return drawFrom(distribution(positional(syntax, ["distribution"])[0], scope));
     }
     case "delta": {
       scope.permit("delta", syntax.place);
