@@ -34,6 +34,8 @@ export type Measures = Record<"deltas" | "observables" | "invariants", readonly 
 export interface Dynamics extends Setup, Timed, Measures {
   eachClock(rule: number, visit: (clock: Clock) => void): void;
   restoreClocks(rule: number, saved: (match: number[]) => Clock | undefined): void;
+  /** Writes the present value of all that flows exactly into the store, for readers outside. It changes no run. */
+  sync(): void;
   totalRate(rule: number): number | undefined;
   /** How many matches a rule has, or candidates if it counts them. Nothing if that is not known cheaply. */
   matches(rule: number): number | undefined;

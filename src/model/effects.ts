@@ -104,6 +104,7 @@ function operatorEffects(expr: Extract<Expr, { kind: "apply" }>): Partial<Effect
       return { magnitude: Math.max(a, b) };
     case "if":
       return { magnitude: Math.max(b, c) };
+    case "located":
     case "birth":
       return { remote: true };
     case "exp":
@@ -157,6 +158,7 @@ function analyse(expr: Expr): Effects {
     }
     case "apply": {
       const found = combine(expr.args, operatorEffects(expr));
+      if (expr.op === "located") return { ...found, readsTime: false };
       return expr.op === "otherwise" ? { ...found, failure: effects(expr.args[1]).failure } : found;
     }
     case "aggregate": {

@@ -16,7 +16,9 @@ export type Operator =
   | (typeof FUNCTIONS)[number]
   /** A part's birth number, by which `a < b` compares parts. */
   | "birth"
-  | "otherwise";
+  | "otherwise"
+  /** Also the compiler's: its argument, which jumps as values flow, and whose next jump must be located. */
+  | "located";
 
 /** A value that does not exist: an empty cell in an observable, and a run error anywhere else. */
 export class Missing extends Fault {}
@@ -38,7 +40,7 @@ export function modulo(a: number, b: number): number {
 }
 
 function arithmetic(
-  op: Exclude<Operator, "if" | "or" | "and" | "not" | "==" | "!=" | "otherwise">,
+  op: Exclude<Operator, "if" | "or" | "and" | "not" | "==" | "!=" | "otherwise" | "located">,
   a: number,
   b: number,
 ): Value {
@@ -91,6 +93,8 @@ export function operate<A>(op: Operator, type: Type, args: readonly A[], value: 
       return value(args[0]) === value(args[1]);
     case "!=":
       return value(args[0]) !== value(args[1]);
+    case "located":
+      return value(args[0]);
     case "otherwise":
       throw new TypeError("only generated code recovers from a failure");
     default: {

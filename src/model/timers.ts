@@ -1,5 +1,5 @@
 import { FORMS } from "../random/distributions.ts";
-import type { Timer } from "./model.ts";
+import type { Model, Timer } from "./model.ts";
 
 /** A timer's delay, if it is one number for every match. */
 export const fixedDelay = (timer: Timer): number | undefined =>
@@ -17,3 +17,9 @@ export function isMultiple(time: number, unit: number): boolean {
 /** Whether two of its clocks ring at the same instant with probability 0. */
 export const isContinuous = (timer: Timer): boolean =>
   timer.kind === "rate" || (timer.kind === "drawn" && !FORMS[timer.distribution.form].discrete);
+
+/** Whether flowing values are right at every instant. Otherwise they advance once a step. */
+export const hasExactFlows = ({ flows, schedule }: Model): boolean =>
+  flows.length > 0 && schedule.update === "events" && schedule.integrator === "adaptive";
+
+export const hasSteppedFlows = (model: Model): boolean => model.flows.length > 0 && !hasExactFlows(model);

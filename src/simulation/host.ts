@@ -9,7 +9,7 @@ import type { Firing } from "../model/state.ts";
 import type { Random } from "../random/random.ts";
 import { readable } from "../runtime/scheduling/instants.ts";
 import type { Chance, Pass } from "../runtime/scheduling/pass.ts";
-import type { Stage, StepKind } from "../runtime/scheduling/scheduler.ts";
+import type { SchedulerHost, StepKind } from "../runtime/scheduling/scheduler.ts";
 import type { Store } from "../runtime/store.ts";
 import type { Prepared } from "./prepare.ts";
 import type { Streams } from "./streams.ts";
@@ -26,7 +26,7 @@ export interface Rejection {
   readonly reason: Reason;
 }
 
-/** One whole change of the state. */
+/** One committed change of the state. */
 export type Step = { readonly time: number } & (
   | { readonly kind: "block"; readonly block: number }
   | { readonly kind: "flow" }
@@ -43,7 +43,7 @@ export type Turn =
   | { readonly kind: "turn"; readonly rule: number; readonly agent: number }
   | { readonly kind: "race"; readonly agent: number; readonly rate: number };
 
-export class RunHost implements Host, Stage {
+export class RunHost implements Host, SchedulerHost {
   readonly random: Random;
   readonly witness: Random;
   readonly tally: Float64Array;
@@ -142,7 +142,7 @@ export class RunHost implements Host, Stage {
     });
   }
 
-  whole(kind: StepKind, block = 0): void {
+  committed(kind: StepKind, block = 0): void {
     this.discharge();
     const { firings, rejections: rejected, onStep } = this;
     if (firings.length + rejected.length > 0) [this.firings, this.rejections] = [[], []];

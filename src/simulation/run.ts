@@ -7,6 +7,7 @@ import { type Checkpoint, type Origin, type Portable, writeCheckpoint } from "..
 import { type Diagnostic, InputError, RunError } from "../model/errors.ts";
 import { show } from "../model/show.ts";
 import type { State } from "../model/state.ts";
+import { hasSteppedFlows } from "../model/timers.ts";
 import { VERSION } from "../model/version.ts";
 import { Memory } from "../runtime/memory.ts";
 import { multiplesBy } from "../runtime/scheduling/calendar.ts";
@@ -14,6 +15,7 @@ import { EventScheduler } from "../runtime/scheduling/events.ts";
 import { readable, snap } from "../runtime/scheduling/instants.ts";
 import type { Scheduler } from "../runtime/scheduling/scheduler.ts";
 import { StepScheduler } from "../runtime/scheduling/steps.ts";
+import type { Store } from "../runtime/store.ts";
 import {
   deltaColumns,
   giveRecord,
@@ -43,7 +45,7 @@ export interface RunOptions {
   readonly twin?: boolean;
   /** A state to start from, in place of the `init` blocks. */
   readonly state?: InitialState;
-  /** These two need a model prepared with `log`. They are called when the step is whole. */
+  /** These two need a model prepared with `log`. They are called when the step has been committed. */
   readonly onEvent?: (event: LoggedEvent) => void;
   readonly onStep?: (step: Step) => void;
   /** With `log`, under a stepped regime: at the start of each pass, when a turn comes to a rule, and when rates compete. */
@@ -117,7 +119,7 @@ export class Run {
       this.steps?.push(step);
     };
     const afterTurn = () => {
-      host.whole("round");
+      host.committed("round");
       this.scheduler.exhaust();
     };
     host.onTurn = onTurn;
@@ -167,7 +169,7 @@ export class Run {
   }
 
   /**
-   * The next whole step that is due by `limit`, or nothing. A stepped regime takes all of one Δ at once, and then
+   * The next step that is due by `limit`, or nothing. A stepped regime takes all of one Δ at once, and then
    * hands out its steps one by one. It needs a model prepared with `log`.
    */
   step(limit: number): Step | undefined {
@@ -218,7 +220,7 @@ export class Run {
   }
 
   state(): State {
-    return stateOf(this.prepared.model, this.memory.store);
+    return stateOf(this.prepared.model, this.present());
   }
 
   /** The clocks that are kept for a rule. Those of counted rates are walked only for a model prepared with `log`. */
@@ -243,7 +245,7 @@ export class Run {
 
   /** An object's arrays as the engine holds them, by slot: values are codes, and links are slots. Not to be changed. */
   columns(object: number): { slots: Int32Array; births: Float64Array; columns: readonly ArrayLike<number>[] } {
-    const table = this.memory.store.tables[object];
+    const table = this.present().tables[object];
     return { slots: table.parts(), births: table.births, columns: table.columns };
   }
 
@@ -253,7 +255,7 @@ export class Run {
   }
 
   vars(): Value[] {
-    const { codes, vars } = this.memory.store;
+    const { codes, vars } = this.present();
     return this.prepared.model.vars.map(({ type }, index) => codes.decode(type, vars[index]));
   }
 
@@ -308,7 +310,11 @@ export class Run {
       params: model.params.map(({ name, value }) => [name, value]),
       schedule: scheduleTexts(model),
       ...{ origin, time, past, stopped, sampled },
-      flowed: model.flows.length > 0 ? lastMultiple(past, model.schedule.step) : undefined,
+      flowed: hasSteppedFlows(model)
+        ? lastMultiple(past, model.schedule.step)
+        : model.flows.length > 0
+          ? past
+          : undefined,
       clocks: takeClocks(model, program),
       deltas: { columns: deltaColumns(model), before: this.regular },
       ...takeRecord(prepared, host),
@@ -346,6 +352,12 @@ export class Run {
       this.before ??= this.program.deltas.map(() => undefined);
       this.regular = this.before;
     }
+  }
+
+  /** The store, with each flowing value as it is at the run's time. */
+  private present(): Store {
+    this.atPresent(this.program.sync);
+    return this.memory.store;
   }
 
   /** The program's time stays at its last event, so that a pause leaves no trace. */

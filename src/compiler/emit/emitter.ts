@@ -1,7 +1,8 @@
 // What all the code of one program is written against: its plan, its module, and the names of what is stored.
 import type { Type, Value } from "../../algebra/csets/schema.ts";
+import { seriesKey } from "../../model/curve.ts";
 import { Fault } from "../../model/errors.ts";
-import type { Atom, Variable } from "../../model/model.ts";
+import type { Atom, Series, Variable } from "../../model/model.ts";
 import type { Codes } from "../../runtime/store.ts";
 import { narrow, packRows } from "../../runtime/structures/constants.ts";
 import { Groups } from "../../runtime/structures/groups.ts";
@@ -164,6 +165,11 @@ export class Emitter<Plan extends ProgramPlan = ProgramPlan> {
     const tuples = this.tuples(table);
     const body = () => [parameters.map((x, i) => js`${tuples}.probe[${i}] = ${x};`), js`return ${tuples}.find();`];
     return call(this.module.shared(named("find", table), parameters, body), ...values);
+  }
+
+  curve(series: Series): Name {
+    const key = seriesKey(series);
+    return this.module.once(key, () => this.module.bind("curve", js`H.curves.get(${this.module.constant(key)})`));
   }
 
   /** A field, other than a view's total, as a number. An inverse is 0 just if no part points here. */

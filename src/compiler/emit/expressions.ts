@@ -1,9 +1,8 @@
 // Lowered expressions as JavaScript. A bool is a boolean there, and every other value is a number.
-import { seriesKey } from "../../model/curve.ts";
-import { effects, mayFail } from "../../model/effects.ts";
+import { effects, mayFail, quantityOf } from "../../model/effects.ts";
 import { Fault } from "../../model/errors.ts";
 import { freeVariables, objectOf } from "../../model/expressions.ts";
-import type { Distribution, Expr, Series } from "../../model/model.ts";
+import type { Distribution, Expr } from "../../model/model.ts";
 import { COMPARISONS, divide, exactInt, Missing, modulo } from "../../model/operators.ts";
 import { argumentFault, FORMS, type Form } from "../../random/distributions.ts";
 import type { Random } from "../../random/random.ts";
@@ -15,7 +14,9 @@ import { type Emitter, nameOf } from "./emitter.ts";
 import { assign, block, type Code, call, define, type Js, join, js, type Name, named, when } from "./js/code.ts";
 import { type ExpressionWriter, eachMatch, tryDraws } from "./matching/join.ts";
 import type { Projections } from "./matching/projections.ts";
+import { crossingsOf, presentValue, storedValue } from "./storage/flowing.ts";
 import { readField, totalOf } from "./storage/structures.ts";
+import { locating } from "./time-functions.ts";
 
 function checkedDraw(form: Form, random: Random, a: number, b: number): number {
   const fault = argumentFault(form, a, b);
@@ -35,16 +36,13 @@ function present(value: number): number {
 
 export const memoCell = ({ module }: Emitter, memo: number): Js => module.once(`memo ${memo}`, () => module.real());
 
-export function curveOf({ module }: Emitter, series: Series): Name {
-  const key = seriesKey(series);
-  return module.once(key, () => module.bind("curve", js`H.curves.get(${module.constant(key)})`));
-}
-
 interface Surroundings {
   /** In a block: the variables whose parts it may have deleted by now. */
   readonly mayBeGone?: ReadonlySet<number>;
   /** In an observable: the place of each `delta` in the host's `deltas`. */
   readonly deltas?: ReadonlyMap<Expr, number>;
+  /** In the terms of an exact system: its own quantities, whose trial values are in the store. */
+  readonly trial?: ReadonlySet<string>;
   readonly projections?: readonly Projections[];
   /** In a search: the variables that are loop invariants, and names for the fields that are read of them. */
   readonly invariants?: { readonly ids: ReadonlySet<number>; readonly reads: Map<string, { name: Name; value: Js }> };
@@ -127,7 +125,7 @@ export class Expressions implements ExpressionWriter {
       case "draw":
         return this.draw(expr.distribution);
       case "series":
-        return js`${curveOf(emitter, expr.series)}.at(${this.value(expr.of)})`;
+        return js`${emitter.curve(expr.series)}.at(${this.value(expr.of)})`;
       case "delta":
         return module.call(present, js`H.deltas[${this.around.deltas?.get(expr) as number}]`);
       case "component_size":
@@ -144,7 +142,7 @@ export class Expressions implements ExpressionWriter {
     const plan = emitter.plan.globals[index];
     switch (plan.kind) {
       case "var":
-        return js`V[${index}]`;
+        return (this.around.trial?.has(`${index}`) ? storedValue : presentValue)(emitter, index, index);
       case "size":
         return js`${emitter.table(plan.table)}.size`;
       case "total":
@@ -163,7 +161,10 @@ export class Expressions implements ExpressionWriter {
     const projected = projections.reduce<Name | undefined>((name, each) => name ?? each.nameOf(expr), undefined);
     if (projected) return projected;
     const [ref, part] = [refOf(expr), this.value(expr.of)];
-    const value = expr.type.kind === "part" ? emitter.follow(ref, part) : readField(emitter, ref, part);
+    const value =
+      expr.type.kind === "part"
+        ? emitter.follow(ref, part)
+        : (this.around.trial?.has(quantityOf(expr)) ? storedValue : readField)(emitter, ref, part);
     if (expr.of.kind !== "variable" || !invariants?.ids.has(expr.of.id)) return value;
     const key = `${expr.of.id} ${expr.field}`;
     const read = invariants.reads.get(key) ?? { name: emitter.module.fresh("invariant"), value };
@@ -193,6 +194,7 @@ export class Expressions implements ExpressionWriter {
         block("catch", js`return ${inner.value(fallback)};`),
       ]);
     }
+    if (op === "located") return this.located(args[0]);
     // A count that is compared with a constant can stop once it is past it.
     const bound = COMPARISONS.includes(op) ? args.find((arg) => arg.kind === "constant")?.value : undefined;
     const enough = typeof bound === "number" ? Math.floor(bound) + 1 : undefined;
@@ -245,6 +247,22 @@ export class Expressions implements ExpressionWriter {
       default:
         return js`Math.${op}(${a})`;
     }
+  }
+
+  private located(expr: Expr): Js {
+    const { emitter } = this;
+    const scope = new Expressions(emitter);
+    const parameters = [...freeVariables(expr)].map((id) => nameOf({ id }));
+    const result = locating(scope, expr);
+    // Throughout a step it keeps the value that it has at the start, since the step ends where it jumps.
+    const atStart = () => [
+      define("now", emitter.now),
+      js`${emitter.now} = ${crossingsOf(emitter)}.epoch;`,
+      define("value", result),
+      assign(emitter.now, "now"),
+      "return value;",
+    ];
+    return this.around.trial ? call(emitter.module.define("atStart", parameters, atStart()), ...parameters) : result;
   }
 
   private count(expr: AggregateExpr, enough?: number): Code {

@@ -14,9 +14,11 @@ import { delayChannel, emitEventLoop, emitImmediate } from "./clocks/event-loop.
 import { immediateSampler } from "./clocks/immediates.ts";
 import { perMatchSampler } from "./clocks/per-match-clocks.ts";
 import { anyImmediate, type Sampler, type SamplerContext } from "./clocks/sampler.ts";
+import { emitNextInTurn, lineOf } from "./clocks/ties.ts";
 import { Emitter, tallied } from "./emitter.ts";
 import { Expressions } from "./expressions.ts";
-import { emitFlows } from "./flows/flows.ts";
+import { emitExactFlows } from "./flows/exact.ts";
+import { emitSteppedFlows } from "./flows/stepped.ts";
 import { assign, block, type Code, call, dispatch, type Js, js, named, or, run } from "./js/code.ts";
 import { eachMatch } from "./matching/join.ts";
 import { emitMatches } from "./matching/matches.ts";
@@ -143,7 +145,9 @@ function emitDynamics(emitter: Emitter<DynamicsPlan>, writes: Writes): Exports<D
   const drawn = module.real();
   const changed = assign(drawn, -1);
   const turned = conditions.map(([index, holds]) => js`${holds} !== (H.held[${index}] === 1)`);
-  const interrupts = or([js`T[${EVENTS}] > H.maxEvents`, anyImmediate(plan), ...turned]);
+  const waiting = rules.some(({ inTurn }) => inTurn) ? [js`${lineOf(emitter)}.waiting !== 0`] : [];
+  const interrupts = or([js`T[${EVENTS}] > H.maxEvents`, anyImmediate(plan), ...waiting, ...turned]);
+  const { flows, sync } = emitExactFlows(writes, plan.exactFlows);
   const delays = delayChannel(context, samplers);
   const passes =
     schedule.update === "events" ? [] : schedule.phases.map((phase) => emitPhase(context, samplers, phase));
@@ -180,11 +184,19 @@ function emitDynamics(emitter: Emitter<DynamicsPlan>, writes: Writes): Exports<D
     ),
     immediate: emitImmediate(context, samplers, changed),
     due: js`() => ${delays.next}`,
-    race: emitEventLoop(context, samplers, { delays, drawn, interrupts }),
+    race: emitEventLoop(context, samplers, { delays, flows, drawn, interrupts }),
+    flowsDue: js`() => ${flows?.next ?? Infinity}`,
+    sync,
+    nextInTurn: emitNextInTurn(emitter, samplers, changed),
+    beginStep: module.define(
+      "beginStep",
+      [],
+      samplers.map(({ beginStep }) => beginStep),
+    ),
     flow: module.define(
       "flow",
       ["phase", "from"],
-      dispatch("phase", plan.flows.map((system) => emitFlows(writes, system)).entries()),
+      dispatch("phase", plan.flows.map((system) => emitSteppedFlows(writes, system)).entries()),
       changed,
       "settle();",
     ),

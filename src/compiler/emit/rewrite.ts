@@ -24,6 +24,7 @@ import {
   textOf,
   when,
 } from "./js/code.ts";
+import { presentValue, writeValue } from "./storage/flowing.ts";
 import type { Writes } from "./storage/writes.ts";
 
 /** A value that has been worked out: a literal, or a local. */
@@ -169,6 +170,10 @@ export class RewriteCode {
     });
   }
 
+  valueOf(write: number): Js {
+    return this.writes[write].value.code;
+  }
+
   /** Runs `body` with the slot of each existing part that is claimed, or 0 for a var. */
   eachClaimed({ on, index }: Claim, body: (slot: Js) => Code): Code {
     if (on === "link") return this.eachTarget(this.plan.links[index], (slot) => when(js`${slot} > 0`, body(slot)));
@@ -177,9 +182,18 @@ export class RewriteCode {
 
   /**
    * The creations and writes. Their triggers are deferred, or else `inline` is given them to run after the deletions.
-   * If `logged`, each new part's birth and the number of its creation are pushed on `born`.
+   * If `logged`, each new part's birth and the number of its creation are pushed on `born`. `recorded` gives the
+   * value that a round has chosen for a write to a record.
    */
-  commit({ inline, logged = false }: { inline?: Code[]; logged?: boolean }): Code {
+  commit({
+    inline,
+    logged = false,
+    recorded,
+  }: {
+    inline?: Code[];
+    logged?: boolean;
+    recorded?: (write: number) => Js | undefined;
+  }): Code {
     const { emitter, store, plan } = this;
     const { module } = emitter;
     const slots = this.creations.map(({ many }) => (many ? 0 : module.fresh("made")));
@@ -219,8 +233,8 @@ export class RewriteCode {
       if (target.kind === "var") {
         inline?.push(store.varWritten(target.index, old));
         return [
-          js`const ${old} = V[${target.index}];`,
-          js`V[${target.index}] = ${now};`,
+          define(old, presentValue(emitter, target.index, target.index)),
+          writeValue(emitter, target.index, target.index, recorded?.(i) ?? now),
           !inline && store.deferVar(target.index, old),
         ];
       }
@@ -228,7 +242,7 @@ export class RewriteCode {
       const known = { old: was, now: op === "=" ? value.constant : undefined };
       inline?.push(store.triggers.written(ref, part, old, known));
       return [
-        define(old, was === undefined || !inline ? emitter.read(ref, part) : emitter.encode(ref, was)),
+        define(old, was === undefined || !inline ? presentValue(emitter, ref, part) : emitter.encode(ref, was)),
         when(this.survives(ref, part), store.set(ref, part, now, known), !inline && store.deferWritten(ref, part, old)),
       ];
     });

@@ -1,10 +1,11 @@
 // Where the cost of an event must grow with the size of the world, and why.
 import type { Diagnostic, Place } from "../../model/errors.ts";
 import { children } from "../../model/expressions.ts";
-import type { Expr, Model } from "../../model/model.ts";
+import type { Expr, Model, Rule } from "../../model/model.ts";
 import type { StatementPlan } from "../plan/blocks.ts";
 import { productsOf } from "../plan/clocks/direct-method.ts";
 import { isDriven } from "../plan/clocks/rate-terms.ts";
+import type { ExactSystemPlan } from "../plan/flows/exact.ts";
 import { conditionsIn, type Join, joinOf, traitsOf } from "../plan/matching/join-plan.ts";
 import { keeperOf } from "../plan/matching/reads.ts";
 import {
@@ -17,7 +18,8 @@ import {
   type Watcher,
 } from "../plan/matching/watchers.ts";
 import { type Plan, type ProgramPlan, type RulePlan, walk } from "../plan/plan.ts";
-import { refOf, turnsOver } from "../plan/storage/storage.ts";
+import { changesOf } from "../plan/storage/changes.ts";
+import { refOf, systemOf, turnsOver } from "../plan/storage/storage.ts";
 import { isGlobal, sides } from "../plan/terms.ts";
 
 type Cost = Required<Pick<Diagnostic, "message" | "mend">>;
@@ -25,16 +27,18 @@ type Cost = Required<Pick<Diagnostic, "message" | "mend">>;
 export const tableName = ({ schema, tables }: ProgramPlan, table: number): string =>
   schema.objects[table]?.name ?? (tables[table].kind === "unit" ? "world" : "key");
 
-/** The watchers that a piece of a plan names or reads, and those that they read. Others may share them. */
+/** The watchers that a piece of a plan names or reads, and those that they read, but for systems of flows. Others may share them. */
 export function watchersOf(plan: ProgramPlan, piece: unknown): Watcher[] {
   const ids = new Set<number | undefined>();
+  const add = (read: Dependency) =>
+    systemOf(plan, read.kind === "field" ? read.ref : read.index) ?? ids.add(keeperOf(plan, read));
   walk(piece, (node) => {
     const expr = node as Expr;
-    if (expr.kind === "var") ids.add(keeperOf(plan, { kind: "global", index: expr.index }));
-    if (expr.kind === "field") ids.add(keeperOf(plan, { kind: "field", ref: refOf(expr) }));
+    if (expr.kind === "var") add({ kind: "global", index: expr.index });
+    if (expr.kind === "field") add({ kind: "field", ref: refOf(expr) });
     for (const [key, id] of Object.entries(node)) if (["view", "weighted", "watcher"].includes(key)) ids.add(id);
   });
-  for (const id of ids) for (const read of plan.watchers[id ?? -1]?.reads ?? []) ids.add(keeperOf(plan, read));
+  for (const id of ids) for (const read of plan.watchers[id ?? -1]?.reads ?? []) add(read);
   return [...ids].flatMap((id) => plan.watchers[id ?? -1] ?? []).sort((a, b) => a.id - b.id);
 }
 
@@ -45,7 +49,10 @@ function wideCause(model: Model, plan: ProgramPlan, read: Dependency): string | 
   const global = plan.globals[read.index];
   switch (global.kind) {
     case "var":
-      return isDriven(model, read.index) ? `the var ${plan.vars[read.index]}` : undefined;
+      // A var that flows exactly changes for its readers only once a step of its system.
+      return isDriven(global.watcher === undefined ? model : { ...model, flows: [] }, read.index)
+        ? `the var ${plan.vars[read.index]}`
+        : undefined;
     case "size":
       return turnsOver(plan, global.table) ? `the number of ${tableName(plan, global.table)} parts` : undefined;
     case "total":
@@ -139,6 +146,33 @@ export function ruleCosts(model: Model, plan: ProgramPlan, { index, clocks, firi
   return [...new Map(costs.map((cost) => [cost.message, cost])).values()];
 }
 
+/** What makes events dearer as the world grows, for a system of exact flows. */
+export function systemCosts(model: Model, plan: ProgramPlan, system: ExactSystemPlan): Cost[] {
+  const watcher = plan.watchers[system.watcher];
+  if (system.kind === "per part") return watcherCosts(model, plan, watcher);
+  const table = system.flows.flatMap(({ roots }) => roots.map(({ object }) => object))[0];
+  const disturbs = (rule: Rule) => {
+    const { created, deleted, written } = changesOf({ ...model, rules: [rule], flows: [], blocks: [] }, "dynamics");
+    const comesOrGoes = (of: number) => created.has(of) || deleted.has(of);
+    return watcher.reads.some((read) => {
+      if (read.kind === "field") return written.has(`${read.ref.table} ${read.ref.field}`);
+      const global = plan.globals[read.index];
+      return global.kind === "size"
+        ? comesOrGoes(global.table)
+        : rule.assignments.some(({ target }) => target.kind === "var" && target.index === read.index);
+    });
+  };
+  const rule = model.rules.find((each) => each.pattern.atoms.length > 0 && disturbs(each));
+  if (table === undefined || !rule) return [];
+  const message = `each firing of rule ${rule.name} restarts one coupled system over every ${tableName(plan, table)}`;
+  return [
+    {
+      message,
+      mend: 'with "integrator split" and a "step", it advances once a step, and rules see it change only then',
+    },
+  ];
+}
+
 /** The tables that a join, and the expressions within it, go through once for each part of the same table. */
 function rescans(
   plan: ProgramPlan,
@@ -197,6 +231,7 @@ export function costWarnings(model: Model, { setup, dynamics }: Plan): Diagnosti
   const columns = [...new Map(dynamics.observables.map((each) => [each.subject.place, each])).values()];
   return [
     ...dynamics.rules.flatMap((rule) => warn(rule.subject, ruleCosts(model, dynamics, rule))),
+    ...dynamics.exactFlows.flatMap((system) => warn(system.flows[0].subject, systemCosts(model, dynamics, system))),
     ...dynamics.blocks.flatMap(({ subject, condition }) =>
       warn(
         subject,

@@ -3,15 +3,14 @@ import { readsClock } from "../../model/expressions.ts";
 import type { Atom, Expr, Flow, Model, Rule } from "../../model/model.ts";
 import { show, showAtom, showTimer } from "../../model/show.ts";
 import { productsOf } from "../plan/clocks/direct-method.ts";
-import type { FlowPlan } from "../plan/flows/flows.ts";
 import type { CompletionPlan } from "../plan/matching/completion.ts";
 import { type AccessPath, type Join, joinOf } from "../plan/matching/join-plan.ts";
 import type { MatchSet } from "../plan/matching/matches.ts";
 import { nodesOf, type ProductNode } from "../plan/matching/product.ts";
-import { isView, type MaterializedView, rangeOf } from "../plan/matching/watchers.ts";
+import { isView, type MaterializedView, rangeOf, type Subject } from "../plan/matching/watchers.ts";
 import { type DynamicsPlan, type Plan, type RulePlan, walk } from "../plan/plan.ts";
 import type { AggregateExpr } from "../plan/terms.ts";
-import { ruleCosts, tableName, watchersOf } from "./costs.ts";
+import { ruleCosts, systemCosts, tableName, watchersOf } from "./costs.ts";
 
 type ExplainLine = readonly [label: string, text: string | false | undefined];
 
@@ -174,14 +173,27 @@ function planLines(model: Model, plan: DynamicsPlan, rule: RulePlan): ExplainLin
 }
 
 function flowLines(model: Model, plan: DynamicsPlan, { name, pattern, changes }: Flow): ExplainLine[] {
-  const { join, fixed } = plan.flows
-    .flatMap(({ flows }) => flows)
-    .find(({ subject }) => subject.name === `flow ${name}`) as FlowPlan;
+  const isOwn = ({ subject }: { subject: Subject }) => subject.name === `flow ${name}`;
+  const system = plan.exactFlows.find(({ flows }) => flows.some(isOwn));
+  const listing = (system?.kind === "coupled" ? system.flows : plan.flows.flatMap(({ flows }) => flows)).find(isOwn);
+  const values = system?.quantities.map((each) =>
+    each.kind === "var"
+      ? plan.vars[each.index]
+      : `${tableName(plan, each.object)}.${plan.schema.objects[each.object].fields[each.field].name}`,
+  );
   return [
     ["keep", listOf(pattern.atoms.map((atom) => showAtom(model, atom)))],
     ...pattern.conditions.map((condition): ExplainLine => ["when", show(model, condition)]),
     ...changes.map(({ target, by }): ExplainLine => ["change", `${show(model, target)} by ${show(model, by)}`]),
-    ["matches", `listed ${fixed ? "once" : "at each step"}: ${joinText(plan, join)}`],
+    ["matches", listing && `listed ${listing.fixed ? "once" : "at each step"}: ${joinText(plan, listing.join)}`],
+    [
+      "system",
+      values &&
+        `${listOf(values)}: ${system?.kind === "coupled" ? "all values step together" : "each part steps on its own"}`,
+    ],
+    ...(system ? systemCosts(model, plan, system) : []).map(
+      ({ message, mend }): ExplainLine => ["slow", `${message} (${mend})`],
+    ),
   ];
 }
 

@@ -1,12 +1,22 @@
 // What all rules have, whatever their clocks: the pattern that carries a clock, and what happens when one rings.
 import type { Value } from "../../algebra/csets/schema.ts";
-import { atomRef, constant, exists, patternExprs, REAL, substitute, unequal } from "../../model/expressions.ts";
+import { effects, quantityOf } from "../../model/effects.ts";
+import {
+  atomRef,
+  children,
+  constant,
+  exists,
+  patternExprs,
+  REAL,
+  substitute,
+  unequal,
+} from "../../model/expressions.ts";
 import type { Atom, Expr, Pattern, Rule } from "../../model/model.ts";
 import { deletedAtoms, splitBasis } from "./matching/basis.ts";
 import { type CompletionPlan, planCompletion } from "./matching/completion.ts";
 import { conditionsOf, findRoots, flatten, planPaths, planRoots, type Rooted } from "./matching/roots.ts";
 import type { Planner } from "./planner.ts";
-import { planRewrite, type RewritePlan } from "./rewrite.ts";
+import { type Claim, planRewrite, type RewritePlan } from "./rewrite.ts";
 import { type Definition, factOf, mayOverflow, relax, signature, variablesIn } from "./terms.ts";
 
 export interface PlanOptions {
@@ -113,6 +123,36 @@ function factsOf({ planner, rule }: RuleHead): Map<string, Value> {
   return new Map(conditions.flatMap((c) => factOf(c) ?? []).map(({ of, value }) => [signature(of), value]));
 }
 
+/** The priority by which a rule's firings are ordered when they tie, if the conflict policy asks. */
+export function planPriority({ planner, rule: { priority } }: RuleHead): Expr | undefined {
+  return priority && planner.layout.model.schedule.conflict === "priority"
+    ? planner.lower(priority, "firing")
+    : undefined;
+}
+
+/** All that a rule evaluates. The var on the left of `=` is not read. */
+function expressionsOf({ pattern, lets, creations, assignments, timer, choice, chance, priority }: Rule): Expr[] {
+  const timing =
+    timer.kind === "rate"
+      ? [timer.rate]
+      : timer.kind === "delay"
+        ? [timer.delay]
+        : timer.kind === "drawn"
+          ? timer.distribution.args
+          : [];
+  return [
+    ...patternExprs({
+      atoms: [...pattern.atoms, ...creations.map(({ atom }) => atom)],
+      conditions: pattern.conditions,
+    }),
+    ...[...lets, ...assignments].map(({ value }) => value),
+    ...assignments.flatMap(({ target }) => children(target)),
+    ...[...timing, choice?.value, chance, priority, ...creations.map(({ count }) => count)].flatMap(
+      (expr) => expr ?? [],
+    ),
+  ];
+}
+
 /** `inRounds` is whether it may fire together with others, and `drawn` the root that it has just drawn from each view. */
 export function planFiring(head: RuleHead, inRounds: boolean, drawn?: ReadonlyMap<number, number>): FiringPlan {
   const { planner, options, rule, rooted, completion } = head;
@@ -125,8 +165,14 @@ export function planFiring(head: RuleHead, inRounds: boolean, drawn?: ReadonlyMa
   );
   planner.rewrites.push({ mutations, roots: drawn });
   const ranks = inRounds ? [rule.priority, ...orderingAtoms(planner, rule, options).map(atomRef)] : [];
+  const read = new Set(expressionsOf(rule).flatMap((expr) => [...effects(expr).quantities]));
+  const isRecord = ({ on, index, mode }: Claim) => {
+    const target = on === "write" ? rule.assignments[index].target : undefined;
+    return mode === "exclusive" && target?.kind === "var" && !read.has(quantityOf(target));
+  };
   const claims = rewrite.claims.map((claim) => ({
     ...claim,
+    mode: isRecord(claim) ? ("record" as const) : claim.mode,
     part: claim.part && substitute(claim.part, rooted.paths),
   }));
   return {
@@ -135,7 +181,7 @@ export function planFiring(head: RuleHead, inRounds: boolean, drawn?: ReadonlyMa
     checks: head.checks.map((check) => planner.lower(check, "firing")),
     completion,
     chance: lower(rule.chance),
-    priority: inRounds && planner.layout.model.schedule.conflict === "priority" ? lower(rule.priority) : undefined,
+    priority: inRounds ? planPriority(head) : undefined,
     rewrite: { ...rewrite, claims: inRounds ? claims : [] },
   };
 }

@@ -1,13 +1,15 @@
 // From a checked model to its plan.
 import { linksInto } from "../../algebra/csets/schema.ts";
 import type { Expr, Model, Rule } from "../../model/model.ts";
-import { isContinuous } from "../../model/timers.ts";
+import { hasExactFlows, isContinuous } from "../../model/timers.ts";
 import { placeOf } from "../tally.ts";
 import { planBlock, planBuilders } from "./blocks.ts";
 import { FEW_CHANNELS, planClocks } from "./clocks/clocks.ts";
 import { contendedResources } from "./clocks/contention.ts";
 import { drawnRoots, productsOf } from "./clocks/direct-method.ts";
-import { orderingAtoms, type PlanOptions, planFiring, planHead, type RuleHead } from "./firing.ts";
+import { orderingAtoms, type PlanOptions, planFiring, planHead, planPriority, type RuleHead } from "./firing.ts";
+import { markFlowing } from "./flows/continuous.ts";
+import { planExactFlows } from "./flows/exact.ts";
 import { planFlowSystem } from "./flows/flows.ts";
 import { newPlanner } from "./lowering.ts";
 import { planJoin } from "./matching/join.ts";
@@ -73,16 +75,18 @@ function planDynamics(planner: Planner, options: PlanOptions): { dynamics: Dynam
   const timers = model.rules.map(({ timer }) => timer);
   const manyRates = update === "events" && timers.filter(({ kind }) => kind === "rate").length > FEW_CHANNELS;
   if (manyRates) planner.strategies.add("many rules");
+  const exactFlows = hasExactFlows(model) ? planExactFlows(planner) : [];
   const regimes = new Map(phases.flatMap((phase) => phase.rules.map((rule) => [rule, regimeOf(phase, update)])));
   const planRule = (rule: Rule, index: number) => {
     const head = planHead(planner.about({ name: `rule ${rule.name}`, place: rule.place, rule: index }), rule, options);
     const regime = update === "events" ? undefined : regimes.get(index);
     const clocks = regime ? planTurns(head, regime) : planClocks(head, manyRates);
-    return { head, clocks, inRounds: clocks.kind === "delays" || regime === "synchronous" };
+    const canTie = clocks.kind === "delays" || regime === "synchronous";
+    return { head, clocks, inRounds: canTie && rule.ties !== "in_turn", inTurn: canTie && rule.ties === "in_turn" };
   };
   let tallySize = placeOf(model.rules.length, "fired");
   const drafts = model.rules.map(planRule);
-  const rules = drafts.map(({ head, clocks, inRounds }, index): RulePlan => {
+  const rules = drafts.map(({ head, clocks, inRounds, inTurn }, index): RulePlan => {
     const obstacles = tallySize;
     tallySize += head.completion?.obstacles.length ?? 0;
     return {
@@ -95,6 +99,7 @@ function planDynamics(planner: Planner, options: PlanOptions): { dynamics: Dynam
         obstacles,
       },
       firing: planFiring(head, inRounds, clocks.kind === "direct method" ? drawnRoots(clocks) : undefined),
+      inTurn: inTurn ? { priority: planPriority(head) } : undefined,
       ordering: inRounds ? orderingAtoms(planner, head.rule, options) : undefined,
     };
   });
@@ -102,7 +107,8 @@ function planDynamics(planner: Planner, options: PlanOptions): { dynamics: Dynam
     rooted: drafts[index].head.rooted,
     claims: firing.rewrite.claims,
   }));
-  const systems = update === "events" ? [[...model.flows.keys()]] : phases.map(({ flows }) => flows);
+  const systems =
+    update === "events" ? [exactFlows.length > 0 ? [] : [...model.flows.keys()]] : phases.map(({ flows }) => flows);
   const flows = systems.map((members) =>
     planFlowSystem(
       planner,
@@ -133,10 +139,10 @@ function planDynamics(planner: Planner, options: PlanOptions): { dynamics: Dynam
       nodesOf(products.flatMap(({ trees }) => trees)).map(({ view }) => view),
     ),
     ...blocks,
-    ...{ rules: counted, resources: contendedResources(layout, claimants), flows, observables, invariants },
+    ...{ rules: counted, resources: contendedResources(layout, claimants), flows, exactFlows, observables, invariants },
     origins:
       update === "events" &&
-      timers.some(isContinuous) &&
+      (exactFlows.length > 0 || timers.some(isContinuous)) &&
       timers.some((timer) => timer.kind !== "immediate" && !isContinuous(timer)),
   };
   return { dynamics, tallySize };
@@ -144,7 +150,9 @@ function planDynamics(planner: Planner, options: PlanOptions): { dynamics: Dynam
 
 export function planModel(model: Model, options: PlanOptions = {}): Plan {
   const [first, planner] = (["setup", "dynamics"] as const).map((stage) =>
-    newPlanner(new Layout(model, changesOf(model, stage))),
+    newPlanner(
+      new Layout(stage === "dynamics" && hasExactFlows(model) ? markFlowing(model) : model, changesOf(model, stage)),
+    ),
   );
   const setup = { ...planBlocks(first, true), ...finish(first, {}) };
   const plan = { setup, ...planDynamics(planner, { ...options }), strategies: [...planner.strategies] };

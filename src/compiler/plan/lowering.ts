@@ -31,8 +31,8 @@ import {
 } from "./matching/watchers.ts";
 import type { Catalog, EvaluationMode, Planner, ViewShape, WatchOptions } from "./planner.ts";
 import { COUNTER, type Layout } from "./storage/layout.ts";
-import { backOf, jointsOf, refOf } from "./storage/storage.ts";
-import { type AggregateExpr, factOf, isGlobal, relax, signature } from "./terms.ts";
+import { backOf, jointsOf, refOf, systemOf } from "./storage/storage.ts";
+import { type AggregateExpr, factOf, isGlobal, isLocated, relax, signature } from "./terms.ts";
 
 const ZERO = constant(0, INT);
 
@@ -48,7 +48,8 @@ function watch(
   const ranged = table !== undefined && reads.some(rangeOf);
   if (wide) strategies.add("recheck every root");
   if (ranged) strategies.add("range index");
-  const direct = !wide && !ranged && (level === 0 || options.harmless === true);
+  const flows = reads.some((read) => systemOf(layout, read.kind === "field" ? read.ref : read.index) !== undefined);
+  const direct = !wide && !ranged && !flows && (level === 0 || options.harmless === true);
   // A trigger walks each route backwards.
   for (const read of reads) {
     for (const hop of (read.kind === "field" && read.route?.hops) || [])
@@ -161,6 +162,8 @@ export function newPlanner(layout: Layout): Planner {
       expr.kind === "aggregate"
         ? lowerAggregate(planner, expr, mode)
         : asCondition(mapChildren(expr, (child) => lower(planner, child, mode)));
+    // Only a watcher locates crossings, so one must read each condition that the event loop reads.
+    if (mode === "maintained" && isLocated(result) && isGlobal(result)) result = memo(planner, result);
     lowered[mode].set(expr, result).set(result, result);
     return result;
   }

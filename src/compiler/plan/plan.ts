@@ -4,6 +4,7 @@ import type { Atom, Expr, Schedule } from "../../model/model.ts";
 import type { BlockPlan, BuiltObject } from "./blocks.ts";
 import type { EventClocks } from "./clocks/clocks.ts";
 import type { FiringPlan, PlanOptions } from "./firing.ts";
+import type { ExactSystemPlan } from "./flows/exact.ts";
 import type { FlowSystemPlan } from "./flows/flows.ts";
 import type { Join } from "./matching/join-plan.ts";
 import type { Subject, Watcher } from "./matching/watchers.ts";
@@ -21,6 +22,8 @@ export interface RulePlan<Clocks = EventClocks | TurnClocks> {
   readonly firing: FiringPlan;
   /** If it fires in rounds: the atoms whose birth numbers order its firings there. */
   readonly ordering?: readonly Atom[];
+  /** With `ties in_turn`, if its clocks can tie: they wait for the round, in the order of this priority. */
+  readonly inTurn?: { readonly priority?: Expr };
   /** With a log or a profile: how to count its matches. */
   readonly counting?: Join;
   /** The place in the tally of its completion's first obstacle. */
@@ -50,8 +53,9 @@ export interface DynamicsPlan extends ProgramPlan {
   readonly resources: readonly string[];
   /** Whether fixed delays can start at random times, so that each must remember the time that it counts from. */
   readonly origins: boolean;
-  /** One for each phase, or under `update events` one in all. */
+  /** Flows that advance once a step: a system for each phase, or under `update events` one in all. */
   readonly flows: readonly FlowSystemPlan[];
+  readonly exactFlows: readonly ExactSystemPlan[];
   readonly observables: readonly MeasurePlan[];
   readonly invariants: readonly MeasurePlan[];
 }

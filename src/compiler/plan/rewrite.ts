@@ -17,10 +17,10 @@ export interface NewLink {
   readonly mayBeTaken: boolean;
 }
 
-/** Something that two firings of a round may contend for. They conflict over it unless both claim it as `shared`. */
+/** Something that two firings of a round may contend for. They conflict over it unless both share it, or both set it as a record: a var that they never read. */
 export interface Claim {
   readonly resource: string;
-  readonly shared: boolean;
+  readonly mode: "exclusive" | "shared" | "record";
   /** The deletion, write or new link whose part is claimed, and that part as the rule names it. */
   readonly on: "deletion" | "write" | "link";
   readonly index: number;
@@ -105,7 +105,7 @@ export function planRewrite(
     const kinds = blocks ? ["part", "target"] : ["part"];
     return kinds.map((kind) => ({
       resource: `${kind} ${atom.object}`,
-      shared: false,
+      mode: "exclusive" as const,
       on: "deletion" as const,
       index,
       part: atomRef(atom),
@@ -113,7 +113,13 @@ export function planRewrite(
   });
   for (const [index, { target, op }] of assignments.entries()) {
     const part = target.kind === "field" ? target.of : undefined;
-    claims.push({ resource: `write ${quantityOf(target)}`, shared: op !== "=", on: "write", index, part });
+    claims.push({
+      resource: `write ${quantityOf(target)}`,
+      mode: op === "=" ? "exclusive" : "shared",
+      on: "write",
+      index,
+      part,
+    });
   }
   const newLinks: NewLink[] = [];
   for (const { object, field, target, unique } of links(schema)) {
@@ -124,8 +130,8 @@ export function planRewrite(
       const vacates = writesTo(link).length > 0 || deleted.some((atom) => atom.object === object);
       if (mayBeTaken && vacates) layout.follow(layout.reverse(link));
       const claim = { on: "link", index: newLinks.push({ link, by, index, mayBeTaken }) - 1, part } as const;
-      if (unique) claims.push({ ...claim, resource: `unique ${object} ${field}`, shared: false });
-      claims.push({ ...claim, resource: `target ${target}`, shared: true });
+      if (unique) claims.push({ ...claim, resource: `unique ${object} ${field}`, mode: "exclusive" });
+      claims.push({ ...claim, resource: `target ${target}`, mode: "shared" });
     };
     for (const index of writesTo(link)) add("write", index, assignments[index].value);
     for (const [index, { count, atom }] of made.entries()) {

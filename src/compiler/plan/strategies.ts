@@ -31,6 +31,8 @@ export const STRATEGIES = [
   "thinning for each match",
   "immediate",
   "many rules",
+  "flows for each part",
+  "coupled flows",
 ] as const;
 
 export type Strategy = (typeof STRATEGIES)[number];

@@ -130,3 +130,5 @@ export function best<T>(items: readonly T[], score: (item: T) => number): T {
   const scores = items.map(score);
   return items[scores.indexOf(Math.max(...scores))];
 }
+
+export const isLocated = (expr: Expr): boolean => expr.kind === "apply" && expr.op === "located";

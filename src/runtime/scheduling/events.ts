@@ -1,8 +1,9 @@
 // `update events`: time jumps to the next thing due.
 import type { Model } from "../../model/model.ts";
+import { hasSteppedFlows } from "../../model/timers.ts";
 import { multiplesBy } from "./calendar.ts";
 import { snap } from "./instants.ts";
-import { Scheduler, type Stage, type Timed } from "./scheduler.ts";
+import { Scheduler, type SchedulerHost, type Timed } from "./scheduler.ts";
 
 export class EventScheduler extends Scheduler {
   /** What the present instant has still to do. */
@@ -10,11 +11,11 @@ export class EventScheduler extends Scheduler {
   private flowSteps: number;
   private flowsDue = Infinity;
 
-  constructor(model: Model, program: Timed, stage: Stage, past: number) {
-    super(model, program, stage, past);
+  constructor(model: Model, program: Timed, host: SchedulerHost, past: number) {
+    super(model, program, host, past);
     const { step } = model.schedule;
-    this.flowSteps = model.flows.length > 0 ? multiplesBy(past, step) : 0;
-    if (model.flows.length > 0) this.flowsDue = snap((this.flowSteps + 1) * step);
+    this.flowSteps = hasSteppedFlows(model) ? multiplesBy(past, step) : 0;
+    if (hasSteppedFlows(model)) this.flowsDue = snap((this.flowSteps + 1) * step);
   }
 
   advance(limit: number, budget: number): boolean {
@@ -24,19 +25,24 @@ export class EventScheduler extends Scheduler {
       switch (this.next) {
         case "blocks":
           if (this.flowsDue <= program.now()) return this.advanceFlows();
+          if (program.flowsDue() <= program.now()) return this.race(Infinity, Infinity, 1);
           if (this.runTimedBlock()) return true;
           this.next = "round";
           break;
         case "round":
+          if (Math.min(program.due(), program.flowsDue()) <= program.now()) return this.race(Infinity, Infinity, 1);
           this.next = "when";
-          if (program.due() <= program.now()) return this.race(Infinity, Infinity, 1);
           break;
         case "when":
+          if (program.nextInTurn()) {
+            this.host.committed("round");
+            return true;
+          }
           if (this.runWhenBlock()) return true;
           this.next = program.due() <= program.now() ? "round" : "nothing";
           break;
         case "nothing": {
-          if (this.stage.stopped) return false;
+          if (this.host.stopped) return false;
           const before = Math.min(this.calendar.next, this.flowsDue);
           if (this.race(limit, before, budget)) return true;
           if (before > limit || before === Infinity) return false;
@@ -48,9 +54,11 @@ export class EventScheduler extends Scheduler {
   }
 
   private race(limit: number, before: number, budget: number): boolean {
-    if (!this.program.race(limit, before, budget)) return false;
-    this.next = "when";
-    this.stage.whole("round");
+    const kind = this.program.race(limit, before, budget);
+    if (!kind) return false;
+    // A crossing comes first in its instant.
+    this.next = kind === "flow" ? "blocks" : "when";
+    this.host.committed(kind);
     return true;
   }
 

@@ -46,3 +46,6 @@ export function roundDown(step: number): number {
   const digit = 10 ** (Math.floor(Math.log10(step)) - 1);
   return Number((Math.floor(step / digit + 1e-9) * digit).toPrecision(2));
 }
+
+/** A time just after this one: one or two units of rounding later. */
+export const nextUp = (time: number): number => time + Math.max(Number.EPSILON * time, Number.MIN_VALUE);

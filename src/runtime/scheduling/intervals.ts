@@ -62,6 +62,7 @@ export const OPERATIONS: Record<Exclude<Operator, "if" | "and" | "or">, (a: Inte
   not,
   birth: () => EVERYTHING,
   otherwise: () => EVERYTHING,
+  located: (a) => a,
   "==": equal,
   "!=": (a, b) => not(equal(a, b)),
   "<": less,

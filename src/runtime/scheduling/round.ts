@@ -23,6 +23,10 @@ export class Round {
   /** The rules that have records. */
   active = new IntList();
   claims: Claims;
+  /** By resource, for a var that firings set as a record: the value of the first of them in the policy's order. */
+  recorded: Float64Array;
+  /** Triples: such a firing, the resource and its value. */
+  private entries = new RealList();
   /** For each firing that claims anything: its rule, and the place of its record. */
   private rules = new IntList();
   private places = new IntList();
@@ -34,6 +38,7 @@ export class Round {
     this.#shapes = shapes;
     this.records = shapes.map(() => new RealList());
     this.claims = new Claims(resources);
+    this.recorded = new Float64Array(resources);
   }
 
   /** Gives a recorded firing the number under which it makes its claims. */
@@ -43,13 +48,18 @@ export class Round {
     return this.rules.size - 1;
   }
 
+  record(firing: number, resource: number, value: number): void {
+    this.recorded[resource] = value;
+    for (const item of [firing, resource, value]) this.entries.push(item);
+  }
+
   /** Drops the firings that lose a conflict, and puts the rest in the order in which they create their parts. */
   resolve(random: Random, lose: Loss): void {
     const { items, size } = this.active;
-    const contested = this.claims.contested;
+    const contested = this.claims.contested || this.entries.size > 3;
     if (contested) this.settleConflicts(random, lose);
     this.claims.clear();
-    this.rules.size = this.places.size = 0;
+    this.rules.size = this.places.size = this.entries.size = 0;
     if (size > 1) items.subarray(0, size).sort();
     for (let i = 0; i < size; i++) {
       const shape = this.#shapes[items[i]];
@@ -65,9 +75,22 @@ export class Round {
   private settleConflicts(random: Random, lose: Loss): void {
     const [rules, places] = [this.rules.items, this.places.items];
     const rivals = this.claims.rivals(this.rules.size);
-    if (this.#policy !== "reject") {
-      const contenders = rivals.map((_, firing) => firing).filter((firing) => rivals[firing] >= 0);
-      this.claims.arbitrate(this.rank(contenders, random), rivals);
+    const { items: entries, size } = this.entries;
+    const rejects = this.#policy === "reject";
+    const ranked = rivals.map((rival) => Number(rival >= 0 && !rejects));
+    for (let i = 0; i < size; i += 3) ranked[entries[i]] = 1;
+    const order = this.rank(
+      rivals.map((_, firing) => firing).filter((firing) => ranked[firing] === 1),
+      random,
+    );
+    if (!rejects) this.claims.arbitrate(order, rivals);
+    for (const [place, firing] of order.entries()) ranked[firing] = place;
+    const first = this.recorded.map(() => Infinity);
+    for (let i = 0; i < size; i += 3) {
+      const [firing, resource] = [entries[i], entries[i + 1]];
+      if (rivals[firing] >= 0 || ranked[firing] > first[resource]) continue;
+      first[resource] = ranked[firing];
+      this.recorded[resource] = entries[i + 2];
     }
     for (let firing = 0; firing < rivals.length; firing++) {
       const rival = rivals[firing];

@@ -4,7 +4,7 @@ import { LIMITS } from "../../model/limits.ts";
 import type { Model } from "../../model/model.ts";
 import { Calendar, type Timetables } from "./calendar.ts";
 
-/** The generated program, as a scheduler drives it. Each call that changes the state leaves the step whole. */
+/** The generated program, as a scheduler drives it. Each call that changes the state leaves all indexes and clocks up to date. */
 export interface Timed {
   now(): number;
   moveTo(time: number): void;
@@ -16,7 +16,14 @@ export interface Timed {
   immediate(): number;
   /** When the next delay is due. */
   due(): number;
-  race(limit: number, before: number, budget: number): boolean;
+  /** When the step of a system of exact flows next ends. */
+  flowsDue(): number;
+  /** Does events at times up to `limit` and short of `before`, and says with what kind it stopped, if with any. */
+  race(limit: number, before: number, budget: number): "round" | "flow" | undefined;
+  /** Fires the next clock of a rule with `ties in_turn` that is waiting after its round, if there is one. */
+  nextInTurn(): boolean;
+  /** Under a stepped regime, before time moves on to the end of the next step. */
+  beginStep(): void;
   /** Advances the flows of a phase over the step that starts at `from`. */
   flow(phase: number, from: number): void;
   /** The passes of a phase. */
@@ -26,7 +33,7 @@ export interface Timed {
 export type StepKind = "block" | "flow" | "round" | "immediate";
 
 /** The run, as a scheduler sees it. */
-export interface Stage {
+export interface SchedulerHost {
   /** For each `when` block, whether its condition held when it was last looked at. */
   readonly held: Uint8Array;
   readonly stopped: boolean;
@@ -34,8 +41,8 @@ export interface Stage {
   readonly timetables: Timetables;
   /** Before a block or a flow, whose time is no rule's. */
   discharge(): void;
-  /** After each whole step. */
-  whole(kind: StepKind, block?: number): void;
+  /** After each step has been committed. */
+  committed(kind: StepKind, block?: number): void;
   /** The error for a fault of a rule or a block. */
   blame(fault: Fault, culprit: { rule: number } | { block: number }): Error;
 }
@@ -43,7 +50,7 @@ export interface Stage {
 export abstract class Scheduler {
   protected readonly model: Model;
   protected readonly program: Timed;
-  protected readonly stage: Stage;
+  protected readonly host: SchedulerHost;
   protected readonly calendar: Calendar;
   private readonly whens: readonly number[];
   private readonly hasImmediates: boolean;
@@ -56,11 +63,11 @@ export abstract class Scheduler {
   private allowed = 0;
 
   /** `past` is the time up to which all has happened, or -1 for a new run. */
-  constructor(model: Model, program: Timed, stage: Stage, past: number) {
+  constructor(model: Model, program: Timed, host: SchedulerHost, past: number) {
     this.model = model;
     this.program = program;
-    this.stage = stage;
-    this.calendar = new Calendar(model.blocks, past, stage.timetables);
+    this.host = host;
+    this.calendar = new Calendar(model.blocks, past, host.timetables);
     this.whens = model.blocks.flatMap(({ kind }, block) => (kind === "when" ? [block] : []));
     this.hasImmediates = model.rules.some(({ timer }) => timer.kind === "immediate");
   }
@@ -75,18 +82,18 @@ export abstract class Scheduler {
 
   protected fireImmediate(): boolean {
     if (!this.hasImmediates) return false;
-    if (this.fired === 0) this.allowed = LIMITS.rounds + 100 * this.stage.parts;
+    if (this.fired === 0) this.allowed = LIMITS.rounds + 100 * this.host.parts;
     const rule = this.program.immediate();
     if (rule < 0) {
       this.fired = 0;
       return false;
     }
-    this.stage.whole("immediate");
+    this.host.committed("immediate");
     if (++this.fired <= this.allowed) return true;
     const fault = new Fault(
       `it is still enabled after ${this.allowed} Immediate firings; a firing must bring that to an end`,
     );
-    throw this.stage.blame(fault, { rule });
+    throw this.host.blame(fault, { rule });
   }
 
   /** Runs the next `at` or `every` block or change of contacts that is due, if any. */
@@ -98,12 +105,12 @@ export abstract class Scheduler {
 
   /** Runs the next `when` block whose condition has turned true. Once it returns false, it starts from the top. */
   protected runWhenBlock(): boolean {
-    const { whens, stage, program } = this;
+    const { whens, host, program } = this;
     while (this.cursor < whens.length) {
       const block = whens[this.cursor];
-      const held = stage.held[block];
-      stage.held[block] = Number(program.condition(block));
-      if (stage.held[block] > held) {
+      const held = host.held[block];
+      host.held[block] = Number(program.condition(block));
+      if (host.held[block] > held) {
         // The cursor stays, so the condition is looked at again right after its own block.
         this.again = true;
         this.countTrigger(block);
@@ -120,22 +127,22 @@ export abstract class Scheduler {
   }
 
   protected runFlows(phase: number, from: number): void {
-    this.stage.discharge();
+    this.host.discharge();
     this.program.flow(phase, from);
-    this.stage.whole("flow");
+    this.host.committed("flow");
   }
 
   private runBlock(block: number): void {
-    this.stage.discharge();
+    this.host.discharge();
     this.program.block(block, this.calendar.turn);
-    this.stage.whole("block", block);
+    this.host.committed("block", block);
   }
 
   private countTrigger(block: number): void {
     if (this.triggeredAt !== this.program.now()) this.triggered = 0;
     this.triggeredAt = this.program.now();
     if (++this.triggered <= LIMITS.rounds) return;
-    throw this.stage.blame(new Fault(`"when" blocks have run ${LIMITS.rounds} times and the instant has not ended`), {
+    throw this.host.blame(new Fault(`"when" blocks have run ${LIMITS.rounds} times and the instant has not ended`), {
       block,
     });
   }

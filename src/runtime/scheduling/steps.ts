@@ -2,14 +2,14 @@
 import type { Model } from "../../model/model.ts";
 import { multiplesBy } from "./calendar.ts";
 import { snap } from "./instants.ts";
-import { Scheduler, type Stage, type Timed } from "./scheduler.ts";
+import { Scheduler, type SchedulerHost, type Timed } from "./scheduler.ts";
 
 export class StepScheduler extends Scheduler {
   private steps: number;
   private begun = false;
 
-  constructor(model: Model, program: Timed, stage: Stage, past: number) {
-    super(model, program, stage, past);
+  constructor(model: Model, program: Timed, host: SchedulerHost, past: number) {
+    super(model, program, host, past);
     this.steps = multiplesBy(past, model.schedule.step);
   }
 
@@ -18,8 +18,9 @@ export class StepScheduler extends Scheduler {
     const from = snap(this.steps * step);
     if (this.begun) {
       const end = snap((this.steps + 1) * step);
-      if (this.stage.stopped || end > limit) return false;
+      if (this.host.stopped || end > limit) return false;
       this.steps++;
+      this.program.beginStep();
       this.program.moveTo(end);
     }
     this.exhaust();

@@ -53,3 +53,9 @@ export class RealList {
     return first;
   }
 }
+
+/** A structure that no table makes grow, with its room. */
+export function sized<T extends { reserve(capacity: number): void }>(structure: T, capacity: number): T {
+  structure.reserve(capacity);
+  return structure;
+}

@@ -1,4 +1,4 @@
-import { NO_INTS, widen } from "./arrays.ts";
+import { NO_INTS, NO_REALS, widen } from "./arrays.ts";
 
 /** A time for some slots, earliest first. Four children to a node make for few moves. */
 export class Heap {
@@ -6,10 +6,13 @@ export class Heap {
   times: Float64Array = Float64Array.of(0, Infinity);
   slots = NO_INTS;
   position = NO_INTS;
+  /** By slot, what rounding took off its time. It decides between equal times. */
+  remainders = NO_REALS;
   size = 0;
 
   reserve(capacity: number): void {
     this.position = widen(this.position, capacity);
+    this.remainders = widen(this.remainders, capacity);
   }
 
   timeOf(slot: number): number {
@@ -43,17 +46,24 @@ export class Heap {
   }
 
   private place(from: number, slot: number, time: number): void {
-    const { times, slots, position, size } = this;
+    const { times, slots, position, remainders, size } = this;
     let at = from;
-    for (let next = (at + 2) >> 2; at > 1 && times[next] > time; at = next, next = (at + 2) >> 2) {
+    for (let next = (at + 2) >> 2; at > 1 && times[next] >= time; at = next, next = (at + 2) >> 2) {
+      if (times[next] === time && remainders[slots[next]] <= remainders[slot]) break;
       times[at] = times[next];
       slots[at] = slots[next];
       position[slots[at]] = at;
     }
     for (let first = 4 * at - 2; at >= from && first <= size; first = 4 * at - 2) {
       let next = first;
-      for (let child = Math.min(first + 3, size); child > first; child--) if (times[child] < times[next]) next = child;
-      if (times[next] >= time) break;
+      for (let child = Math.min(first + 3, size); child > first; child--) {
+        if (
+          times[child] <= times[next] &&
+          (times[child] < times[next] || remainders[slots[child]] < remainders[slots[next]])
+        )
+          next = child;
+      }
+      if (times[next] >= time && (times[next] > time || remainders[slots[next]] >= remainders[slot])) break;
       times[at] = times[next];
       slots[at] = slots[next];
       position[slots[at]] = at;

@@ -33,22 +33,27 @@ export function takeClocks({ rules }: Model, program: Dynamics): SavedClocks[] {
 
 const keyOf = (match: readonly number[]) => (match.length === 1 ? match[0] : match.join());
 
-function finder({ matches, due, started, origin }: SavedClocks, past: number) {
+function finder({ matches, due, started, origin }: SavedClocks, earliest: number) {
   const rows = new Map(Array.from(due, (_, row) => [keyOf(matches.map((parts) => parts[row])), row]));
   return (match: number[]): Clock | undefined => {
     const row = rows.get(keyOf(match));
-    // Under a stepped regime a clock may be overdue, and time must not run back to it.
     return row === undefined
       ? undefined
-      : { match, due: Math.max(due[row], past), started: started[row], origin: origin[row] };
+      : { match, due: Math.max(due[row], earliest), started: started[row], origin: origin[row] };
   };
 }
 
 /** Starts a program with the saved clocks. A match that had none starts its own now. */
-export function startWithClocks({ rules }: Model, program: Dynamics, host: RunHost, { clocks, past }: Portable): void {
+export function startWithClocks(
+  { rules, schedule }: Model,
+  program: Dynamics,
+  host: RunHost,
+  { clocks, past }: Portable,
+): void {
   const finders = rules.map((rule) => {
     const saved = clocks.find((each) => each.rule === rule.name && each.timer === memoryOf(rule));
-    return saved && finder(saved, past);
+    // Under a stepped regime a clock may be overdue, and in continuous time the run must not go back to it.
+    return saved && finder(saved, schedule.update === "events" ? past : 0);
   });
   program.moveTo(past);
   host.inherits = (rule, match) => finders[rule]?.(match) !== undefined;

@@ -1,20 +1,18 @@
 // A set of channels, one for each rule that takes part in one of the event loop's races.
+import { sized } from "../../../runtime/structures/arrays.ts";
 import { Bag } from "../../../runtime/structures/bag.ts";
 import { Heap } from "../../../runtime/structures/heap.ts";
 import { SumTree } from "../../../runtime/structures/sum-tree.ts";
 import { FEW_CHANNELS } from "../../plan/clocks/clocks.ts";
-import { block, type Code, call, firstOf, type Js, join, js, run } from "../js/code.ts";
+import { and, block, type Code, call, firstOf, type Js, join, js, run } from "../js/code.ts";
 import type { Module } from "../js/module.ts";
 
 /** One rule's part in a race: its total rate or its next time, and what to do when it wins. */
 export interface Channel {
   readonly next: Js;
   readonly fire: Code;
-}
-
-function sized<T extends { reserve(capacity: number): void }>(structure: T, capacity: number): T {
-  structure.reserve(capacity);
-  return structure;
+  /** What rounding took off the time, which decides between equal ones. */
+  readonly remainder?: Js;
 }
 
 /** Few channels are all looked at for each event. The values of many are cached, and each says when its own is stale. */
@@ -66,7 +64,16 @@ export class ChannelSet {
     if (!this.many) {
       const times = channels.map(({ next }) => next);
       const next = times.length > 1 ? js`Math.min(${times})` : join(times, "", "Infinity");
-      return { next, fire: firstOf(channels.map(({ next, fire }) => [js`${next} <= ${now}`, fire])) };
+      const isFirst = (channel: Channel, i: number) => {
+        const rivals = channels.slice(i + 1).filter(({ remainder }) => remainder && channel.remainder);
+        return and([
+          js`${channel.next} <= ${now}`,
+          ...rivals.map(
+            (rival) => js`(${rival.next} > ${now} || ${channel.remainder as Js} <= ${rival.remainder as Js})`,
+          ),
+        ]);
+      };
+      return { next, fire: firstOf(channels.map((channel, i) => [isFirst(channel, i), channel.fire])) };
     }
     const { cache, refresh, fire } = this.cached(channels, () => new Heap());
     return {
@@ -77,10 +84,17 @@ export class ChannelSet {
 
   private cached(channels: readonly Channel[], make: () => SumTree | Heap) {
     const { module, stale } = this;
-    const table = (of: (channel: Channel) => Code) =>
-      module.bind("channels", js`[undefined, ${channels.map((channel) => module.define("channel", [], of(channel)))}]`);
-    const [values, firings] = [table(({ next }) => js`return ${next};`), table(({ fire }) => fire)];
+    const table = (of: (channel: Channel, place: number) => Code) =>
+      module.bind(
+        "channels",
+        js`[undefined, ${channels.map((channel, i) => module.define("channel", [], of(channel, i + 1)))}]`,
+      );
     const cache = module.structure("cache", () => sized(make(), channels.length + 1));
+    const values = table(({ next, remainder }, place) => [
+      remainder && js`${cache}.remainders[${place}] = ${remainder};`,
+      js`return ${next};`,
+    ]);
+    const firings = table(({ fire }) => fire);
     const refresh = block(
       js`while (${stale}.size !== 0)`,
       js`const channel = ${stale}.items[${stale}.size];`,

@@ -13,6 +13,7 @@ import { bindRoots } from "../matching/matches.ts";
 import { fireAlone } from "./firing.ts";
 import { prepareFiring } from "./rounds.ts";
 import { charge, nextStream, type Sampler, type SamplerContext, slotAccess } from "./sampler.ts";
+import { joinLine, waitingValue } from "./ties.ts";
 
 function checkedDelay(delay: number, mayBeEndless: boolean): number {
   if (delay >= 0 && (mayBeEndless || delay < Infinity)) return delay;
@@ -23,13 +24,14 @@ function checkedDelay(delay: number, mayBeEndless: boolean): number {
 export const originOf = ({ plan, module }: Emitter<DynamicsPlan>): Js | undefined =>
   plan.origins ? module.once("origin", () => module.real()) : undefined;
 
-/** Statements that declare `delay` and `due` for a clock that starts now. */
+/** Statements that declare `delay` and `due` for a clock that starts at `from`. */
 export function startDelay(
   emitter: Emitter<DynamicsPlan>,
   rule: RulePlan,
   { set, timer }: Pick<DelayClocks, "set" | "timer">,
+  from = emitter.now,
 ): Code {
-  const { module, now } = emitter;
+  const { module } = emitter;
   const { resumed } = emitter.plan.options;
   const scope = new Expressions(emitter);
   // An exponential of rate 0 never rings.
@@ -43,7 +45,10 @@ export function startDelay(
     resumed && ["let inherited = false;", when("H.inherits", scope.defineAll(set.paths), inherits)],
     timer.kind === "drawn" && nextStream(emitter, rule.index, set.roots[0]),
     define("delay", resumed ? js`inherited ? Infinity : ${delay}` : delay),
-    define("due", isContinuous(timer) ? js`${now} + delay` : module.call(later, now, "delay", originOf(emitter) ?? 0)),
+    define(
+      "due",
+      isContinuous(timer) ? js`${from} + delay` : module.call(later, from, "delay", originOf(emitter) ?? 0),
+    ),
   ];
 }
 
@@ -65,22 +70,24 @@ export function delaySampler(context: SamplerContext, rule: RulePlan, clocks: De
     fixed === undefined
       ? [startDelay(emitter, rule, clocks), js`${held}.set(slot, due);`]
       : js`${held}.start(slot, ${now}, ${origin || 0});`;
+  const isRunning = js`${module.bind("position", js`${held}.position`, set.table)}[slot] !== 0`;
+  // A clock that waits for its turn has left the structure, and is still dropped if its match goes.
+  const waits = rule.inTurn && js`${module.column("waits", set.table, Uint8Array)}[slot]`;
+  const remove = js`${held}.remove(slot);`;
   const hooks = {
     set,
-    isEnabled: js`${module.bind("position", js`${held}.position`, set.table)}[slot] !== 0`,
+    isEnabled: waits ? js`(${isRunning} || ${waits} !== 0)` : isRunning,
     enable: [start, origins && js`${origins}[slot] = ${origin};`, started && assign(started, now), stale],
-    disable: [js`${held}.remove(slot);`, stale],
+    disable: [waits ? js`if (${waits} !== 0) ${waits} = 0; else ${remove}` : remove, stale],
   };
 
   // A clock that rang starts again if its match is still enabled once the step is done.
   const named = [charge(emitter, index), bindRoots(emitter, set)];
-  const prepare = module.define(
-    "ring",
-    ["slot"],
-    named,
-    prepareFiring(context, rule),
-    writes.triggers.invalidateLater(set.watcher, "slot"),
-  );
+  const fire = [named, fireAlone(context, rule), writes.triggers.invalidate(set.watcher, "slot")];
+  const ring = waits
+    ? [assign(waits, 1), new Expressions(emitter).defineAll(set.paths), joinLine(emitter, rule, ["slot"])]
+    : [prepareFiring(context, rule), writes.triggers.invalidateLater(set.watcher, "slot")];
+  const prepare = module.define("ring", ["slot"], named, ring);
   const next = fixed === undefined ? js`${held}.times[1]` : js`${held}.next()`;
   const drain =
     fixed === undefined
@@ -89,7 +96,7 @@ export function delaySampler(context: SamplerContext, rule: RulePlan, clocks: De
   const delay = {
     next,
     take: (slot: Js) => [js`${slot} = ${held}.pop();`, origins && js`${origin} = ${origins}[${slot}];`, stale],
-    fire: [named, fireAlone(context, rule), writes.triggers.invalidate(set.watcher, "slot")],
+    fire,
     prepare: run(prepare, "slot"),
     prepareAll: !channels.delays.many && run(module.define("ringAll", [], drain)),
   };
@@ -105,5 +112,18 @@ export function delaySampler(context: SamplerContext, rule: RulePlan, clocks: De
     origins && js`${origins}[slot] = clock.origin ?? 0;`,
     stale,
   ];
-  return { hooks: [hooks], delay, ...slotAccess(emitter, rule, hooks, fields, restore), count: js`${held}.size` };
+  const inTurn = waits && [
+    define("slot", waitingValue(rule, 0)),
+    js`if (${waits} === 0) return false;`,
+    assign(waits, 0),
+    origins && js`${origin} = ${origins}[slot];`,
+    fire,
+  ];
+  return {
+    hooks: [hooks],
+    delay,
+    inTurn,
+    ...slotAccess(emitter, rule, hooks, fields, restore),
+    count: js`${held}.size`,
+  };
 }

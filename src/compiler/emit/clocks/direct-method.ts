@@ -12,9 +12,9 @@ import { tallied } from "../emitter.ts";
 import { Expressions } from "../expressions.ts";
 import { assign, block, type Code, call, firstOf, type Js, join, js, named, run, when } from "../js/code.ts";
 import { allOf, eachMatch } from "../matching/join.ts";
+import { timeFunction } from "../time-functions.ts";
 import { addShares, type TermCode, termCode } from "./candidates.ts";
 import { fireAlone } from "./firing.ts";
-import { timeFunction } from "./rate-bounds.ts";
 import { charge, type Sampler, type SamplerContext } from "./sampler.ts";
 
 const [DRAWING, ASLEEP, ENUMERATING] = [0, 1, 2];

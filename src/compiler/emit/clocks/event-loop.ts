@@ -3,6 +3,7 @@ import { LIMITS } from "../../../model/limits.ts";
 import { assign, block, type Code, call, dispatch, type Js, js, named, run, when } from "../js/code.ts";
 import type { Channel } from "./channels.ts";
 import { originOf } from "./delays.ts";
+import { remainderOfNow } from "./per-match-clocks.ts";
 import { commitRound } from "./rounds.ts";
 import { anyImmediate, type Sampler, type SamplerContext } from "./sampler.ts";
 
@@ -73,6 +74,8 @@ export function emitImmediate({ emitter }: SamplerContext, samplers: readonly Sa
 
 interface LoopWiring {
   readonly delays: Channel;
+  /** The ends of the steps of exact flows. */
+  readonly flows?: Channel;
   /** When the next rate rings. It is kept across pauses, and is negative when it must be drawn. */
   readonly drawn: Js;
   /** Whether the loop must hand back, for an `Immediate` rule, a `when` block or a limit. */
@@ -81,40 +84,43 @@ interface LoopWiring {
 
 /**
  * Defines a function of `limit`, `before` and `budget`. It does at most `budget` events, at times up to `limit` and
- * short of `before`, and says whether it stopped right after one.
+ * short of `before`, and says what kind of event it stopped right after, if any.
  */
 export function emitEventLoop(
   { emitter, channels }: SamplerContext,
   samplers: readonly Sampler[],
-  { delays, drawn, interrupts }: LoopWiring,
+  { delays, flows, drawn, interrupts }: LoopWiring,
 ): Js {
   const { module, now } = emitter;
   const rates = channels.rates.byRate(channelsOf(samplers, "rate"));
   const wakeups = channelsOf(samplers, "wakeup");
   const wakeup = wakeups.length > 0 && channels.wakeups.byTime(wakeups, now);
   const [origin, repeats] = [originOf(emitter), module.int()];
+  const perMatch = wakeups.some(({ remainder }) => remainder);
   const event = [
     js`const due = ${delays.next};`,
-    js`let ${["time = due", "wake = Infinity", ...rates.locals.map((sum) => js`${sum} = 0`)]};`,
+    flows && js`const flow = ${flows.next};`,
+    js`let ${[flows ? "time = Math.min(due, flow)" : "time = due", "wake = Infinity", ...rates.locals.map((sum) => js`${sum} = 0`)]};`,
     when(
-      js`due > ${now}`,
+      js`time > ${now}`,
       rates.add,
       js`if (${drawn} < 0) ${drawn} = ${rates.total} > 0 ? ${now} + R.exponential() / ${rates.total} : Infinity;`,
       js`if (${drawn} < time) time = ${drawn};`,
       wakeup && [assign("wake", wakeup.next), "if (wake < time) time = wake;"],
     ),
     // Whatever comes next from outside the loop comes at a fixed time.
-    when("time > limit || time >= before", origin && assign(origin, 0), "return false;"),
-    js`if (time !== ${now}) ${repeats} = 0;`,
+    when("time > limit || time >= before", origin && assign(origin, 0), "return undefined;"),
+    js`if (time !== ${now}) ${repeats} = ${perMatch ? js`${remainderOfNow(emitter)} = ` : ""}0;`,
     js`else if (++${repeats} > ${LIMITS.rounds - 1000}) H.lingers(${repeats}, time === due);`,
     assign(now, "time"),
     origin && assign(origin, "time"),
     assign(drawn, -1),
-    block("if (time === due)", delays.fire),
+    flows && block("if (time === flow)", flows.fire),
+    block(`${flows ? "else " : ""}if (time === due)`, delays.fire),
     wakeup && block("else if (time === wake)", wakeup.fire),
     block("else", rates.fire),
     "settle();",
-    js`if (--budget === 0 || ${interrupts}) return true;`,
+    js`if (--budget === 0 || ${interrupts}) return ${flows ? 'time === flow ? "flow" : ' : ""}"round";`,
   ];
   return module.define("race", ["limit", "before", "budget"], block("for (;;)", event));
 }

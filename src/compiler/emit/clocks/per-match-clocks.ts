@@ -6,13 +6,16 @@ import { checkedRate, ThinningWindow } from "../../../runtime/scheduling/thinnin
 import { Heap } from "../../../runtime/structures/heap.ts";
 import type { PerMatchClocks } from "../../plan/clocks/clocks.ts";
 import type { RulePlan } from "../../plan/plan.ts";
-import { tallied } from "../emitter.ts";
+import { type Emitter, tallied } from "../emitter.ts";
 import { Expressions } from "../expressions.ts";
 import { assign, type Code, type Js, js, run, when } from "../js/code.ts";
 import { bindRoots } from "../matching/matches.ts";
+import { timeFunction } from "../time-functions.ts";
 import { fireAlone } from "./firing.ts";
-import { timeFunction } from "./rate-bounds.ts";
 import { charge, nextStream, type Sampler, type SamplerContext, slotAccess } from "./sampler.ts";
+
+/** What rounding took off the present time, if a match's own clock led to it. */
+export const remainderOfNow = ({ module }: Emitter): Js => module.once("remainder", () => module.real());
 
 /** How a match's next time is chosen, with its roots named. */
 interface Method {
@@ -65,22 +68,24 @@ export function perMatchSampler(context: SamplerContext, rule: RulePlan, { set, 
     };
   };
 
-  // One unit exponential is used up at whatever the rate is, so that a change of rate takes no new draw.
+  // One unit exponential is used up at whatever the rate is, so that a change of rate takes no new draw. Times are kept
+  // with what rounding took off them, so that waits shorter than the clock's last digit still race fairly.
+  const remainder = js`${heap}.remainders[slot]`;
+  const behind = remainderOfNow(emitter);
   const nextReaction = (): Method => {
     const [left, held] = [column("left"), column("rate")];
     const schedule = [
-      assign(started, now),
       assign(held, module.call(checkedRate, scope.value(rate))),
-      js`${heap}.set(slot, ${held} > 0 ? ${now} + ${left} / ${held} : Infinity);`,
+      js`const wait = ${behind} + ${left} / ${held}, due = ${held} > 0 ? Math.max(${now}, ${now} + wait) : Infinity;`,
+      js`${remainder} = due < Infinity ? wait - (due - ${now}) : 0;`,
+      js`${heap}.set(slot, due);`,
       stale,
     ];
+    const spend = js`if (${heap}.timeOf(slot) < Infinity) ${left} = Math.max(0, ${held} * (${heap}.timeOf(slot) - ${now} + (${remainder} - ${behind})));`;
     return {
       start: [stream, assign(left, "R.exponential()"), schedule],
-      update: when(
-        js`${scope.value(rate)} !== ${held}`,
-        js`${left} = Math.max(0, ${left} - ${held} * (${now} - ${started}));`,
-        schedule,
-      ),
+      update: when(js`${scope.value(rate)} !== ${held}`, spend, schedule),
+      screen: assign(behind, remainder),
       rate: held,
     };
   };
@@ -110,7 +115,11 @@ export function perMatchSampler(context: SamplerContext, rule: RulePlan, { set, 
   const restore = ages && [js`${started} = clock.started ?? ${started};`, method.update];
   return {
     hooks: [hooks],
-    wakeup: { next: js`${heap}.times[1]`, fire: run(wake) },
+    wakeup: {
+      next: js`${heap}.times[1]`,
+      fire: run(wake),
+      remainder: readsClock(rate) ? undefined : js`${heap}.remainders[${heap}.slots[1]]`,
+    },
     ...slotAccess(emitter, rule, hooks, fields, restore),
     count: js`${heap}.size`,
   };

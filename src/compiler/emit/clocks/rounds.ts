@@ -1,4 +1,5 @@
 // The code of rounds: each firing is prepared on the state at the start, and those that are accepted commit together.
+import { CLAIM_MODES } from "../../../runtime/scheduling/claims.ts";
 import { Round, type RoundRule } from "../../../runtime/scheduling/round.ts";
 import type { DynamicsPlan, RulePlan } from "../../plan/plan.ts";
 import { placeOf } from "../../tally.ts";
@@ -7,6 +8,7 @@ import { around, block, type Code, define, dispatch, type Js, js, named, run, us
 import { batchOf } from "../rewrite.ts";
 import { attemptFiring, countFiring } from "./firing.ts";
 import { charge, type SamplerContext } from "./sampler.ts";
+import { lineOf } from "./ties.ts";
 
 const claimsOf = ({ resources }: DynamicsPlan, { firing }: RulePlan) =>
   firing.rewrite.claims.filter(({ resource }) => resources.includes(resource));
@@ -30,6 +32,11 @@ export function prepareFiring(context: SamplerContext, rule: RulePlan): Js {
   return attemptFiring(context, rule, named("prepare", index), (rewrite, scope) => {
     const records = module.bind("records", js`${round}.records[${index}]`);
     const claims = claimsOf(plan, rule);
+    const entries = claims
+      .filter(({ mode }) => mode === "record")
+      .map(({ index, resource }) => ({ write: index, resource: plan.resources.indexOf(resource) }));
+    const recorded = (write: number) =>
+      entries.flatMap((entry) => (entry.write === write ? [js`${round}.recorded[${entry.resource}]`] : []))[0];
     const creates = firing.rewrite.creations.length > 0;
     const births = (emitter.logs || creates || claims.length > 0 ? ordering : []).map((atom) =>
       emitter.birth(atom.object, nameOf(atom)),
@@ -51,7 +58,7 @@ export function prepareFiring(context: SamplerContext, rule: RulePlan): Js {
     eachFiring(
       "commit",
       emitter.logs && "const born = [];",
-      emitter.guard(rule.subject, [], rewrite.commit({ logged: emitter.logs })),
+      emitter.guard(rule.subject, [], rewrite.commit({ logged: emitter.logs, recorded })),
       countFiring(context, rule, js`Array.from(data.subarray(at, at + ${births.length}))`),
     );
     // A part may have gone by now, in another's cascade.
@@ -72,11 +79,12 @@ export function prepareFiring(context: SamplerContext, rule: RulePlan): Js {
       js`if (at === 0) ${round}.active.push(${index});`,
       record.map((value, i) => js`data[at + ${i}] = ${value};`),
       claims.length > 0 && js`const firing = ${round}.contend(${index}, at);`,
+      entries.map(({ write, resource }) => js`${round}.record(firing, ${resource}, ${rewrite.valueOf(write)});`),
       claims.map((claim) =>
         rewrite.eachClaimed(
           claim,
           (slot) =>
-            js`${round}.claims.add(firing, ${plan.resources.indexOf(claim.resource)}, ${slot}, ${claim.shared ? 0 : 1});`,
+            js`${round}.claims.add(firing, ${plan.resources.indexOf(claim.resource)}, ${slot}, ${CLAIM_MODES[claim.mode]});`,
         ),
       ),
     ];
@@ -115,6 +123,7 @@ export function commitRound(context: SamplerContext): Js {
         rules.filter(({ firing }) => firing.rewrite.deletions.length > 0),
       ),
       js`${round}.clear();`,
+      plan.rules.some(({ inTurn }) => inTurn) && js`${lineOf(emitter)}.order("${plan.schedule.conflict}", R);`,
       rules.some(({ firing }) => firing.rewrite.creations.some(({ count }) => count)) &&
         js`${batchOf(emitter)}.size = 0;`,
     ];

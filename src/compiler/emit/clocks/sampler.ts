@@ -31,10 +31,16 @@ export interface Sampler extends ClockAccess {
   readonly delay?: Channel & { readonly take: (slot: Js) => Code; readonly prepare: Code; readonly prepareAll: Code };
   /** `next` is the number of its best matches, and `rank` declares their `priority`. */
   readonly immediate?: Channel & { readonly rank: Code };
+  /** With `ties in_turn`: statements that fire the waiting clock whose record is at `at` in `items`, or return false. */
+  readonly inTurn?: Code;
+  /** Under a stepped regime, before each step. */
+  readonly beginStep?: Code;
   /** Under a stepped regime: functions of the agent's slot. */
   readonly turn?: {
-    /** For a delay, rings the clocks that are due. For a rate, rings one in proportion, given their total. */
-    readonly fire: Js;
+    /** For a delay, rings the clocks that are due and not on the agenda. For a rate, rings one in proportion, given their total. */
+    readonly fire?: Js;
+    /** For a long delay outside a round: `list` puts the agent's due clocks on the agenda, and `ring` rings the one in a slot. */
+    readonly agenda?: { readonly list: Js; readonly ring: Js };
     /** For a rate, the total over the agent's clocks. */
     readonly rate?: Js;
     /** Under `incentive`, the highest priority among the agent's clocks, or NaN. */

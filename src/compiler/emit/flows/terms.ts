@@ -1,23 +1,29 @@
-// The code of one flow: a function that lists its matches, and one that adds up their terms.
-import { mayFail, quantityOf } from "../../../model/effects.ts";
+// The code of flows over many parts. Each has a function that lists its matches, and one that adds up their terms.
+import { mayFail, type Quantity, quantityOf } from "../../../model/effects.ts";
 import { objectOf } from "../../../model/expressions.ts";
+import { groupBy } from "../../../model/group-by.ts";
 import { LIMITS } from "../../../model/limits.ts";
-import { findSwitches } from "../../../runtime/integrators/pulses.ts";
+import type { Expr } from "../../../model/model.ts";
+import { findPulse, findSwitches } from "../../../runtime/flows/pulses.ts";
+import type { Table } from "../../../runtime/store.ts";
 import { IntList, RealList } from "../../../runtime/structures/arrays.ts";
 import { Buckets } from "../../../runtime/structures/buckets.ts";
 import type { FlowPlan, FlowTerm, Gathering } from "../../plan/flows/flows.ts";
+import type { ProgramPlan } from "../../plan/plan.ts";
+import { refOf } from "../../plan/storage/storage.ts";
 import { isGlobal, variablesIn } from "../../plan/terms.ts";
-import { timeFunction } from "../clocks/rate-bounds.ts";
 import { type Emitter, nameOf } from "../emitter.ts";
-import { curveOf, Expressions } from "../expressions.ts";
+import { Expressions } from "../expressions.ts";
 import { block, type Code, define, type Js, js, when } from "../js/code.ts";
 import { eachMatch } from "../matching/join.ts";
+import { timeFunction } from "../time-functions.ts";
 
 /** A flow's `Terms`, and for each of its changes the list of the slots that it changes. `rates` names the array for each quantity. */
-export function emitTerms(emitter: Emitter, flow: FlowPlan, rates: ReadonlyMap<string, Js>) {
+function emitTerms(emitter: Emitter, flow: FlowPlan, rates: ReadonlyMap<string, Js>, exact: boolean) {
   const { module } = emitter;
   const { subject, roots, listed, hoisted, scattered, gatherings } = flow;
-  const scope = new Expressions(emitter);
+  const present = new Expressions(emitter);
+  const scope = exact ? new Expressions(emitter, { trial: new Set(rates.keys()) }) : present;
   // One root in a table that never grows has few enough matches for arrays that stay, which are read faster.
   const isBounded = roots.length === 1 && !emitter.plan.tables[roots[0].object].grows;
   const create = (stem: string, type: unknown) =>
@@ -115,9 +121,9 @@ export function emitTerms(emitter: Emitter, flow: FlowPlan, rates: ReadonlyMap<s
   const listing = [
     "let n = 0;",
     lists.map((list) => js`${list}.size = 0;`),
-    eachMatch(scope, flow.join, [
+    eachMatch(present, flow.join, [
       tooMany,
-      listed.map(({ value }, i) => js`${lists[i]}.push(${scope.number(value)});`),
+      listed.map(({ value }, i) => js`${lists[i]}.push(${present.number(value)});`),
       "n++;",
     ]),
     targets.map(
@@ -139,9 +145,7 @@ export function emitTerms(emitter: Emitter, flow: FlowPlan, rates: ReadonlyMap<s
     gathered.map(({ add }) => add),
   );
   const finds = flow.switches.map((expr) => {
-    if (expr.kind === "series")
-      return js`for (const time of ${curveOf(emitter, expr.series)}.rows(from, to)) times.push(time);`;
-    const find = js`${module.call(findSwitches, timeFunction(scope, expr), "from", "to", "times")};`;
+    const find = findTimes(present, expr, exact);
     return isGlobal(expr)
       ? find
       : block(
@@ -152,4 +156,50 @@ export function emitTerms(emitter: Emitter, flow: FlowPlan, rates: ReadonlyMap<s
   });
   const switches = module.define("switches", ["n", "from", "to", "times"], finds);
   return { terms: js`{ fixed: ${`${flow.fixed}`}, list: ${list}, add: ${add}, switches: ${switches} }`, targets };
+}
+
+/** A statement that adds to `times` those from `from` to `to` at which a step must look at this piece of a term. */
+export function findTimes(scope: Expressions, expr: Expr, exact: boolean): Js {
+  const { emitter } = scope;
+  if (expr.kind === "series")
+    return js`for (const time of ${emitter.curve(expr.series)}.rows(from, to)) times.push(time);`;
+  return js`${emitter.module.call(exact ? findPulse : findSwitches, timeFunction(scope, expr), "from", "to", "times")};`;
+}
+
+/** The `flows` and `quantities` of a `FlowVector`. `more` gives a quantity's other properties. */
+export function emitVector(
+  emitter: Emitter,
+  flows: readonly FlowPlan[],
+  quantities: readonly Quantity[],
+  { exact = false, more }: { exact?: boolean; more(quantity: Quantity): Js },
+): Js[] {
+  const { module } = emitter;
+  const ratesFor = (quantity: Quantity) =>
+    quantity.kind === "var"
+      ? module.bind("rates", js`new Float64Array(${quantity.index + 1})`)
+      : module.bind("rates", js`new Float64Array(M.tables[${quantity.object}].capacity)`, quantity.object);
+  const rates = new Map(quantities.map((quantity) => [quantityOf(quantity), ratesFor(quantity)]));
+  const emitted = flows.map((flow) => emitTerms(emitter, flow, rates, exact));
+  const targets = groupBy(
+    emitted.flatMap((flow) => flow.targets),
+    ({ target }) => quantityOf(target),
+  );
+  const columns = [...rates].map(([key, array], i) => {
+    const quantity = quantities[i];
+    const column = quantity.kind === "var" ? "V" : emitter.column(refOf(quantity));
+    return js`{ column: () => ${column}, rates: () => ${array}, targets: [${(targets.get(key) ?? []).map(({ list }) => list)}], ${more(quantity)} }`;
+  });
+  return [js`flows: [${emitted.map(({ terms }) => terms)}]`, js`quantities: [${columns}]`];
+}
+
+/** A flowing value in the model's own terms. */
+export function valueName(
+  { schema, vars }: ProgramPlan,
+  quantity: Quantity,
+  tables: readonly Table[],
+  slot: number,
+): string {
+  if (quantity.kind === "var") return vars[quantity.index];
+  const { name, fields } = schema.objects[quantity.object];
+  return `${fields[quantity.field].name} of ${name} ${tables[quantity.object].births[slot]}`;
 }

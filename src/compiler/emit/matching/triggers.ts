@@ -3,17 +3,18 @@
 // `admitN` too, for one that surely meets its conditions.
 // Triggers run only when all of a step's writes are done: inline, or deferred to a journal that `settle` replays.
 import type { Value } from "../../../algebra/csets/schema.ts";
-import { effects, isTotal } from "../../../model/effects.ts";
+import { effects, isTotal, type Quantity, quantityOf } from "../../../model/effects.ts";
 import { atomRef, substitute } from "../../../model/expressions.ts";
 import { groupBy } from "../../../model/group-by.ts";
 import type { Expr } from "../../../model/model.ts";
 import { RealList } from "../../../runtime/structures/arrays.ts";
 import { type Dependency, isView, type RangeKey, type Route, type Watcher } from "../../plan/matching/watchers.ts";
-import { backOf, type FieldRef, fieldAt, isPacked, targetOf } from "../../plan/storage/storage.ts";
+import { backOf, type FieldRef, fieldAt, isPacked, systemOf, targetOf } from "../../plan/storage/storage.ts";
 import { partition } from "../../plan/terms.ts";
 import { type Emitter, nameOf } from "../emitter.ts";
 import { Expressions } from "../expressions.ts";
 import { assign, block, type Code, dispatch, isEmpty, type Js, js, named, run, someName, when } from "../js/code.ts";
+import { crossingsOf, hasTrajectories } from "../storage/flowing.ts";
 import { hop } from "../storage/rows.ts";
 import { allOf } from "./join.ts";
 import { Marking } from "./marking.ts";
@@ -89,10 +90,20 @@ export class Triggers {
     return [ranged.map((each) => this.rangeTrigger(index as number, each).changed), this.propagate(others, 0)];
   }
 
+  /** After a system of exact flows has taken a new step, which concerns all who read this value but the system itself. */
+  flowed(quantity: Quantity, part: Js, system: number): Code {
+    return this.propagate(
+      this.subscribers.get(quantityOf(quantity))?.filter(({ watcher }) => watcher.id !== system) ?? [],
+      part,
+    );
+  }
+
   /** After a write to a stored field or a key, whose value was `old`. */
   written(ref: FieldRef, part: Js, old: Js, known: KnownWrite = {}): Code {
     const { emitter } = this;
     if (known.old !== undefined && known.old === known.now) return [];
+    // Any write stops a flowing value, even one that leaves it as it is.
+    if (systemOf(emitter.plan, ref) !== undefined) return this.propagate(this.subscribersOf(ref), part);
     const now = emitter.read(ref, part);
     const [always, guarded] = partition(this.subscribersOf(ref), ({ only }) => only === undefined);
     const byValue = groupBy(guarded, ({ only }) => emitter.encode(ref, only as Value));
@@ -188,7 +199,17 @@ export class Triggers {
     ];
     const replaying =
       this.entries.length > 0 && js`if (${this.journal}.size !== 0) ${module.define("replay", [], replay())}();`;
-    module.define(named("settle"), [], replaying, closeGaps, this.marking.flushAll(), this.cleanup);
+    const locating = (on: string) => hasTrajectories(this.emitter) && js`${crossingsOf(this.emitter)}.active = ${on};`;
+    module.define(
+      named("settle"),
+      [],
+      replaying,
+      closeGaps,
+      locating("true"),
+      this.marking.flushAll(),
+      locating("false"),
+      this.cleanup,
+    );
   }
 
   private get journal(): Js {

@@ -2,15 +2,16 @@
 import { groupBy } from "../../../model/group-by.ts";
 import type { Phase } from "../../../model/model.ts";
 import { Pass } from "../../../runtime/scheduling/pass.ts";
+import { RECORD_HEAD } from "../../../runtime/scheduling/waiting-line.ts";
 import { regimeOf, type SteppedUpdate, type TurnClocks } from "../../plan/passes/turns.ts";
 import type { RulePlan } from "../../plan/plan.ts";
 import { turnsOver } from "../../plan/storage/storage.ts";
 import { commitRound } from "../clocks/rounds.ts";
 import type { Sampler, SamplerContext } from "../clocks/sampler.ts";
 import { type Emitter, tallied } from "../emitter.ts";
-import { block, type Code, dispatch, firstOf, type Js, js, run, when } from "../js/code.ts";
+import { around, block, type Code, dispatch, firstOf, type Js, js, run, when } from "../js/code.ts";
 import { prefetchTurn } from "./prefetch.ts";
-import { afterFiring } from "./turns.ts";
+import { afterFiring, agendaOf } from "./turns.ts";
 
 type RuleTurn = NonNullable<Sampler["turn"]> & { readonly rule: RulePlan<TurnClocks> };
 
@@ -20,17 +21,21 @@ const FIXED_ORDERS: readonly SteppedUpdate[] = [...IN_MEMORY_ORDER, "fixed_rando
 /** How many turns are prefetched at once. */
 const AHEAD = 32;
 
-/** Runs `steps` in the schedule's `rule_order`. */
-function inOrder({ plan, module }: Emitter, steps: readonly Code[], stream: Code): Code {
+/** Statements that `choose` the schedule's `rule_order` for this many rules, and a way to run a step of each in that order. */
+function ruleOrder(
+  { plan, module }: Emitter,
+  count: number,
+  stream: Code,
+): { choose: Code; each(steps: readonly Code[]): Code } {
   const order = plan.schedule.rule_order;
-  if (order !== "shuffled" || steps.length < 2) return order === "reversed" ? steps.toReversed() : steps;
-  const places = module.bind("order", js`new Int32Array(${steps.length})`);
-  return [
-    stream,
-    js`for (let i = 0; i < ${steps.length}; i++) ${places}[i] = i;`,
-    js`R.shuffle(${places}, ${steps.length});`,
-    block(js`for (let i = 0; i < ${steps.length}; i++)`, dispatch(js`${places}[i]`, steps.entries())),
-  ];
+  if (order !== "shuffled" || count < 2)
+    return { choose: [], each: (steps) => (order === "reversed" ? steps.toReversed() : steps) };
+  const places = module.bind("order", js`new Int32Array(${count})`);
+  const loop = js`for (let i = 0; i < ${count}; i++)`;
+  return {
+    choose: [stream, js`${loop} ${places}[i] = i;`, js`R.shuffle(${places}, ${count});`],
+    each: (steps) => around(loop, dispatch(js`${places}[i]`, steps.entries())),
+  };
 }
 
 /** Defines the turn of an agent of one table, a function of its slot, its birth number and its count of turns. */
@@ -62,20 +67,48 @@ function defineTurn(emitter: Emitter, turns: readonly RuleTurn[], table: number,
       // Where the number of turns is itself random, it already does what the exponential would.
       `if (R.${update === "random" || update === "poisson" ? "uniform" : "exponential"}() >= hazard) return;`,
       "const u = R.uniform() * total;",
-      firstOf(rated.map(({ fire }, i) => [`u < sum${i}`, run(fire, "x", rates[i])])),
+      firstOf(rated.map(({ fire }, i) => [`u < sum${i}`, run(fire as Js, "x", rates[i])])),
     );
-  const steps = turns.map((turn) => [
+  // The long delays that are due take the places of their rules, in order of their due times.
+  const timed = turns.flatMap(({ rule, agenda }) => (agenda ? [[rule.index, run(agenda.ring, "slot")] as const] : []));
+  const agenda = timed.length > 0 && agendaOf(emitter);
+  const ringNext =
+    agenda &&
+    module.define(
+      "ringNext",
+      [],
+      js`const at = ${agenda}.take(), items = ${agenda}.records.items, slot = items[at + ${RECORD_HEAD}] | 0;`,
+      dispatch("items[at]", timed),
+    );
+  const listings = turns.map(
+    (turn, i) =>
+      turn.agenda && [
+        streams === "per_agent" && js`H.select("rules", ${turn.rule.index}, -birth, count);`,
+        js`${`due${i}`} = ${turn.agenda.list}(x);`,
+      ],
+  );
+  const steps = turns.map((turn, i) => [
     turns.length > 1 && lives,
     emitter.logs && js`H.comesTo(${turn.rule.index}, birth);`,
+    turn.agenda && js`while (${`due${i}`}-- > 0) ${ringNext as Js}();`,
     competition && turn.rate
       ? js`if (!competed) { competed = true; ${competition}(x, birth, count); }`
-      : [stream("turn", turn), run(turn.fire, "x")],
+      : turn.fire && [stream("turn", turn), run(turn.fire, "x")],
   ]);
+  const order = ruleOrder(emitter, turns.length, stream("rules", turns[0]));
+  const plans = agenda && [
+    turns.map((turn, i) => turn.agenda && `let due${i} = 0;`),
+    js`${agenda}.clear();`,
+    order.each(listings),
+    js`if (${agenda}.waiting > 1) ${agenda}.sort();`,
+  ];
   return module.define(
     "agent",
     ["x", "birth", "count"],
     competition && "let competed = false;",
-    inOrder(emitter, steps, stream("rules", turns[0])),
+    order.choose,
+    plans,
+    order.each(steps),
   );
 }
 
@@ -164,6 +197,7 @@ function emitPass(context: SamplerContext, turns: readonly RuleTurn[], update: S
       byKind(takeTurn),
     ),
     update === "synchronous" && [commitRound(context), afterFiring(emitter)],
+    turns.some(({ rule }) => rule.inTurn) && block("while (nextInTurn())", afterFiring(emitter)),
   );
   return run(name, "step");
 }
@@ -176,9 +210,6 @@ export function emitPhase(context: SamplerContext, samplers: readonly Sampler[],
   if (turns.length === 0) return [];
   if (schedule.mode === "by_agent") return emitPass(context, turns, update);
   const stream = schedule.streams === "per_agent" && js`H.select("rules", ${phase.rules[0]}, 0, step);`;
-  return inOrder(
-    context.emitter,
-    turns.map((turn) => emitPass(context, [turn], update)),
-    stream,
-  );
+  const order = ruleOrder(context.emitter, turns.length, stream);
+  return [order.choose, order.each(turns.map((turn) => emitPass(context, [turn], update)))];
 }

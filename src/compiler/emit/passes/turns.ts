@@ -1,22 +1,27 @@
 // The sampler of a rule under a stepped regime: what the rule does when an agent's turn comes to it.
 import { readsClock } from "../../../model/expressions.ts";
 import { LIMITS } from "../../../model/limits.ts";
-import { withinStep } from "../../../model/timers.ts";
 import { checkedRate } from "../../../runtime/scheduling/thinning.ts";
-import { type ColumnType, RealList } from "../../../runtime/structures/arrays.ts";
+import { RECORD_HEAD, WaitingLine } from "../../../runtime/scheduling/waiting-line.ts";
+import { RealList } from "../../../runtime/structures/arrays.ts";
 import type { AgentMatches, TurnClocks } from "../../plan/passes/turns.ts";
 import type { DynamicsPlan, RulePlan } from "../../plan/plan.ts";
 import { EVENTS } from "../../tally.ts";
-import { startDelay } from "../clocks/delays.ts";
 import { fireAlone } from "../clocks/firing.ts";
 import { prepareFiring } from "../clocks/rounds.ts";
-import { anyImmediate, charge, type Sampler, type SamplerContext, slotAccess } from "../clocks/sampler.ts";
-import { type Emitter, nameOf, tallied } from "../emitter.ts";
+import { anyImmediate, charge, nextStream, type Sampler, type SamplerContext } from "../clocks/sampler.ts";
+import { isSameMatch, joinLine, waitingValue } from "../clocks/ties.ts";
+import { type Emitter, nameOf } from "../emitter.ts";
 import { Expressions } from "../expressions.ts";
 import { and, assign, block, type Code, define, type Js, js, when } from "../js/code.ts";
 import { complete } from "../matching/completion.ts";
 import { allOf, eachMatch } from "../matching/join.ts";
-import { slotOf } from "../matching/matches.ts";
+import { bindRoots, slotOf } from "../matching/matches.ts";
+import { keptClocks, RUNNING, SHORT, WAITING } from "./kept-clocks.ts";
+
+/** The long delays that are due in the present turn. */
+export const agendaOf = ({ module }: Emitter): Js =>
+  module.once("agenda", () => module.bind("agenda", js`new ${module.constant(WaitingLine)}()`));
 
 /** After each round or firing in a turn. */
 export function afterFiring({ logs, plan }: Emitter<DynamicsPlan>): Code {
@@ -38,18 +43,16 @@ export function turnSampler(
     module.define(stem, [nameOf(agent), ...more], emitter.guard(rule.subject, [agent], body));
   const each = ({ join, paths }: AgentMatches, ...body: Code[]) =>
     eachMatch(scope, join, [scope.defineAll(paths), body]);
-  const column = (stem: string, type: ColumnType = Float64Array) =>
-    set && js`${module.column(stem, set.table, type)}[slot]`;
-  const running = column("running", Uint8Array);
-  const started = (timer.kind === "rate" || emitter.logs) && column("started");
-  const due = timer.kind === "delay" && column("due");
-  const disable = [running && assign(running, 0), due && assign(due, Infinity)];
+  const kept = set && keptClocks(context, rule, timer, set);
+  const { state, started, due } = kept ?? {};
   const findSlot = set && define("slot", slotOf(emitter, set));
-  const rings: Code = [
-    charge(emitter, index),
-    set && [disable, writes.triggers.invalidateLater(set.watcher, "slot")],
-    rule.ordering ? prepareFiring(context, rule) : [fireAlone(context, rule), afterFiring(emitter)],
-  ];
+  const alone = () => [charge(emitter, index), kept?.rang, fireAlone(context, rule)];
+  const slots = [agent, ...own.roots].map(nameOf);
+  const rings: Code = rule.inTurn
+    ? [state && assign(state, WAITING), joinLine(emitter, rule, slots)]
+    : rule.ordering
+      ? [charge(emitter, index), kept?.rang, prepareFiring(context, rule)]
+      : [alone(), afterFiring(emitter)];
   // Without `per`, a priority may read all of L, and all of L is the clock's.
   const highest =
     priority &&
@@ -61,29 +64,23 @@ export function turnSampler(
       "return top;",
     );
 
-  const sampler = (fire: Js, rate?: Js, enable?: Code): Sampler => {
-    const turn = { fire, rate, priority: highest };
-    if (!set || !running) return { hooks: [], turn };
-    const hooks = {
-      set,
-      isEnabled: js`${running} !== 0`,
-      enable: [assign(running, 1), started && assign(started, now), enable],
-      disable,
-    };
-    const kept = Object.entries({ started, due });
-    const fields = kept.map(([name, cell]) => cell && js`clock.${name} = ${cell};`);
-    return {
-      hooks: [hooks],
-      turn,
-      ...slotAccess(
-        emitter,
-        rule,
-        hooks,
-        fields,
-        kept.map(([name, cell]) => cell && js`${cell} = clock.${name} ?? ${cell};`),
-      ),
-    };
-  };
+  const inTurn = rule.inTurn && [
+    slots.map((name, i) => define(name, waitingValue(rule, i))),
+    scope.defineAll(own.paths),
+    emitter.guard(
+      rule.subject,
+      [agent],
+      js`if (!(${and([isSameMatch(emitter, rule), allOf(scope, own.conditions)])})) return false;`,
+    ),
+    state && [findSlot, js`if (${state} !== ${WAITING}) return false;`],
+    alone(),
+  ];
+  const sampler = (turn: Sampler["turn"]): Sampler => ({
+    hooks: [],
+    ...kept?.sampler,
+    inTurn,
+    turn: { ...turn, priority: highest },
+  });
 
   if (timer.kind === "rate") {
     const { competing, counted } = timer;
@@ -129,18 +126,20 @@ export function turnSampler(
       findSlot,
       rings,
     );
-    return sampler(
-      forAgent(
+    return sampler({
+      fire: forAgent(
         "turn",
         ["rate"],
         chosen.length > 0 && [chosen.map((name) => js`let ${name} = 0;`), block("choice:", choose)],
         ring,
       ),
       rate,
-    );
+    });
   }
 
-  const ifDue = (body: Code) => (due ? [findSlot, when(js`${due} <= ${now}`, body)] : body);
+  const inRounds = rule.ordering !== undefined || rule.inTurn !== undefined;
+  const isDue = (kind: number) => and([js`${due as Js} <= ${now}`, inRounds ? "true" : js`${state as Js} === ${kind}`]);
+  const ifDue = (body: Code, kind = SHORT) => (due ? [findSlot, when(isDue(kind), body)] : body);
   /** Several ring in random order, each only if it is still the same match and still enabled. */
   const inRandomOrder = () => {
     const roots = own.roots.map(nameOf);
@@ -168,18 +167,35 @@ export function turnSampler(
   };
   // Few clocks are due, which makes that the cheapest test.
   const isAgents = set && !set.listing && set.roots[0].id === agent.id;
-  const fire = forAgent(
-    "turn",
+  const eachDue = (body: Code, kind?: number) =>
+    isAgents ? ifDue(each(own, body), kind) : each(own, ifDue(body, kind));
+  const ringAll = () =>
+    forAgent("turn", [], isAgents || inRounds || own.roots.length === 0 ? eachDue(rings) : inRandomOrder());
+  if (inRounds || !set || !state || !due) return sampler({ fire: ringAll() });
+
+  const agenda = agendaOf(emitter);
+  const add = [
+    js`const at = ${agenda}.add(${index}, ${due}, 0, 1);`,
+    js`${agenda}.records.items[at + ${RECORD_HEAD}] = slot;`,
+    assign(state, WAITING),
+    "count++;",
+  ];
+  const list = forAgent(
+    "listDue",
     [],
-    isAgents
-      ? ifDue(each(own, rings))
-      : rule.ordering || own.roots.length === 0
-        ? each(own, ifDue(rings))
-        : inRandomOrder(),
+    "let count = 0;",
+    eachDue(add, RUNNING),
+    js`if (count > 1) ${agenda}.shuffle(R, count);`,
+    "return count;",
   );
-  if (timer.kind !== "delay" || !due) return sampler(fire);
-  const short =
-    timer.timer.kind === "delay" &&
-    when(module.call(withinStep, "delay", step), assign(due, now), js`${tallied(index, "short")}++;`);
-  return sampler(fire, undefined, [startDelay(emitter, rule, timer), assign(due, "due"), short]);
+  const ring = module.define(
+    "ringDue",
+    ["slot"],
+    js`if (${state} !== ${WAITING}) return;`,
+    bindRoots(emitter, set),
+    nextStream(emitter, index, set.roots[0]),
+    rings,
+  );
+  const mayBeShort = timer.kind === "delay" && timer.timer.kind === "delay" && timer.timer.delay.kind !== "constant";
+  return sampler({ agenda: { list, ring }, fire: mayBeShort ? ringAll() : undefined });
 }

@@ -8,6 +8,7 @@ import type { MaterializedView } from "../../plan/matching/watchers.ts";
 import { type FieldRef, fieldAt } from "../../plan/storage/storage.ts";
 import type { Emitter } from "../emitter.ts";
 import { type Js, js } from "../js/code.ts";
+import { presentValue } from "./flowing.ts";
 
 const CLASSES = {
   bag: Bag,
@@ -57,7 +58,7 @@ export function totalOf(emitter: Emitter, view: MaterializedView, key: Js = ""):
 /** Any field as a number. */
 export function readField(emitter: Emitter, ref: FieldRef, part: Js): Js {
   const plan = fieldAt(emitter.plan, ref);
-  return plan.kind === "total" ? totalOf(emitter, emitter.view(plan.watcher), part) : emitter.read(ref, part);
+  return plan.kind === "total" ? totalOf(emitter, emitter.view(plan.watcher), part) : presentValue(emitter, ref, part);
 }
 
 /** The member at a place from 1, of a view with no key and no weight. */

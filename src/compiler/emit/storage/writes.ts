@@ -1,11 +1,21 @@
 // Changes to the store. Each keeps the indexes and eager views right at once; other watchers hear of it through triggers.
 import { linksInto } from "../../../algebra/csets/schema.ts";
 import { IntList } from "../../../runtime/structures/arrays.ts";
-import { backOf, type FieldRef, fieldAt, isPacked, refOf, targetOf, turnsOver } from "../../plan/storage/storage.ts";
+import {
+  backOf,
+  type FieldRef,
+  fieldAt,
+  isPacked,
+  refOf,
+  systemOf,
+  targetOf,
+  turnsOver,
+} from "../../plan/storage/storage.ts";
 import type { Emitter } from "../emitter.ts";
 import { around, assign, block, type Code, call, define, dispatch, type Js, js, named, run, when } from "../js/code.ts";
 import { type KnownWrite, Triggers } from "../matching/triggers.ts";
 import { EagerViews } from "./eager-views.ts";
+import { startTrajectory, writeValue } from "./flowing.ts";
 import { Gaps } from "./gaps.ts";
 
 export class Writes {
@@ -55,7 +65,7 @@ export class Writes {
       each.kind === "key" && each.of.includes(field) ? [{ table, field: key }] : [],
     );
     if (keys.length === 0 && !fieldAt(plan, ref).inverse && !eager.reads(ref))
-      return assign(emitter.read(ref, part), value);
+      return writeValue(emitter, ref, part, value);
     const [old, now] = [known.old, known.now].map((each) => (each === undefined ? each : emitter.encode(ref, each)));
     const cell = emitter.read(ref, "x");
     const rekey = (key: FieldRef) =>
@@ -150,7 +160,10 @@ export class Writes {
   }
 
   varWritten(index: number, old: Js): Code {
-    return when(js`V[${index}] !== ${old}`, this.triggers.changedGlobal(index));
+    return when(
+      systemOf(this.emitter.plan, index) === undefined ? js`V[${index}] !== ${old}` : "true",
+      this.triggers.changedGlobal(index),
+    );
   }
 
   deferExistence(table: number, part: Js, born: boolean): Code {
@@ -172,6 +185,7 @@ export class Writes {
           kind === "unit" &&
           js`${emitter.table(table)}.size = ${emitter.table(table)}.top = 1; ${emitter.birth(table, 1)} = 0.5;`,
       ),
+      emitter.plan.vars.map((_, index) => startTrajectory(emitter, index, index)),
       each("indexAll", (table) => this.index(table, false)),
       each("enterAll", (table) => this.eager.all("enter", table, "x")),
     ];
@@ -202,7 +216,9 @@ export class Writes {
 
   private index(table: number, running: boolean, values: readonly Js[] = []): Code {
     return this.emitter.plan.tables[table].fields.map(({ kind }, field) =>
-      kind === "key" ? this.intern({ table, field }) : this.link({ table, field }, running, values[field]),
+      kind === "key"
+        ? this.intern({ table, field })
+        : [this.link({ table, field }, running, values[field]), startTrajectory(this.emitter, { table, field }, "x")],
     );
   }
 

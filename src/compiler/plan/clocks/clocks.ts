@@ -1,5 +1,5 @@
 // How a rule's clocks are kept under `update events`, and those of an `Immediate` rule under any regime.
-import { readsElapsed } from "../../../model/effects.ts";
+import { isSteady, readsElapsed } from "../../../model/effects.ts";
 import { InputError } from "../../../model/errors.ts";
 import { all, constant, REAL, readsClock, substitute } from "../../../model/expressions.ts";
 import type { Expr, Timer } from "../../../model/model.ts";
@@ -31,7 +31,7 @@ export interface PerMatchClocks {
   readonly rate: Expr;
 }
 
-/** `gate` holds the conditions that read no atom. */
+/** `gate` holds the conditions that read no atom. A priority that flows is read anew for each firing. */
 export interface ImmediateClocks {
   readonly kind: "immediate";
   readonly set: MatchSet;
@@ -55,11 +55,11 @@ function planImmediate({ planner, rule, rooted }: RuleHead): ImmediateClocks {
   planner.strategies.add("immediate");
   const { gates, local: conditions } = hoist(planner, rooted);
   const stated = substitute(rule.priority ?? constant(0, REAL), rooted.paths);
-  const priority = isGlobal(stated) ? planner.lower(stated, "firing") : planner.maintain(stated);
+  const priority = isGlobal(stated) || !isSteady(stated) ? planner.lower(stated, "firing") : planner.maintain(stated);
   const set = planMatches(
     planner,
     { ...rooted, conditions },
-    { identity: false, live: isGlobal(priority) ? [] : [priority] },
+    { identity: false, live: isGlobal(priority) || !isSteady(priority) ? [] : [priority] },
   );
   return { kind: "immediate", set, gate: planner.lower(all(gates), "maintained"), priority };
 }

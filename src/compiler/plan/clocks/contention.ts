@@ -33,10 +33,10 @@ export function contendedResources(
   const claimants = rules.flatMap(({ rooted, claims }) => {
     const { roots } = rooted;
     const bounds = claims.length > 0 ? boundsOf(rooted) : [];
-    return claims.map(({ resource, shared, part }) => {
+    return claims.map(({ resource, mode, part }) => {
       // The way from the rule's one root to what it claims, if no two roots lead to the same part.
       const path = part && isOneToOne(storage, part, roots) && `${roots[0].object} ${signature(part, roots)}`;
-      return { rooted, bounds, resource, shared, path };
+      return { rooted, bounds, resource, shared: mode === "shared", path };
     });
   });
   type Claimant = (typeof claimants)[number];

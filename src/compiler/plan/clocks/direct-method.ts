@@ -1,5 +1,7 @@
 // A rate whose matches race as one channel of Gillespie's direct method. No match has a clock of its own.
-import { all, apply, constant, REAL, readsClock } from "../../../model/expressions.ts";
+
+import { mayFail } from "../../../model/effects.ts";
+import { all, apply, constant, contains, freeVariables, REAL, readsClock } from "../../../model/expressions.ts";
 import type { Atom, Expr } from "../../../model/model.ts";
 import { neededRoots, type RuleHead } from "../firing.ts";
 import { totalOf } from "../matching/aggregates.ts";
@@ -7,11 +9,11 @@ import { planJoin } from "../matching/join.ts";
 import type { Join } from "../matching/join-plan.ts";
 import { type MatchSet, planMatches } from "../matching/matches.ts";
 import { draftProduct, hoist, multiply, nodesOf, type Product, type ProductNode } from "../matching/product.ts";
-import { readsOf } from "../matching/reads.ts";
+import { readsOf, unrouted } from "../matching/reads.ts";
 import { planPaths } from "../matching/roots.ts";
 import type { MaterializedView } from "../matching/watchers.ts";
 import type { Planner } from "../planner.ts";
-import { type Definition, isGlobal, variablesIn } from "../terms.ts";
+import { type Definition, isGlobal, isLocated, variablesIn } from "../terms.ts";
 import { termsOf } from "./rate-terms.ts";
 
 /** Candidates whose rate is their weight times `scale`, which holds the factors and conditions that read no atom. */
@@ -52,10 +54,7 @@ function watchAll(
 ): number {
   const sizes = roots.map(({ object }) => planner.layout.size(object));
   const reads = readsOf(planner.layout, roots, conditions, [...values, ...sizes]);
-  const anywhere = reads.map((read) =>
-    read.kind === "field" ? { ...read, route: undefined } : { ...read, range: undefined },
-  );
-  return planner.watch(undefined, anywhere, { harmless: true }).id;
+  return planner.watch(undefined, unrouted(reads), { harmless: true }).id;
 }
 
 export const productsOf = ({ terms }: Pick<DirectMethod, "terms">): Product[] =>
@@ -99,7 +98,12 @@ export function planDirectMethod(head: RuleHead, rate: Expr, factors: Expr[], ma
   };
   const followsClock = readsClock(rate);
   const split = followsClock ? [factors] : termsOf(planner, factors);
-  const drafts = split.map((term) => draftProduct(planner, roots, conditions, ownOf(term)));
+  // A condition that is tested only on a draw would not have its crossings located.
+  const isUnwatched = (c: Expr) =>
+    roots.length > 1 && contains(c, isLocated) && (freeVariables(c).size > 1 || mayFail(c));
+  const drafts = split.map((term) =>
+    conditions.some(isUnwatched) ? undefined : draftProduct(planner, roots, conditions, ownOf(term)),
+  );
   const terms = drafts.every((draft) => draft !== undefined)
     ? drafts.map((plant, i) => counted(scaleOf(split[i]), plant()))
     : [listed()];

@@ -39,13 +39,13 @@ export interface FlowPlan {
   /** The changes that are added match by match. */
   readonly scattered: readonly FlowTerm[];
   readonly gatherings: readonly Gathering[];
-  /** The series in its terms, and what else switches at times that no flowing value can move. */
+  /** The series in its terms, and what else may switch or pulse between the times at which a step looks. */
   readonly switches: readonly Expr[];
   /** Whether nothing that the listing reads can ever change. */
   readonly fixed: boolean;
 }
 
-/** Flows that are integrated together, and the vars and fields that they change. */
+/** Flows that advance together once a step, and the vars and fields that they change. */
 export interface FlowSystemPlan {
   readonly flows: readonly FlowPlan[];
   readonly quantities: readonly Quantity[];
@@ -54,8 +54,13 @@ export interface FlowSystemPlan {
 
 const SWITCHES = [...COMPARISONS, "floor", "ceil", "round"];
 
-/** `flowing` holds the quantities of the flow's whole system. */
-function planFlow(planner: Planner, flow: Flow, flowing: ReadonlySet<string>): FlowPlan {
+/** `flowing` holds the quantities of the flow's system. `pulsesIn` replaces the search for switches. */
+export function planFlow(
+  planner: Planner,
+  flow: Flow,
+  flowing: ReadonlySet<string>,
+  pulsesIn?: (term: Expr) => Expr[],
+): FlowPlan {
   const { layout } = planner;
   // No trigger runs while values are on trial.
   const lower = (expr: Expr) => planner.lower(expr, "block");
@@ -126,7 +131,9 @@ function planFlow(planner: Planner, flow: Flow, flowing: ReadonlySet<string>): F
     hoisted: [...hoisted.values()],
     scattered,
     gatherings,
-    switches: flow.changes.flatMap(({ by }) => switchesIn(substitute(by, paths))),
+    switches: flow.changes.flatMap(
+      ({ by }) => pulsesIn?.(substitute(by, paths)).map(lower) ?? switchesIn(substitute(by, paths)),
+    ),
     fixed,
   };
 }

@@ -1,5 +1,5 @@
 // What a lowered expression depends on, and by which route from a root. Triggers walk these routes backwards.
-import { isTotal } from "../../../model/effects.ts";
+import { isSteady, isTotal } from "../../../model/effects.ts";
 import { children, contains } from "../../../model/expressions.ts";
 import type { Atom, Expr } from "../../../model/model.ts";
 import { COMPARISONS } from "../../../model/operators.ts";
@@ -19,7 +19,8 @@ function rangeDependency(layout: Layout, expr: Expr, root: Atom): Dependency | u
   if (expr.kind !== "apply" || !COMPARISONS.includes(expr.op) || turnsOver(layout, root.object)) return undefined;
   const global = expr.args.find((side) => side.kind === "var");
   const value = expr.args.find((side) => !isGlobal(side));
-  if (!global || !value || (value.type.kind !== "int" && value.type.kind !== "real")) return undefined;
+  if (!global || !isSteady(global) || !value || (value.type.kind !== "int" && value.type.kind !== "real"))
+    return undefined;
   // Every part's key is worked out as the program is linked, so it may neither fail nor read an index.
   const isLive = (e: Expr) => e.kind === "field" && (e.type.kind === "part" || fieldAt(layout, refOf(e)).varies);
   if (!readsOnly(value, root) || !layout.isLocal(value) || !isTotal(value) || contains(value, isLive)) return undefined;
@@ -102,7 +103,12 @@ export function readsOf(
   return [...reads.values()];
 }
 
-/** The view or memo that keeps what a dependency reads, if one does. */
+/** The same dependencies for a watcher with no roots, which any change to them concerns. */
+export function unrouted(reads: readonly Dependency[]): Dependency[] {
+  return reads.map((read) => (read.kind === "field" ? { ...read, route: undefined } : { ...read, range: undefined }));
+}
+
+/** The view, memo or system of flows that keeps what a dependency reads, if one does. */
 export function keeperOf(layout: Storage, read: Dependency): number | undefined {
   const plan = read.kind === "global" ? layout.globals[read.index] : fieldAt(layout, read.ref);
   return "watcher" in plan ? plan.watcher : undefined;

@@ -4,6 +4,7 @@ import { isTotal, readsElapsed } from "../../../model/effects.ts";
 import { aggregate, all, apply, BOOL, constant, INT, REAL, substitute } from "../../../model/expressions.ts";
 import type { Atom, Expr, Phase, Update } from "../../../model/model.ts";
 import { fixedDelay, withinStep } from "../../../model/timers.ts";
+import { FORMS } from "../../../random/distributions.ts";
 import { type DelayTimer, planDelays } from "../clocks/clocks.ts";
 import { completable, type RuleHead, relaxed } from "../firing.ts";
 import { type CompletionPlan, planCompletion } from "../matching/completion.ts";
@@ -27,6 +28,8 @@ export interface AgentMatches {
 export type TurnTimer =
   | { readonly kind: "every turn"; readonly set?: undefined }
   | { readonly kind: "delay"; readonly set: MatchSet; readonly timer: DelayTimer }
+  /** A delay whose remainder is rescaled whenever its rate changes. */
+  | { readonly kind: "exponential"; readonly set: MatchSet; readonly rate: Expr }
   | {
       readonly kind: "rate";
       /** The matches that have a completion. */
@@ -85,6 +88,12 @@ export function planTurns(head: RuleHead, regime: SteppedUpdate): TurnClocks {
 
   const planTimer = ({ timer } = rule): TurnTimer => {
     if (timer.kind === "immediate") throw new TypeError("an Immediate rule takes no turn");
+    if (timer.kind === "drawn" && FORMS[timer.distribution.form].family === "Exponential") {
+      const { form, args } = timer.distribution;
+      const stated = FORMS[form].parameters[0] === "rate" ? args[0] : apply("/", REAL, constant(1, REAL), args[0]);
+      const rate = planner.maintain(substitute(stated, head.rooted.paths));
+      return { kind: "exponential", rate, set: planMatches(planner, head.rooted, { identity: true, live: [rate] }) };
+    }
     if (timer.kind !== "rate") {
       const delay = fixedDelay(timer) ?? -1;
       return delay >= 0 && withinStep(delay, layout.model.schedule.step)

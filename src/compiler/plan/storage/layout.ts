@@ -44,7 +44,6 @@ export class Layout implements Storage {
           unique,
           varies: has(written),
           handedOver: has(handedOver),
-          flows: has(this.flowing),
         };
       }),
       grows: created.has(object),

@@ -8,8 +8,8 @@ export interface FieldRef {
 }
 
 export type FieldKind =
-  /** With `handedOver`, one step may both free a target of this unique link and take it. */
-  | { readonly kind: "stored"; readonly unique: boolean; readonly handedOver: boolean; readonly flows: boolean }
+  /** With `handedOver`, one step may both free a target of this unique link and take it. With `watcher`, it flows exactly in that system. */
+  | { readonly kind: "stored"; readonly unique: boolean; readonly handedOver: boolean; readonly watcher?: number }
   /** A link to the part of a key table that stands for the values of these fields. */
   | { readonly kind: "key"; readonly of: readonly number[] }
   /** The part that points here through a unique link, or 0. Unless `identified`, a flag says only whether one does. */
@@ -27,7 +27,7 @@ export type FieldPlan = FieldKind & {
 };
 
 export type GlobalPlan =
-  | { readonly kind: "var" }
+  | { readonly kind: "var"; readonly watcher?: number }
   | { readonly kind: "size"; readonly table: number }
   | { readonly kind: "total" | "memo"; readonly watcher: number };
 
@@ -92,4 +92,10 @@ export function jointsOf({ tables }: Storage, { through }: { through: readonly n
       kind === "stored" && type.kind === "part" ? [{ table, field }] : [],
     ),
   );
+}
+
+/** The system in which a var, given by its index, or a field flows exactly, if it does. */
+export function systemOf(storage: Storage, place: FieldRef | number): number | undefined {
+  const plan = typeof place === "number" ? storage.globals[place] : fieldAt(storage, place);
+  return plan.kind === "var" || plan.kind === "stored" ? plan.watcher : undefined;
 }

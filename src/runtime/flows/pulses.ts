@@ -6,7 +6,7 @@ import { rangeOf, type TimeFunction } from "../scheduling/thinning.ts";
 const FINEST = 1e-10;
 const PROBES = 100_000;
 
-/** Adds the `times` at which a condition or a whole number may change: it is constant where its interval is a point. */
+/** Adds the `times` at which a condition or an integer may change: it is constant where its interval is a point. */
 export function findSwitches(value: TimeFunction, from: number, to: number, times: number[]): void {
   const finest = Math.max(FINEST * (to - from), 4 * Number.EPSILON * to);
   const pending: Interval[] = [[from, to]];
@@ -29,4 +29,28 @@ export function pulsesOf(switches: readonly number[], from: number, step: number
     if (length < brief && length > 2 * FINEST * step) middles.push(times[i - 1] - from + length / 2);
   }
   return middles;
+}
+
+/**
+ * Adds a time at which a smooth function strays far from what its values at five times of a step suggest, if there is
+ * one. It is a branch and bound search, which goes first where the interval strays most.
+ */
+export function findPulse(f: TimeFunction, from: number, to: number, times: number[]): void {
+  const at = (time: number) => {
+    const [low, high] = rangeOf(f, time, time);
+    return (low + high) / 2;
+  };
+  const samples = [0, 0.3, 0.5, 0.8, 1].map((s) => at(from + s * (to - from)));
+  const [least, most] = [Math.min(...samples), Math.max(...samples)];
+  const margin = most - least + 1e-7 * Math.max(-least, most);
+  const excess = ([low, high]: Interval) => Math.max(least - margin - low, high - most - margin);
+  const stretch = (start: number, end: number) => ({ start, end, excess: excess(rangeOf(f, start, end)) });
+  const open = [stretch(from, to)];
+  for (let probes = 0; probes < 100 && open[0]?.excess > 0; probes++) {
+    const { start, end } = open[0];
+    const middle = (start + end) / 2;
+    if (excess([at(middle), at(middle)]) > 0) return void times.push(middle);
+    open.splice(0, 1, stretch(start, middle), stretch(middle, end));
+    open.sort((a, b) => b.excess - a.excess || 0);
+  }
 }

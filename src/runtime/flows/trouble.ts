@@ -1,9 +1,28 @@
 // What an integrator found, in the model's own terms.
 import { type Diagnostic, type Place, RunError } from "../../model/errors.ts";
 import { readable, roundDown } from "../scheduling/instants.ts";
-import type { Trouble } from "./flow-system.ts";
+import type { Trouble } from "./stepped-flows.ts";
 
 const short = (value: number) => Number(value.toPrecision(3));
+
+const RUNAWAY = "look for runaway growth, a division by 0, or the root or log of a negative value";
+
+/** The error for a value that cannot be followed in continuous time. */
+export function exactFailure(
+  { name, place }: { name: string; place?: Place },
+  value: string,
+  why: "diverged" | "chatter",
+  time: number,
+): RunError {
+  const [what, mend] =
+    why === "diverged"
+      ? [`${value}, or its rate of change, grows without bound or is not a number`, RUNAWAY]
+      : [
+          `${value} switches back and forth across a threshold without end`,
+          'give the switch two thresholds, smooth it with tanh, or use "integrator split"',
+        ];
+  return new RunError({ place, message: `${name}, at time ${Number(time.toPrecision(6))}: ${what}`, mend });
+}
 
 /** The warning for trouble in the step that starts at `from`. Trouble that ends the run is thrown. */
 export function diagnose(
@@ -30,7 +49,7 @@ export function diagnose(
       throw new RunError(
         say(
           `${value}, or its rate of change, grows without bound or is not a number`,
-          "no step is safe past this time: look for runaway growth, a division by 0, or the root or log of a negative value",
+          `no step is safe past this time: ${RUNAWAY}`,
           Number(trouble.time.toPrecision(6)),
         ),
       );

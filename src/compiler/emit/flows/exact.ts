@@ -1,0 +1,120 @@
+// The code of flows in continuous time. A system is a watcher: to recheck it is to start its step anew.
+import { type Quantity, quantityOf } from "../../../model/effects.ts";
+import { CoupledSystem, PartSystems, StepControl } from "../../../runtime/flows/exact-systems.ts";
+import { exactFailure } from "../../../runtime/flows/trouble.ts";
+import type { Table } from "../../../runtime/store.ts";
+import { sized } from "../../../runtime/structures/arrays.ts";
+import type { ExactSystemPlan } from "../../plan/flows/exact.ts";
+import type { Channel } from "../clocks/channels.ts";
+import { nameOf } from "../emitter.ts";
+import { Expressions } from "../expressions.ts";
+import { assign, block, type Code, dispatch, type Js, js, named, run, when } from "../js/code.ts";
+import { allOf } from "../matching/join.ts";
+import { crossingsOf, endsOf, placeOf, presentValue, storedValue, trajectoriesOf } from "../storage/flowing.ts";
+import type { Writes } from "../storage/writes.ts";
+import { emitVector, findTimes, valueName } from "./terms.ts";
+
+function emitSystem({ emitter, triggers }: Writes, system: ExactSystemPlan): void {
+  const { module, plan, now } = emitter;
+  const { watcher, quantities, blame } = system;
+  const fail = (tables: readonly Table[], why: "diverged" | "chatter", quantity: number, slot: number, time: number) =>
+    exactFailure(blame[quantity], valueName(plan, quantities[quantity], tables, slot), why, time);
+  const [ends, key] = endsOf(emitter, watcher, "x");
+  const control = () => new StepControl(quantities.length);
+  const wiring = [
+    js`crossings: ${crossingsOf(emitter)}, ends: ${ends}, autonomous: ${`${system.autonomous}`}, jumps: ${`${system.jumps}`}`,
+    js`control: ${system.kind === "coupled" ? module.structure("control", () => sized(control(), 1)) : module.structure("control", control, system.root.object)}`,
+    js`moveTo: (time) => { ${now} = time; }`,
+    js`fail: (...trouble) => ${module.call(fail, "M.tables", "...trouble")}`,
+  ];
+  const valuesOf = (quantity: Quantity) => trajectoriesOf(emitter, placeOf(quantity));
+  if (system.kind === "coupled") {
+    const more = (quantity: Quantity) => {
+      const [first, last] =
+        quantity.kind === "var" ? [quantity.index, quantity.index] : [1, js`${emitter.table(quantity.object)}.top`];
+      const changed = module.define("flowed", ["x"], triggers.flowed(quantity, "x", watcher));
+      return js`values: ${valuesOf(quantity)}, first: ${first}, last: () => ${last}, changed: ${changed}`;
+    };
+    const vector = emitVector(emitter, system.flows, quantities, { exact: true, more });
+    const coupled = module.bind("system", js`new ${module.constant(CoupledSystem)}({ ${[...wiring, ...vector]} })`);
+    module.define(named("recheck", watcher), [], js`${coupled}.restart(${key}, ${now});`);
+    return;
+  }
+
+  const { root, flows, pulses } = system;
+  const trial = new Expressions(emitter, { trial: new Set(quantities.map(quantityOf)) });
+  const derivative = module.define(
+    "derivative",
+    [nameOf(root), "y", "dy"],
+    quantities.map((quantity, i) => [
+      assign(storedValue(emitter, placeOf(quantity), nameOf(root)), js`y[${i}]`),
+      js`dy[${i}] = 0;`,
+    ]),
+    flows.map(({ subject, conditions, changes }) =>
+      emitter.guard(
+        subject,
+        [root],
+        when(
+          allOf(trial, conditions),
+          changes.map(({ entry, by }) => js`dy[${entry}] += ${trial.value(by)};`),
+        ),
+      ),
+    ),
+  );
+  const findPulses = module.define(
+    "findPulses",
+    [nameOf(root), "from", "to", "times"],
+    pulses.map((expr) => findTimes(new Expressions(emitter), expr, true)),
+  );
+  const own = js`values: [${quantities.map(valuesOf)}], derivative: ${derivative}, findPulses: ${findPulses}`;
+  const systems = module.bind("system", js`new ${module.constant(PartSystems)}({ ${[...wiring, own]} })`);
+  const drop = module.define(named("drop", watcher), ["x"], js`${systems}.forget(x);`);
+  const notify = quantities.map((quantity) => triggers.flowed(quantity, "x", watcher));
+  module.define(
+    named("recheck", watcher),
+    ["x"],
+    js`if (!(${emitter.alive(root.object, "x")})) return ${drop}(x);`,
+    js`${systems}.restart(x, ${now});`,
+    notify,
+  );
+}
+
+/** Gives the channel of the ends of the systems' steps, and a function that writes all present values into the store. */
+export function emitExactFlows(writes: Writes, systems: readonly ExactSystemPlan[]): { flows?: Channel; sync: Js } {
+  const { emitter, triggers } = writes;
+  const { module, now } = emitter;
+  for (const system of systems) emitSystem(writes, system);
+  const copy = (quantity: Quantity, slot: Js) =>
+    assign(storedValue(emitter, placeOf(quantity), slot), presentValue(emitter, placeOf(quantity), slot));
+  const copies = systems
+    .flatMap(({ quantities }) => quantities)
+    .map((each) =>
+      each.kind === "var" ? copy(each, each.index) : emitter.eachSlot(each.object, "x", copy(each, "x")),
+    );
+  const sync = module.define("sync", [], copies);
+  if (systems.length === 0) return { sync };
+
+  const coupled = systems.filter(({ kind }) => kind === "coupled");
+  const heaps = [...coupled.slice(0, 1), ...systems.filter(({ kind }) => kind === "per part")].map(
+    ({ kind, watcher }) => {
+      const restart: Code =
+        kind === "coupled"
+          ? dispatch(
+              "x",
+              coupled.map((each) => [each.watcher + 1, triggers.invalidate(each.watcher, 0)]),
+            )
+          : triggers.invalidate(watcher, "x");
+      return { ends: endsOf(emitter, watcher, "x")[0], restart };
+    },
+  );
+  const renew = heaps.map(({ ends, restart }) =>
+    block(js`while (${ends}.times[1] <= ${now})`, js`const x = ${ends}.pop();`, restart),
+  );
+  return {
+    sync,
+    flows: {
+      next: js`Math.min(${heaps.map(({ ends }) => js`${ends}.times[1]`)})`,
+      fire: run(module.define("endSteps", [], renew)),
+    },
+  };
+}

@@ -1,0 +1,113 @@
+// The clocks that a rule keeps under a stepped regime: a state for each match, and when it started or is due.
+import { readsElapsed } from "../../../model/effects.ts";
+import { readsClock } from "../../../model/expressions.ts";
+import { withinStep } from "../../../model/timers.ts";
+import { checkedRate } from "../../../runtime/scheduling/thinning.ts";
+import type { MatchSet } from "../../plan/matching/matches.ts";
+import type { TurnTimer } from "../../plan/passes/turns.ts";
+import type { RulePlan } from "../../plan/plan.ts";
+import { startDelay } from "../clocks/delays.ts";
+import { nextStream, type SamplerContext, slotAccess } from "../clocks/sampler.ts";
+import { tallied } from "../emitter.ts";
+import { Expressions } from "../expressions.ts";
+import { assign, block, type Code, define, type Js, js, run, when } from "../js/code.ts";
+import { bindRoots } from "../matching/matches.ts";
+
+/**
+ * A clock's states. A SHORT delay is no longer than a step, and rings at every turn. One that is WAITING is on a turn's
+ * agenda or in the line of `ties in_turn`. One that has RUNG starts again from its due time if its match stays enabled.
+ */
+export const [OFF, RUNNING, SHORT, WAITING, RUNG] = [0, 1, 2, 3, 4];
+
+export function keptClocks({ emitter, writes }: SamplerContext, rule: RulePlan, timer: TurnTimer, set: MatchSet) {
+  const { module, now } = emitter;
+  const { step } = emitter.plan.schedule;
+  const column = (stem: string) => js`${module.column(stem, set.table, Float64Array)}[slot]`;
+  const state = js`${module.column("state", set.table, Uint8Array)}[slot]`;
+  const ages = timer.kind === "rate" || (timer.kind === "exponential" && readsElapsed(timer.rate));
+  const started = (ages || emitter.logs) && column("started");
+  const due = timer.kind !== "rate" && column("due");
+  /** Where a clock that rings starts again, or NaN for the present. */
+  const again = due && column("again");
+
+  let [schedule, update, beginStep]: Code[] = [];
+  if (timer.kind === "delay" && due && again) {
+    const short =
+      timer.timer.kind === "delay" &&
+      when(
+        module.call(withinStep, "delay", step),
+        assign(state, SHORT),
+        assign(due, now),
+        assign(again, "NaN"),
+        js`${tallied(rule.index, "short")}++;`,
+      );
+    schedule = [startDelay(emitter, rule, timer, "from"), js`${due} = ${again} = due;`, short];
+  } else if (timer.kind === "exponential" && due && again) {
+    const [left, held] = [column("left"), column("rate")];
+    // The rate that holds over the coming step is that of its middle.
+    const value = module.call(checkedRate, new Expressions(emitter).value(timer.rate));
+    const atMiddle = [
+      define("now", now),
+      js`${now} = now + ${step / 2};`,
+      started && js`${emitter.elapsed} = ${now} - ${started};`,
+      js`try { return ${value}; } finally { ${now} = now; }`,
+    ];
+    const rate = readsClock(timer.rate)
+      ? js`${module.define("rate", ["slot"], bindRoots(emitter, set), atMiddle)}(slot)`
+      : value;
+    const reschedule = (from: Js) => [
+      assign(held, rate),
+      js`${due} = ${again} = ${held} > 0 ? ${from} + ${left} / ${held} : Infinity;`,
+    ];
+    schedule = [nextStream(emitter, rule.index, set.roots[0]), assign(left, "R.exponential()"), reschedule("from")];
+    update = when(
+      js`${due} > ${now} && ${rate} !== ${held}`,
+      js`if (${held} > 0) ${left} = ${held} * (${due} - ${now});`,
+      reschedule(now),
+    );
+    beginStep = readsClock(timer.rate) && [
+      emitter.eachPart(
+        set.table,
+        "slot",
+        when(js`${state} !== ${OFF}`, writes.triggers.invalidate(set.watcher, "slot")),
+      ),
+      "settle();",
+    ];
+  }
+  const start = module.define(
+    "startClock",
+    ["slot", "from"],
+    bindRoots(emitter, set),
+    assign(state, RUNNING),
+    started && assign(started, "from"),
+    schedule,
+  );
+  const stop = (next: number) => [assign(state, next), due && assign(due, Infinity)];
+  const restart = again ? js`${again} === ${again} ? ${again} : ${now}` : now;
+  const hooks = {
+    set,
+    isEnabled: js`${state} !== ${OFF}`,
+    enable: run(start, "slot", now),
+    disable: stop(OFF),
+    update: [block(js`if (${state} === ${RUNG})`, run(start, "slot", restart)), update && block("else", update)],
+  };
+  // An exponential has no memory, so only one that is already due is worth taking over.
+  const restoreDue =
+    due &&
+    when(
+      timer.kind === "exponential" ? js`clock.due <= ${now}` : js`clock.due >= 0 && ${state} === ${RUNNING}`,
+      js`${due} = ${again as Js} = clock.due;`,
+    );
+  const fields = [started && js`clock.started = ${started};`, due && js`clock.due = ${due};`];
+  const access = slotAccess(emitter, rule, hooks, fields, [
+    started && js`if (clock.started >= 0) ${started} = clock.started;`,
+    restoreDue,
+  ]);
+  return {
+    state,
+    started,
+    due,
+    rang: [stop(RUNG), writes.triggers.invalidateLater(set.watcher, "slot")],
+    sampler: { hooks: [hooks], beginStep, ...access },
+  };
+}

@@ -1,0 +1,124 @@
+// An expression that follows the clock or a flow, as the two functions that thinning and event location need: its value
+// at a time, and its range over a window.
+import type { Quantity } from "../../model/effects.ts";
+import { all, apply, freeVariables, readsClock } from "../../model/expressions.ts";
+import type { Expr } from "../../model/model.ts";
+import type { Operator } from "../../model/operators.ts";
+import { choose, EVERYTHING, fold, OPERATIONS, point } from "../../runtime/scheduling/intervals.ts";
+import { isFlowingRead } from "../plan/flows/continuous.ts";
+import { joinOf } from "../plan/matching/join-plan.ts";
+import { partition } from "../plan/terms.ts";
+import { nameOf } from "./emitter.ts";
+import { assign, call, type Js, js } from "./js/code.ts";
+import { type ExpressionWriter, eachMatch } from "./matching/join.ts";
+import { crossingsOf, hasTrajectories, trajectoryOf } from "./storage/flowing.ts";
+
+/** Whether it is a flowing value of a part that stays the same. */
+const isDirect = (expr: Expr): boolean => isFlowingRead(expr) && (expr.kind === "var" || !readsClock(expr.of));
+
+function trajectory(scope: ExpressionWriter, expr: Expr): Js[] {
+  const read = expr as Quantity;
+  return trajectoryOf(scope.emitter, read, read.kind === "var" ? read.index : scope.value(read.of));
+}
+
+const variablesOf = (expr: Expr) => [...freeVariables(expr)].map((id) => nameOf({ id }));
+
+/** An expression for the interval of `expr` while time runs from `from` to `to`, on a clock that `started`. */
+function range(scope: ExpressionWriter, expr: Expr): Js {
+  const { module } = scope.emitter;
+  const of = (operand: Expr) => range(scope, operand);
+  const branches = (condition: Expr, yes: Js, no: Js) =>
+    module.call(choose, of(condition), js`() => ${yes}`, js`() => ${no}`);
+  if (!readsClock(expr)) return module.call(point, scope.number(expr));
+  switch (expr.kind) {
+    case "time":
+      return "[from, to]";
+    case "elapsed":
+      return "[from - started, to - started]";
+    case "series":
+      return js`${scope.emitter.curve(expr.series)}.over(${of(expr.of)})`;
+    case "apply": {
+      const { op, args } = expr;
+      if (op === "if") return branches(args[0], of(args[1]), of(args[2]));
+      if (op === "and") return branches(args[0], of(args[1]), "[0, 0]");
+      if (op === "or") return branches(args[0], "[1, 1]", of(args[1]));
+      return module.call(OPERATIONS[op], ...args.map(of));
+    }
+    case "var":
+    case "field": {
+      if (isDirect(expr)) return js`${crossingsOf(scope.emitter)}.range(${trajectory(scope, expr)}, from, to)`;
+      const lifted = liftChoice(expr);
+      return lifted.kind === "field" ? module.constant(EVERYTHING) : of(lifted);
+    }
+    case "aggregate": {
+      const [timed, after] = partition(joinOf(expr).after, readsClock);
+      const term = js`terms.push({ present: ${of(all(timed))}, value: ${expr.term ? of(expr.term) : "undefined"} });`;
+      const parameters = ["from", "to", "started", ...variablesOf(expr)];
+      const body = [
+        "const terms = [];",
+        eachMatch(scope, { ...joinOf(expr), after }, term),
+        js`return ${module.call(fold, `"${expr.op}"`, "terms")};`,
+      ];
+      return call(module.define("range", parameters, body), ...parameters);
+    }
+    case "function":
+      return expr.bound ? js`[0, ${of(expr.bound)}[1]]` : module.constant(EVERYTHING);
+    default:
+      return module.constant(EVERYTHING);
+  }
+}
+
+/** `(if c then a else b).f` as `if c then a.f else b.f`, since parts have no intervals. */
+function liftChoice(expr: Expr): Expr {
+  if (expr.kind !== "field") return expr;
+  const of = liftChoice(expr.of);
+  if (of.kind !== "apply" || of.op !== "if") return expr;
+  return apply("if", expr.type, of.args[0], { ...expr, of: of.args[1] }, { ...expr, of: of.args[2] });
+}
+
+/** An expression for a `TimeFunction`, given when its clock started and with the variables that it reads named. */
+export function timeFunction(scope: ExpressionWriter, expr: Expr, started: Js = 0): Js {
+  const { module, now, elapsed } = scope.emitter;
+  const variables = variablesOf(expr);
+  const parameters = ["time", "started", ...variables];
+  // What is evaluated at another time must not locate its crossings from there.
+  const active = hasTrajectories(scope.emitter) && js`${crossingsOf(scope.emitter)}.active`;
+  const at = module.define(
+    "valueAt",
+    parameters,
+    js`const now = ${now};`,
+    active && js`const active = ${active}; ${active} = false;`,
+    assign(now, "time"),
+    assign(elapsed, "time - started"),
+    js`try { return ${scope.number(expr)}; } finally { ${now} = now; ${active ? assign(active, "active") : ""} }`,
+  );
+  const both = js`return { at: (time) => ${call(at, ...parameters)}, over: (from, to) => ${range(scope, expr)} };`;
+  return call(module.define("timeFunction", parameters.slice(1), both), started, ...variables);
+}
+
+/** The truth of each comparison below, at and above its threshold, as bits 0 to 2. */
+const TRUTHS: Partial<Record<Operator, number>> = {
+  "<": 0b001,
+  "==": 0b010,
+  "<=": 0b011,
+  ">": 0b100,
+  "!=": 0b101,
+  ">=": 0b110,
+};
+
+/** The value of an expression that jumps as values flow. Within a recheck, evaluating it also locates its next jump. */
+export function locating(scope: ExpressionWriter, expr: Expr): Js {
+  const { module, now } = scope.emitter;
+  const crossings = crossingsOf(scope.emitter);
+  const truths = expr.kind === "apply" && TRUTHS[expr.op];
+  for (const [value, threshold] of truths ? [expr.args, expr.args.toReversed()] : []) {
+    if (!truths || !isDirect(value) || readsClock(threshold)) continue;
+    const seen = value === expr.args[0] ? truths : (truths & 0b010) | (truths >> 2) | ((truths & 1) << 2);
+    return js`${crossings}.compare(${trajectory(scope, value)}, ${scope.value(threshold)}, ${now}, ${seen})`;
+  }
+  const locate = js`if (${crossings}.active) ${crossings}.locate(${timeFunction(scope, expr)}, ${now});`;
+  return call(
+    module.define("located", variablesOf(expr), locate, js`return ${scope.value(expr)};`),
+    ...variablesOf(expr),
+  );
+}

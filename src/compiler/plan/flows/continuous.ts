@@ -1,0 +1,93 @@
+// With exact flows, a flowing value is a function of time, like `time` itself. This marks each read of one as such, and
+// wraps in `located` each condition or rounding of them. All else in the planner then treats them rightly: a rate is
+// thinned, and a located condition is steady between its crossings.
+import { effects, type HiddenRead, type Quantity, quantityOf } from "../../../model/effects.ts";
+import { apply, atomRef, children, equal, fieldOf, mapChildren, mapPattern } from "../../../model/expressions.ts";
+import type { Expr, Flow, Model, Pattern, Rule, Timer } from "../../../model/model.ts";
+import { COMPARISONS } from "../../../model/operators.ts";
+
+const JUMPS = [...COMPARISONS, "floor", "ceil", "round"];
+
+/** Whether its value is constant between jumps, however its arguments change. */
+const jumps = (expr: Expr) =>
+  expr.kind === "apply"
+    ? JUMPS.includes(expr.op)
+    : expr.kind === "series"
+      ? !expr.series.interpolate
+      : expr.kind === "function" && expr.type.kind !== "real";
+
+export const isFlowingRead = (expr: Expr): expr is Quantity => (expr as HiddenRead).stands?.readsTime === true;
+
+export function markFlowing(model: Model): Model {
+  const flowing = new Set(model.flows.flatMap(({ changes }) => changes.map(({ target }) => quantityOf(target))));
+  const readsFlow = (expr: Expr) => [...effects(expr).quantities].some((quantity) => flowing.has(quantity));
+
+  /** A stated field that flows, or is held equal to what does, is a condition like any other. */
+  const spelt = (pattern: Pattern): Pattern => {
+    const tests: Expr[] = [];
+    const atoms = pattern.atoms.map((atom) => {
+      const fields = atom.fields.filter(({ field, value }) => {
+        const test = equal(fieldOf(model.schema, atomRef(atom), field), value);
+        return !(readsFlow(test) && tests.push(test));
+      });
+      return { ...atom, fields };
+    });
+    return { ...pattern, atoms, conditions: [...tests, ...pattern.conditions] };
+  };
+  const reads = (expr: Expr): Expr => {
+    if (!readsFlow(expr)) return expr;
+    const inner = mapChildren(expr.kind === "aggregate" ? { ...expr, pattern: spelt(expr.pattern) } : expr, reads);
+    const isFlowing = (inner.kind === "field" || inner.kind === "var") && flowing.has(quantityOf(inner));
+    return isFlowing ? ({ ...inner, stands: { readsTime: true, remote: true } } as HiddenRead) : inner;
+  };
+  /** In a flow's terms a jump in `time` is located too. Elsewhere thinning sees to those. */
+  const located = (expr: Expr, inTime: boolean): Expr => {
+    if (!effects(expr).readsTime) return expr;
+    const isClock = ({ kind }: Expr) => kind === "time" || kind === "elapsed";
+    const varies = (e: Expr): boolean => isFlowingRead(e) || isClock(e) || (!jumps(e) && children(e).some(varies));
+    const hasClock = (e: Expr): boolean => isClock(e) || children(e).some(hasClock);
+    if (!jumps(expr) || !children(expr).some(varies)) return mapChildren(expr, (child) => located(child, inTime));
+    return inTime || !hasClock(expr) ? apply("located", expr.type, expr) : expr;
+  };
+  const mark = (expr: Expr) => located(reads(expr), false);
+  const markAll = <T extends { value: Expr }>(items: readonly T[]) =>
+    items.map((item) => ({ ...item, value: mark(item.value) }));
+
+  const markTimer = (timer: Timer): Timer => {
+    if (timer.kind === "rate") return { ...timer, rate: mark(timer.rate) };
+    if (timer.kind === "delay") return { ...timer, delay: mark(timer.delay) };
+    return timer.kind === "drawn"
+      ? { ...timer, distribution: { ...timer.distribution, args: timer.distribution.args.map(mark) } }
+      : timer;
+  };
+  const markRule = (rule: Rule): Rule => ({
+    ...rule,
+    pattern: mapPattern(spelt(rule.pattern), mark),
+    lets: markAll(rule.lets),
+    creations: rule.creations.map(({ count, atom }) => ({
+      count: count && mark(count),
+      atom: { ...atom, fields: markAll(atom.fields) },
+    })),
+    assignments: markAll(rule.assignments).map((each) => ({
+      ...each,
+      target: mapChildren(each.target, mark) as Quantity,
+    })),
+    timer: markTimer(rule.timer),
+    choice: rule.choice && markAll([rule.choice])[0],
+    chance: rule.chance && mark(rule.chance),
+    priority: rule.priority && mark(rule.priority),
+  });
+  const markFlow = (flow: Flow): Flow => ({
+    ...flow,
+    pattern: mapPattern(spelt(flow.pattern), mark),
+    changes: flow.changes.map(({ target, by }) => ({
+      target: mapChildren(target, mark) as Quantity,
+      by: located(reads(by), true),
+    })),
+  });
+  // Statements and observables keep nothing that reads a flowing value, so they need no marks.
+  const blocks = model.blocks.map((block) =>
+    block.kind === "when" ? { ...block, condition: mark(block.condition) } : block,
+  );
+  return { ...model, rules: model.rules.map(markRule), flows: model.flows.map(markFlow), blocks };
+}
