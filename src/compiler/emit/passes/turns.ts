@@ -33,7 +33,7 @@ export function turnSampler(
   rule: RulePlan,
   { agent, own, timer, priority }: TurnClocks,
 ): Sampler {
-  const { emitter, writes } = context;
+  const { emitter } = context;
   const { module, now } = emitter;
   const { index } = rule;
   const { step } = emitter.plan.schedule;
