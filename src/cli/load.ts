@@ -13,6 +13,8 @@ export type ModelOptions = Omit<OverrideTexts, "rule_order"> & { readonly ruleOr
 export interface StartOptions {
   readonly init?: string;
   readonly resume?: string;
+  /** The record that these and the other flags come from. */
+  readonly from?: string;
 }
 
 /** A model, and what its runs start from. */

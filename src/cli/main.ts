@@ -5,15 +5,19 @@ import { DEFAULT_RUNS, LEAST_RUNS } from "../experiment/audit/runs.ts";
 import { VERSION } from "../model/version.ts";
 import { Interrupted } from "./interrupt.ts";
 import {
+  baselineOption,
   collect,
   dataOption,
+  drawsOption,
   figureOption,
   modelCommand,
   shard,
+  tablesOption,
   threadsOption,
   wholeNumber,
   withFigures,
   withStart,
+  withTableFlags,
 } from "./options.ts";
 import { exitStatus, withoutPasswords } from "./output/messages.ts";
 import { stderr, stdout } from "./output/sink.ts";
@@ -24,11 +28,17 @@ const program = new Command("pushout")
   .configureOutput({ writeOut: (text) => stdout.write(text), writeErr: (text) => stderr.write(withoutPasswords(text)) })
   .exitOverride();
 
+const SUMMARY = "give the mean, standard deviation and quantiles of each setting, in place of its runs";
+/** The flags of `run` that pooled runs cannot have. */
+const UNPOOLED = ["run", "stats", "from", "events", "save", "species", "checkpoint", "profile"];
+
 const run = withStart(modelCommand(program, "run", "[model]"))
   .description("run a model and print its observables as CSV")
   .option("--seed <n>", "the seed of all random draws (default: a new one, printed on standard error)", wholeNumber(0))
   .option("--runs <n>", 'make n independent runs, and print a "run" column first', wholeNumber(1))
   .addOption(new Option("--run <k>", "make only run k of the seed").argParser(wholeNumber(1)).conflicts("runs"))
+  .addOption(drawsOption().conflicts(UNPOOLED))
+  .addOption(new Option("--summary", "give the mean, standard deviation and quantiles of the runs").conflicts(UNPOOLED))
   .addOption(threadsOption())
   .option("--stats <file>", "write the counts of firings, the timings and the record of the run as JSON")
   .option("--from <file>", "repeat the run that a --stats file records")
@@ -39,9 +49,7 @@ const run = withStart(modelCommand(program, "run", "[model]"))
     new Option("--checkpoint <file>", "write a checkpoint when the run ends or is interrupted").conflicts("runs"),
   )
   .option("--profile", "show each rule's time, firings, null events and matches on standard error");
-withFigures(run).action(async (path, options) => (await import("./run/run.ts")).run(path, options));
-
-const SUMMARY = "give the mean, standard deviation and quantiles of each setting, in place of its runs";
+withFigures(withTableFlags(run)).action(async (path, options) => (await import("./run/run.ts")).run(path, options));
 
 const sweep = withStart(modelCommand(program, "sweep"))
   .description("run a model under many settings, and print a row for each setting, run and time")
@@ -49,10 +57,12 @@ const sweep = withStart(modelCommand(program, "sweep"))
   .option("--lhs <n>", "a Latin hypercube of n settings over each --vary name=low:high", wholeNumber(1))
   .option("--settings <file>", "a CSV file with a row for each setting")
   .option("--paired", "let the settings of --lhs and --settings share their random streams")
+  .addOption(drawsOption())
   .option("--runs <n>", "runs of each setting", wholeNumber(1, 1e9), 1)
   .option("--seed <n>", "the seed of all random draws (default: a new one, printed on standard error)", wholeNumber(0))
   .option("--max-events <n>", "fail a run after more than n firings", wholeNumber(0))
   .option("--summary", SUMMARY)
+  .addOption(baselineOption())
   .addOption(threadsOption())
   .option("--out <folder>", "keep the runs there, so that the same command goes on after an interruption")
   .addOption(
@@ -61,7 +71,7 @@ const sweep = withStart(modelCommand(program, "sweep"))
       .conflicts(["plot", "report"]),
   )
   .addOption(new Option("--queue <url>", "have workers do the runs, through redis://host:port").conflicts("threads"));
-withFigures(sweep)
+withFigures(withTableFlags(sweep))
   .addOption(figureOption())
   .action(async (path, options) => (await import("./commands/sweep.ts")).sweep(path, options));
 
@@ -69,7 +79,9 @@ const merge = program
   .command("merge")
   .description("print the table of a sweep from the folders of its shards")
   .argument("<folders...>", "each --out of the sweep")
-  .option("--summary", SUMMARY);
+  .option("--summary", SUMMARY)
+  .addOption(baselineOption())
+  .addOption(tablesOption());
 withFigures(merge)
   .addOption(figureOption())
   .action(async (folders, options) => (await import("./commands/merge.ts")).merge(folders, options));

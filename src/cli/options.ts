@@ -34,6 +34,29 @@ export function withStart(command: Command): Command {
     .option("--resume <file>", "go on from this checkpoint");
 }
 
+export const tablesOption = (): Option =>
+  new Option("--tables <folder>", "write a CSV file for each object there, with a row for each part");
+
+export function withTableFlags(command: Command): Command {
+  return command
+    .optionsGroup("Tables of parts:")
+    .addOption(tablesOption())
+    .addOption(new Option("--tables-at <when>", "when to write them (default: end)").choices(["end", "samples"]))
+    .option("--tables-of <objects>", "write only these: Person,Case (repeatable)", collect);
+}
+
+export const drawsOption = (): Option =>
+  new Option(
+    "--draws <file>",
+    "a CSV file of posterior draws, as fit prints: each has --runs runs, and all are pooled",
+  );
+
+export const baselineOption = (): Option =>
+  new Option(
+    "--baseline [setting]",
+    "give each scenario's paired difference from this one, such as masks=0 (default: the first), in place of its runs",
+  );
+
 export function withFigures(command: Command): Command {
   return command
     .optionsGroup("Figures:")

@@ -11,6 +11,8 @@ import type { Declaration } from "../model/syntax.ts";
 import type { Raw } from "../simulation/checkpoints/raw.ts";
 import type { RunStats } from "../simulation/run.ts";
 import type { StateFiles } from "../simulation/states/acset-state.ts";
+import type { PartTables } from "../simulation/states/part-rows.ts";
+import type { Spooled } from "./part-tables/spool.ts";
 
 /** Changes to the model, as flags spell them: `{ set: ["beta=0.3"], update: "random" }`. `{}` changes nothing. */
 export type Setting = OverrideTexts;
@@ -38,6 +40,8 @@ export interface Design {
   readonly twin?: boolean;
   /** Whether results have `firings`. */
   readonly firings?: boolean;
+  /** If each run writes its parts to a file in `folder`. `leads` has the cells that begin the rows of each setting. */
+  readonly tables?: PartTables & { readonly folder: string; readonly leads: readonly string[] };
 }
 
 export interface RunResult {
@@ -52,6 +56,7 @@ export interface RunResult {
   readonly afterStop?: readonly (Value | undefined)[];
   /** For each rule, how often it has fired by each time. */
   readonly firings?: readonly (readonly number[])[];
+  readonly tables?: Spooled;
   /** Absent if the run failed before its world was built. */
   readonly stats?: RunStats;
   readonly warnings: readonly Diagnostic[];

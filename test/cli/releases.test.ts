@@ -57,8 +57,10 @@ describe.each(["0.1.0", "0.2.0"])("what %s wrote", (release) => {
     expect(3 * total(fresh, 5)).toBeCloseTo(total(rowsOf(old("sweep/results.csv")), 10), 9);
     rmSync(path("town.rules"));
     expect(pushout(`merge ${release}/sweep --summary`)).toMatchObject({
-      status: 0,
-      stderr: expect.stringContaining("repeats its last delta"),
+      status: 2,
+      stdout: "",
+      stderr: expect.stringContaining('the model "town.rules", which is not here'),
     });
+    expect(pushout(`merge ${release}/sweep`).stdout).toBe(old("sweep/results.csv"));
   });
 });

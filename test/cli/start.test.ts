@@ -50,10 +50,15 @@ describe("--init", () => {
     const env = { ...process.env, NODE_OPTIONS: "--max-old-space-size=32" };
     const saved = pushout("run big --seed 1 --set n=300000 --save s.json.gz --checkpoint c", { env });
     expect([saved.status, readFileSync(path("s.json.gz"))[0]]).toEqual([0, 0x1f]);
-    const again = pushout("run big --seed 2 --set n=5 --init s.json.gz", { env });
-    expect(again).toMatchObject({ stdout: saved.stdout, stderr: expect.stringContaining('"n" can no longer act') });
+    const again = pushout("run big --seed 2 --init s.json.gz", { env });
+    expect(again.stdout).toBe(saved.stdout);
     const branched = pushout("run big --seed 2 --until 1 --resume c", { env });
     expect(branched.stdout).toBe(saved.stdout.replace("\n0,", "\n1,"));
+  });
+
+  test("refuses a --set that only the init blocks read", () => {
+    const { pushout } = folder({ m: "param n = 1  object A  init { create n of A }  schedule { until 0 }", s: "{}" });
+    expect(pushout("run m --init s --set n=5")).toEqual(refused('"n" can no longer act'));
   });
 
   test("refuses a state that does not fit once, before any run", () => {

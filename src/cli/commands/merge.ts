@@ -10,8 +10,8 @@ import { InputError } from "../../model/errors.ts";
 import type { Model } from "../../model/model.ts";
 import type { FigureOptions } from "../figures/figures.ts";
 import { loadWith, modelFiles } from "../load.ts";
-import { warn } from "../output/messages.ts";
-import { consumersOf, deliver, provenanceOf, tableOf } from "../output/results.ts";
+import { type TableFlags, withTables } from "../output/part-tables.ts";
+import { consumersOf, deliver, outputsOf, provenanceOf, type ResultFlags, tableOf } from "../output/results.ts";
 import { stdout } from "../output/sink.ts";
 
 /** A folder holds the model's hash, and not the model. Gives it, or says what stands in the way. */
@@ -48,10 +48,10 @@ async function* withAfterStop(results: AsyncIterable<RunResult>, manifest: Manif
     }
     base ??= modelOfSweep(manifest);
     if (typeof base === "string") {
-      const message = `the model "${manifest.model.path}" ${base}, so in this folder of pushout ${manifest.pushout} a stopped run repeats its last delta`;
-      warn([{ message, mend: "if it observes a delta, merge where the sweep's command was given" }]);
-      yield result;
-      continue;
+      throw new InputError({
+        message: `pushout ${manifest.pushout} did not record a stopped run's later values, and they follow from the model "${manifest.model.path}", which ${base}`,
+        mend: "merge where the sweep's command was given; the runs' own rows, with no summary or figure, need no model",
+      });
     }
     if (last?.setting !== setting)
       last = { setting, model: modelOf(base.declarations, settingOf(manifest.sheet.grid, setting)) };
@@ -59,18 +59,23 @@ async function* withAfterStop(results: AsyncIterable<RunResult>, manifest: Manif
   }
 }
 
-export async function merge(folders: readonly string[], options: FigureOptions & { summary?: boolean }): Promise<void> {
+export async function merge(
+  folders: readonly string[],
+  options: FigureOptions & ResultFlags & TableFlags,
+): Promise<void> {
   const { manifest, results } = await mergeFolders(folders);
+  if (options.tables !== undefined && !manifest.tables)
+    throw new InputError({ message: "this sweep was made without --tables, so its runs did not keep their parts" });
   const shown = options.report === undefined ? undefined : shownInReport(manifest);
-  const consumers = await consumersOf(manifest, options);
-  const padded = options.summary || consumers.figures;
-  await deliver(
-    padded ? withAfterStop(results, manifest) : results,
-    tableOf(manifest, options.summary),
-    stdout,
-    consumers,
-  );
-  stdout.flush();
+  const [outputs, table] = [outputsOf(manifest, options), tableOf(manifest, options)];
+  const consumers = await consumersOf(manifest, options, outputs);
+  const padded = options.summary || options.baseline !== undefined || consumers.figures;
+  // A refusal must come before the first row.
+  if (padded && /^0\.[12]\./.test(manifest.pushout)) for await (const _ of withAfterStop(results(), manifest));
+  await withTables(options.tables, manifest.tables, outputs, async (folder) => {
+    await deliver(padded ? withAfterStop(results(), manifest) : results(), table, stdout, { ...consumers, folder });
+    stdout.flush();
+  });
   await consumers.figures?.write(shown && { ...shown, ...provenanceOf(manifest), stats: consumers.outcomes.stats });
   consumers.outcomes.conclude();
 }

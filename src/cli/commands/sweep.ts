@@ -1,12 +1,16 @@
 // `pushout sweep`
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { ALL_RUNS, modelOf, type RunResult, type Setting, type Shard, shareOf } from "../../experiment/design.ts";
+import { ALL_RUNS, modelOf, type Setting, type Shard, shareOf } from "../../experiment/design.ts";
 import { fingerprints } from "../../experiment/fingerprint.ts";
-import { type Manifest, makeFolder, manifestIn, openFolder } from "../../experiment/sweep/folder.ts";
+import { isPaired } from "../../experiment/sweep/baseline.ts";
+import { makeFolder, manifestIn, openFolder } from "../../experiment/sweep/folder.ts";
 import type { Grid } from "../../experiment/sweep/grid.ts";
+import { rowsIn } from "../../experiment/sweep/journal.ts";
 import { plan } from "../../experiment/sweep/plan.ts";
-import { readSettings } from "../../experiment/sweep/settings-file.ts";
+import { poolsOf } from "../../experiment/sweep/pools.ts";
+import { readDraws, readSettings } from "../../experiment/sweep/settings-file.ts";
+import { withPartTables } from "../../experiment/sweep/tables.ts";
 import { sweepGrid, type Variation } from "../../experiment/sweep/vary.ts";
 import { type ExecuteOptions, execute } from "../../experiment/workers/executor.ts";
 import { Source } from "../../formats/data.ts";
@@ -18,15 +22,17 @@ import { prepare } from "../../simulation/prepare.ts";
 import type { FigureOptions } from "../figures/figures.ts";
 import { catchSignals } from "../interrupt.ts";
 import { newSeed, overridesOf } from "../invocation.ts";
-import { type ModelOptions, read, type StartOptions } from "../load.ts";
+import { type ModelOptions, type OpenedModel, read, type StartOptions } from "../load.ts";
 import { LostDraft, type Output, OutputFiles } from "../output/file.ts";
 import { say, sources, warn } from "../output/messages.ts";
+import { layoutOf, type TableFlags, withTables } from "../output/part-tables.ts";
 import { withProgress } from "../output/progress.ts";
-import { consumersOf, deliver, provenanceOf, type ResultConsumers, tableOf } from "../output/results.ts";
+import { consumersOf, deliver, outputsOf, provenanceOf, type ResultFlags, tableOf } from "../output/results.ts";
 import { stdout } from "../output/sink.ts";
 import { begin, noteBranches, openWithStart } from "../run/start.ts";
 
-interface SweepFlags extends ModelOptions, StartOptions, FigureOptions {
+interface SweepFlags extends ModelOptions, StartOptions, FigureOptions, ResultFlags, TableFlags {
+  readonly draws?: string;
   readonly vary?: readonly string[];
   readonly lhs?: number;
   readonly settings?: string;
@@ -34,7 +40,6 @@ interface SweepFlags extends ModelOptions, StartOptions, FigureOptions {
   readonly runs: number;
   readonly seed?: number;
   readonly maxEvents?: number;
-  readonly summary?: boolean;
   readonly threads?: number;
   readonly out?: string;
   readonly shard?: Shard;
@@ -50,25 +55,36 @@ function variation(written: string): Variation {
 
 export function gridOf(
   model: Model,
-  { vary = [], lhs, settings, paired }: SweepFlags,
+  { vary = [], lhs, settings, paired, draws }: SweepFlags,
   overrides: Setting,
   seed: number,
 ): Grid {
-  const source = settings === undefined ? undefined : new Source(settings, read({ path: settings }));
-  const listed = source && readSettings(source, model);
-  warn(source?.notes ?? []);
-  const grid = sweepGrid(model, vary.map(variation), { seed, lhs, listed, paired });
+  const gridIn = (path: string | undefined, reader: typeof readSettings) => {
+    if (path === undefined) return undefined;
+    const source = new Source(path, read({ path }));
+    const grid = reader(source, model);
+    warn(source.notes);
+    return grid;
+  };
+  const [listed, drawn] = [gridIn(settings, readSettings), gridIn(draws, readDraws)];
+  const grid = sweepGrid(model, vary.map(variation), { seed, lhs, listed, paired, draws: drawn });
   const { params = [] } = parseOverrides(overrides);
   for (const { kind, name } of grid.factors) {
     const fixed = kind === "param" ? params.some((set) => set.name === name) : kind === "schedule" && name in overrides;
     const flag = kind === "param" ? "--set" : flagOf(name);
-    if (fixed) throw new InputError({ message: `"${name}" is varied, and also fixed by ${flag}` });
+    const how = drawn?.factors.some((factor) => factor.name === name) ? `drawn in "${draws}"` : "varied";
+    if (fixed) throw new InputError({ message: `"${name}" is ${how}, and also fixed by ${flag}` });
   }
   return grid;
 }
 
-function variationOf({ vary = [], lhs, settings, paired }: SweepFlags): string[] {
-  const flags = [...vary.map((text) => ["--vary", text]), ["--lhs", lhs?.toString()], ["--settings", settings]];
+function variationOf({ vary = [], lhs, settings, paired, draws }: SweepFlags): string[] {
+  const flags = [
+    ...vary.map((text) => ["--vary", text]),
+    ["--lhs", lhs?.toString()],
+    ["--settings", settings],
+    ["--draws", draws],
+  ];
   return [...flags.filter((flag): flag is string[] => flag[1] !== undefined).flat(), ...(paired ? ["--paired"] : [])];
 }
 
@@ -105,34 +121,34 @@ async function save(out: string, name: string, write: (output: Output) => Promis
   say(`wrote ${path}`);
 }
 
-async function intoFolder(
-  out: string,
-  manifest: Manifest,
-  { shard, summary }: SweepFlags,
-  rest: (done: number) => AsyncIterable<RunResult>,
-  consumers: ResultConsumers,
-): Promise<void> {
-  const results = openFolder(out, manifest, shard ?? ALL_RUNS).resume(rest);
-  if (!shard) {
-    const name = summary ? "summary.csv" : "results.csv";
-    return save(out, name, (output) => deliver(results, tableOf(manifest, summary), output, consumers));
-  }
-  for await (const result of results) consumers.outcomes.add(result);
-  say(`shard ${shard.index}/${shard.of} is done; "pushout merge" joins the shards once all are`);
+/** Scenarios that are compared share their streams, unless a folder holds them already with streams of their own. */
+function planOf({ model, start }: OpenedModel, given: SweepFlags, seed: number) {
+  const { runs, maxEvents, baseline, out } = given;
+  const planned = (flags: SweepFlags) => ({
+    ...plan(model, gridOf(model, flags, overridesOf(flags), seed), { seed, runs, maxEvents, start, read }),
+    variation: variationOf(flags),
+  });
+  const begun = out === undefined ? undefined : manifestIn(out);
+  const asGiven = planned(given);
+  if (baseline === undefined || isPaired(poolsOf(asGiven.sheet, runs).sheet, baseline)) return asGiven;
+  return begun && !begun.variation.includes("--paired") ? asGiven : planned({ ...given, paired: true });
 }
+
+const tableName = ({ summary, baseline }: ResultFlags) =>
+  baseline !== undefined ? "differences.csv" : summary ? "summary.csv" : "results.csv";
 
 export async function sweep(path: string, options: SweepFlags): Promise<void> {
   const { runs, maxEvents, threads, out, shard = ALL_RUNS } = options;
+  if (options.queue !== undefined && options.tables !== undefined)
+    throw new InputError({
+      message: "--tables cannot come through --queue, whose workers write no files",
+      mend: "use --shard",
+    });
   const backend = await backendOf(options.queue);
-  const { written, model, files, start, origin, kept } = await openWithStart(path, options);
-  const [overrides, seed] = [overridesOf(options), seedOf(options, origin?.seed)];
-  const { design, sheet, warnings } = plan(model, gridOf(model, options, overrides, seed), {
-    seed,
-    runs,
-    maxEvents,
-    start,
-    read,
-  });
+  const opened = await openWithStart(path, options);
+  const { written, model, files, start, origin, kept } = opened;
+  const seed = seedOf(options, origin?.seed);
+  const { design, sheet, warnings, variation } = planOf(opened, options, seed);
   // A fault in a data file or a first state is found here, and not once by every run.
   const prepared = prepare(modelOf(design.declarations, design.settings[0]), design.data, {
     resumed: origin !== undefined,
@@ -141,32 +157,39 @@ export async function sweep(path: string, options: SweepFlags): Promise<void> {
   if (origin) noteBranches(origin);
   warn([...warnings, ...prepared.warnings]);
 
+  // A folder that was begun with --tables goes on keeping the parts.
+  const tables = layoutOf(model, options, sheet) ?? (out === undefined ? undefined : manifestIn(out)?.tables);
   const inputs = fingerprints(path, written, design.data, start);
-  const manifest = {
-    pushout: VERSION,
-    ...inputs,
-    overrides,
-    kept,
-    seed,
-    runs,
-    maxEvents,
-    variation: variationOf(options),
-    sheet,
-  };
+  const overrides = overridesOf(options);
+  const manifest = { pushout: VERSION, ...inputs, overrides, kept, seed, runs, maxEvents, variation, sheet, tables };
+  const table = tableOf(manifest, options);
   // A figure's path is checked before the runs, and may be in the folder that they are about to make.
   const drawn = [options.plot, options.report].flatMap((file) => (file ? resolve(dirname(file)) : []));
   if (out !== undefined && drawn.includes(resolve(out))) makeFolder(out);
-  const consumers = await consumersOf(manifest, options);
+  const outputs = outputsOf(manifest, options);
+  const consumers = await consumersOf(manifest, options, outputs);
   const { outcomes, figures } = consumers;
+  const journal = out === undefined ? undefined : openFolder(out, manifest, shard);
   const total = shareOf(runs * design.settings.length, shard);
-  const rest = (skip: number) => {
-    if (skip > 0) say(`${skip} of ${total} runs were done already, with seed ${seed}`);
-    const results = execute(design, { threads, shard, skip, backend, prepared, signal: catchSignals() });
-    return withProgress(results, total, { skipped: skip, printed: out === undefined });
-  };
-  if (out === undefined) await deliver(rest(0), tableOf(manifest, options.summary), stdout, consumers);
-  else await intoFolder(out, manifest, options, rest, consumers);
-  stdout.flush();
+  await withTables(options.shard ? undefined : options.tables, tables, outputs, async (folder) => {
+    const spool = out === undefined ? folder?.drafts : rowsIn(out);
+    const asked = tables && spool !== undefined ? withPartTables(design, sheet, tables, spool) : design;
+    const rest = (skip: number) => {
+      if (skip > 0) say(`${skip} of ${total} runs were done already, with seed ${seed}`);
+      const results = execute(asked, { threads, shard, skip, backend, prepared, signal: catchSignals() });
+      return withProgress(results, total, { skipped: skip, printed: out === undefined });
+    };
+    const results = journal?.resume(rest) ?? rest(0);
+    const print = (output: Pick<Output, "write">) => deliver(results, table, output, { ...consumers, folder });
+    if (out === undefined) await print(stdout);
+    else if (!options.shard) await save(out, tableName(options), print);
+    else {
+      for await (const result of results) outcomes.add(result);
+      const merge = `pushout merge${options.tables === undefined ? "" : ` --tables ${options.tables}`}`;
+      say(`shard ${shard.index}/${shard.of} is done; "${merge}" joins the shards once all are`);
+    }
+    stdout.flush();
+  });
   await figures?.write({ model, sources: files, stats: outcomes.stats, ...provenanceOf(manifest) });
   outcomes.conclude();
 }

@@ -2,11 +2,13 @@
 
 import type { Value } from "../../algebra/csets/schema.ts";
 import type { RunResult, Start } from "../../experiment/design.ts";
+import type { TableFolder } from "../../experiment/part-tables/folder.ts";
 import { csvLine } from "../../formats/tables/csv.ts";
 import { datedEvent, timeCells, timeHeadings } from "../../formats/tables/date-column.ts";
 import { type Diagnostic, RunError } from "../../model/errors.ts";
 import type { Prepared } from "../../simulation/prepare.ts";
 import type { LoggedEvent, Row, Run, RunOptions } from "../../simulation/run.ts";
+import { type PartTables, writeParts } from "../../simulation/states/part-rows.ts";
 import type { Figures } from "../figures/figures.ts";
 import { catchSignals, Interrupted, Pacer } from "../interrupt.ts";
 import type { Output } from "../output/file.ts";
@@ -26,6 +28,7 @@ export interface RunJob extends Pick<RunFlags, "runs" | "run" | "maxEvents" | "t
   readonly keep: Keep | undefined;
   readonly profiler: Profiler | undefined;
   readonly figures: Figures | undefined;
+  readonly folder?: TableFolder;
 }
 
 /** The most events between two chances to stop, and the milliseconds that they should take. */
@@ -58,7 +61,7 @@ async function finish(run: Run, { outcomes }: RunJob, pacer: Pacer, onRow: (row:
 }
 
 async function simulate(job: RunJob, run: number, pacer: Pacer, print: (text: string) => void): Promise<void> {
-  const { prepared, seed, runs, maxEvents, outcomes, log, profiler, figures } = job;
+  const { prepared, seed, runs, maxEvents, outcomes, log, profiler, figures, folder } = job;
   const { schedule } = prepared.model;
   const lineOf = (event: LoggedEvent) => `${JSON.stringify(runs ? { run, ...event } : event)}\n`;
   const onEvent = log && ((event: LoggedEvent) => log.write(lineOf(datedEvent(schedule, event))));
@@ -71,11 +74,15 @@ async function simulate(job: RunJob, run: number, pacer: Pacer, print: (text: st
   try {
     const begun = outcomes.stats.timed("setup", () => job.begin({ seed, run, maxEvents, onEvent }));
     simulation = begun;
+    const tabulate = (at: PartTables["at"]) => {
+      if (folder?.layout.at === at) writeParts(begun, folder.layout, label, folder.write);
+    };
     // Until here a signal ends the process at once, which it could not if it had to wait for a long `init`.
     catchSignals();
     const cut = await finish(begun, job, pacer, ({ time, values }) => {
       print(label + csvLine([...timeCells(schedule, time), ...values]));
       profiler?.look(begun);
+      tabulate("samples");
       if (!figures) return;
       times.push(time);
       for (const [k, value] of values.entries()) columns[k].push(value);
@@ -83,6 +90,7 @@ async function simulate(job: RunJob, run: number, pacer: Pacer, print: (text: st
     if (begun.stopped && !cut) afterStop = begun.observe();
     job.keep?.(begun, !cut);
     if (cut) throw cut;
+    tabulate("end");
     // A run that is resumed at its end has only a header.
     print("");
   } catch (error) {

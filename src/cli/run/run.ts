@@ -9,6 +9,7 @@ import { openData, openPlain } from "../load.ts";
 import { OutputFiles, writeWhole } from "../output/file.ts";
 import { say, sources, warn } from "../output/messages.ts";
 import { Outcomes } from "../output/outcomes.ts";
+import { layoutOf, withTables } from "../output/part-tables.ts";
 import type { RunRecord } from "../output/record.ts";
 import { ClosedPipe, stdout } from "../output/sink.ts";
 import { Stats } from "../output/stats.ts";
@@ -16,11 +17,17 @@ import { type RunJob, runLive } from "./live.ts";
 import type { RunFlags } from "./options.ts";
 
 /** Gives what cut the runs short from outside, if anything did. */
-async function simulate(job: RunJob): Promise<Interrupted | ClosedPipe | undefined> {
+async function simulate(
+  job: RunJob,
+  flags: RunFlags,
+  outputs: OutputFiles,
+): Promise<Interrupted | ClosedPipe | undefined> {
   try {
-    if (job.runs === undefined) await runLive(job);
-    else await (await import("./ensemble.ts")).runEnsemble(job, job.runs);
-    stdout.flush();
+    await withTables(flags.tables, layoutOf(job.prepared.model, flags), outputs, async (folder) => {
+      if (job.runs === undefined) await runLive({ ...job, folder });
+      else await (await import("./ensemble.ts")).runEnsemble({ ...job, folder }, job.runs);
+      stdout.flush();
+    });
     return undefined;
   } catch (error) {
     if (!(error instanceof ClosedPipe || error instanceof Interrupted)) throw error;
@@ -79,19 +86,23 @@ async function runModel(path: string, options: RunFlags, before?: RunRecord): Pr
   if (eventsFile) catchSignals();
   const log = eventsFile?.();
   try {
-    const cut = await simulate({
-      ...options,
-      prepared,
-      seed,
-      run,
-      start,
-      begin,
-      outcomes,
-      log,
-      keep,
-      profiler,
-      figures,
-    });
+    const cut = await simulate(
+      {
+        ...options,
+        prepared,
+        seed,
+        run,
+        start,
+        begin,
+        outcomes,
+        log,
+        keep,
+        profiler,
+        figures,
+      },
+      options,
+      outputs,
+    );
     const profile = profiler?.rows(stats);
     if (statsFile && records && record) writeWhole(statsFile, records.statsJson(stats, model, { profile, ...record }));
     log?.commit();
@@ -111,10 +122,14 @@ export async function run(path: string | undefined, options: RunFlags): Promise<
     const { readRecord, recordedOptions } = await import("../output/record.ts");
     const before = readRecord(options.from);
     const recorded = recordedOptions(before, options);
-    if (recorded.runs !== undefined && (options.save ?? options.checkpoint) !== undefined)
-      throw new InputError({ message: "--save and --checkpoint keep a single run", mend: "pick one with --run" });
+    if (recorded.runs !== undefined && (options.save ?? options.checkpoint ?? options.species) !== undefined)
+      throw new InputError({
+        message: "--save, --species and --checkpoint keep a single run",
+        mend: "pick one with --run",
+      });
     return runModel(path ?? before.model.path, recorded, before);
   }
   if (path === undefined) throw new InputError({ message: "run needs a model, or --from with the record of a run" });
-  return runModel(path, options);
+  if (options.draws === undefined && !options.summary) return runModel(path, options);
+  return (await import("../commands/sweep.ts")).sweep(path, { ...options, runs: options.runs ?? 1 });
 }

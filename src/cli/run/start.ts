@@ -27,15 +27,16 @@ function ifSound(load: () => Model): Model | undefined {
   }
 }
 
-/** A `--set` that only `init` reads is merely warned of, since the command that saved the state is often given again. */
-async function withState(path: string, options: ModelOptions, file: string): Promise<OpenedModel> {
+/** Refuses a `--set` that only `init` reads. A record's is only warned of, since its run was made so. */
+async function withState(path: string, options: ModelOptions & StartOptions, file: string): Promise<OpenedModel> {
   const opened = openPlain(path, options);
   const start = await readState(file, opened.model);
   const { set, ...schedule } = overridesOf(options);
   const unset = set && ifSound(() => loadWith(path, schedule));
   const names = parseOverrides({ set }).params?.map(({ name }) => name) ?? [];
   const former = unset?.params.flatMap(({ name, value }) => (names.includes(name) ? [[name, value] as const] : []));
-  warn(new ChangedParams(new Map(former), historyOf(start)).add(opened.model).faults());
+  const changes = new ChangedParams(new Map(former), historyOf(start)).add(opened.model);
+  warn(options.from === undefined ? changes.conclude() : changes.faults());
   return { ...opened, start };
 }
 

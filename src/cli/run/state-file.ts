@@ -63,6 +63,10 @@ export async function readState(path: string, model: Model): Promise<Start> {
 
 /** Gives the function that saves a run's state. It may replace `init`, the file that the run started from. */
 export function claimState(outputs: OutputFiles, model: Model, path: string, init?: string): (run: Run) => void {
+  if (/\.(csv|tsv|xlsx?|parquet)(\.gz)?$/i.test(path)) {
+    const mend = "--tables FOLDER writes a CSV file for each object; for a state that --init reads, give a .json file";
+    throw new InputError({ message: `--save writes JSON, which "${path}" would not seem to be`, mend });
+  }
   checkWritable(model.schema);
   const openAcset = outputs.claim(path, init);
   const [hasVars, isDevice] = [model.vars.length > 0, path.startsWith("/dev/")];

@@ -6,7 +6,8 @@ import { systemReason } from "../../loader/system-errors.ts";
 import { InputError } from "../../model/errors.ts";
 import { type Design, type RunResult, type Shard, shareOf } from "../design.ts";
 import { changedInput, type Fingerprints, sha256 } from "../fingerprint.ts";
-import { Journal } from "./journal.ts";
+import type { PartTableLayout } from "../part-tables/layout.ts";
+import { Journal, rowsIn } from "./journal.ts";
 import type { Sheet } from "./plan.ts";
 
 const MANIFEST = "sweep.json";
@@ -22,12 +23,14 @@ export interface Manifest extends Fingerprints, Pick<Design, "seed" | "runs" | "
   /** The flags that gave the settings, word by word. */
   readonly variation: readonly string[];
   readonly sheet: Sheet;
+  /** If the runs keep their parts. */
+  readonly tables?: PartTableLayout;
 }
 
 /** A hash of all that decides the results. Paths are not part of it. */
-function keyOf({ pushout, model, data, start, seed, runs, maxEvents, sheet }: Manifest): string {
+function keyOf({ pushout, model, data, start, seed, runs, maxEvents, sheet, tables }: Manifest): string {
   const hashes = [model, ...data, ...(start ? [start] : [])].map((file) => file.sha256);
-  return sha256(JSON.stringify([pushout, hashes, seed, runs, maxEvents, sheet]));
+  return sha256(JSON.stringify([pushout, hashes, seed, runs, maxEvents, sheet, ...(tables ? [tables] : [])]));
 }
 
 /** How a sweep differs from an earlier one, if it does. */
@@ -39,6 +42,8 @@ function difference(old: Manifest, now: Manifest): string | undefined {
   if (old.maxEvents !== now.maxEvents) return "--max-events differs";
   if (Boolean(old.sheet.grid.seeds) !== Boolean(now.sheet.grid.seeds)) return "--paired, or its settings, differ";
   if (JSON.stringify(old.sheet.grid) !== JSON.stringify(now.sheet.grid)) return "its settings differ";
+  if (JSON.stringify([old.tables?.at, old.tables?.objects]) !== JSON.stringify([now.tables?.at, now.tables?.objects]))
+    return old.tables ? "its --tables, --tables-at or --tables-of differs" : "it was made without --tables";
   const flags = old.model.sha256 === now.model.sha256 ? "" : ", or a flag that changes it,";
   return `${changedInput(old, now)}${flags} differs`;
 }
@@ -97,6 +102,7 @@ export function openFolder(path: string, manifest: Manifest, shard: Shard): Jour
     using(path, () => writeManifest(path, manifest));
   }
   const differs = difference(manifestIn(path) ?? manifest, manifest);
+  if (!differs && manifest.tables) makeFolder(rowsIn(path));
   if (!differs) return journalIn(path, manifest, shard);
   const mend = "give the command that made it, or another folder";
   throw new InputError({ message: `"${path}" holds another sweep: ${differs}`, mend });
@@ -154,5 +160,6 @@ export async function mergeFolders(paths: readonly string[]) {
     });
   });
   const total = manifest.runs * manifest.sheet.labels.length;
-  return { manifest, results: interleaved(await completeShards(journals, total), total) };
+  const shards = await completeShards(journals, total);
+  return { manifest, results: () => interleaved(shards, total) };
 }

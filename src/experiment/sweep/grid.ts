@@ -17,6 +17,8 @@ export interface Grid {
   readonly rows: readonly (readonly (string | null)[])[];
   /** For each row, the seed of its runs. Without it the settings are paired: all have the sweep's own seed. */
   readonly seeds?: readonly number[];
+  /** If each scenario is `count` rows in a row, one for each posterior draw, which fill the last `factors` columns. */
+  readonly draws?: { readonly count: number; readonly factors: number };
 }
 
 /** One setting, which changes nothing. */
@@ -60,13 +62,24 @@ export function cross(grids: readonly Grid[]): Grid {
 /** Far enough apart that sweeps with the seeds 1, 2, 3 and so on share no streams. */
 const SEED_SPACING = 10n ** 9n;
 
-/** Crosses `sampled` with `paired`, and gives each row of `sampled` a seed of its own. The first has `seed`. */
-export function crossIndependent(sampled: Grid, paired: Grid, seed: number): Grid {
-  const grid = cross([sampled, paired]);
-  if (sampled.rows.length === 1) return grid;
-  const seedOf = (row: number) => Number((BigInt(seed) + BigInt(row) * SEED_SPACING) % 2n ** 53n);
-  return { ...grid, seeds: grid.rows.map((_, row) => seedOf(Math.floor(row / paired.rows.length))) };
+/** Crosses the three. Each row of `sampled` with each of `draws` has a seed of its own, and the first has `seed`. */
+export function crossIndependent(sampled: Grid, paired: Grid, draws: Grid | undefined, seed: number): Grid {
+  const count = draws?.rows.length ?? 1;
+  const grid = {
+    ...cross([sampled, paired, draws ?? PLAIN]),
+    ...(draws && { draws: { count, factors: draws.factors.length } }),
+  };
+  if (sampled.rows.length * count === 1) return grid;
+  const streamOf = (row: number) => Math.floor(row / (paired.rows.length * count)) * count + (row % count);
+  const seedOf = (row: number) => Number((BigInt(seed) + BigInt(streamOf(row)) * SEED_SPACING) % 2n ** 53n);
+  return { ...grid, seeds: grid.rows.map((_, row) => seedOf(row)) };
 }
+
+/** Posterior draws with their numbers, which tell equal ones apart. */
+export const numbered = ({ factors, rows }: Grid): Grid => ({
+  factors: [{ kind: "label", name: "draw" }, ...factors],
+  rows: rows.map((row, k) => [`${k + 1}`, ...row]),
+});
 
 export function settingOf({ factors, rows }: Grid, row: number): Setting {
   const set: string[] = [];

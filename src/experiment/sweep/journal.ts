@@ -1,14 +1,19 @@
 // The finished runs of one shard, in order, a line each. Lines are only ever added, and each carries a checksum.
 // A reader takes the run that it expects next and skips all else: a torn line, or a run that was written twice.
 import { appendFileSync, closeSync, createReadStream, existsSync, openSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { systemReason } from "../../loader/system-errors.ts";
 import { InputError, RunError } from "../../model/errors.ts";
 import { positionOf, type RunResult, type Shard } from "../design.ts";
 import { sha256 } from "../fingerprint.ts";
+import { checkSpooled, isIntact } from "../part-tables/spool.ts";
 import { decode, encode, restored } from "../workers/wire.ts";
 
 const CHECKSUM_LENGTH = 16;
+
+/** Where the runs of a sweep with `--tables` keep their rows, in its folder. */
+export const rowsIn = (folder: string): string => join(folder, "rows");
 
 export class Journal {
   /** `key` stands for the design, so that a line from another never passes its checksum. */
@@ -29,8 +34,10 @@ export class Journal {
         if (!line.startsWith(this.checksum(text))) continue;
         const result = decode<RunResult>(text);
         if (positionOf(result, this.runs) !== expected) continue;
+        const tables = result.tables && { ...result.tables, folder: rowsIn(dirname(this.path)) };
+        if (tables && !isIntact(tables)) continue;
         expected += this.shard.of;
-        yield restored(result);
+        yield restored({ ...result, ...(tables && { tables }) });
       }
     } catch (error) {
       throw new InputError({ message: `cannot read "${this.path}": ${systemReason(error)}` });
@@ -51,7 +58,8 @@ export class Journal {
       // The first line break ends any line that a kill left torn.
       let lead = "\n";
       for await (const result of rest(done)) {
-        const text = encode(result);
+        checkSpooled(result.tables);
+        const text = encode({ ...result, tables: result.tables && { ...result.tables, folder: undefined } });
         this.writing(() => appendFileSync(descriptor, `${lead}${this.checksum(text)} ${text}\n`));
         lead = "";
         yield result;

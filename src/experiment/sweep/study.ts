@@ -11,9 +11,12 @@ import { VERSION } from "../../model/version.ts";
 import { checkKeys, type Settings, withSettings } from "../../simulation/settings.ts";
 import type { Columns } from "../../simulation/simulation.ts";
 import type { RunResult } from "../design.ts";
+import { TableFolder } from "../part-tables/folder.ts";
+import { layOutTables, type PartTableChoice } from "../part-tables/layout.ts";
 import { execute } from "../workers/executor.ts";
 import { factorNamed, type Grid } from "./grid.ts";
-import { plan } from "./plan.ts";
+import { plan, type Sheet } from "./plan.ts";
+import { withPartTables } from "./tables.ts";
 import { sweepGrid } from "./vary.ts";
 
 export interface EnsembleOptions<Params extends string = string> extends Settings<Params> {
@@ -28,6 +31,10 @@ export interface EnsembleOptions<Params extends string = string> extends Setting
   /** The address of a queue whose workers do the runs. */
   readonly queue?: string;
   readonly signal?: AbortSignal;
+  /** Posterior draws of some params. Each has `runs` runs, under every setting. */
+  readonly draws?: readonly Readonly<Partial<Record<Params, Value>>>[];
+  /** Where to write a CSV file of each object's parts. The files appear once the last run has been read. */
+  readonly tables?: PartTableChoice & { readonly folder: string };
 }
 
 export interface SweepOptions<Params extends string = string> extends EnsembleOptions<Params> {
@@ -49,7 +56,19 @@ export interface StudyRun<O extends string = string> extends Pick<RunResult, "ru
   readonly columns: Columns<O>;
 }
 
-const ENSEMBLE_OPTIONS = ["params", "schedule", "seed", "runs", "maxEvents", "data", "threads", "queue", "signal"];
+const ENSEMBLE_OPTIONS = [
+  "params",
+  "schedule",
+  "seed",
+  "runs",
+  "maxEvents",
+  "data",
+  "threads",
+  "queue",
+  "signal",
+  "draws",
+  "tables",
+];
 const LEAST = { seed: 0, runs: 1, maxEvents: 0, threads: 1, lhs: 1 };
 
 export function checkCounts(options: SweepOptions): void {
@@ -60,8 +79,8 @@ export function checkCounts(options: SweepOptions): void {
   }
 }
 
-function listedGrid(model: TypedModel, settings: NonNullable<SweepOptions["settings"]>): Grid {
-  if (settings.length === 0) throw new InputError({ message: "settings is empty" });
+function listedGrid(model: TypedModel, settings: readonly Partial<Record<string, Value>>[], option: string): Grid {
+  if (settings.length === 0) throw new InputError({ message: `${option} is empty` });
   const names = [...new Set(settings.flatMap(Object.keys))];
   return {
     factors: names.map((name) => factorNamed(model, name)),
@@ -81,6 +100,28 @@ export function readerOf(data: DataFiles | undefined): (file: DataPath) => strin
       mend: `it has ${[...data.keys()].join(", ") || "none"}`,
     });
   };
+}
+
+function tableFolder({ schema }: TypedModel, { grid, datings }: Sheet, { tables, queue }: EnsembleOptions) {
+  if (!tables) return undefined;
+  checkKeys(tables, ["folder", "at", "of"], "option of tables");
+  if (typeof tables.folder !== "string") throw new InputError({ message: "tables needs a folder" });
+  if (queue !== undefined)
+    throw new InputError({ message: "tables cannot come through a queue, whose workers write no files" });
+  const leading = { factors: grid.factors, many: true, dated: datings !== undefined };
+  return new TableFolder(tables.folder, layOutTables(schema, tables, leading));
+}
+
+async function* filling(folder: TableFolder, results: AsyncIterable<RunResult>): AsyncGenerator<RunResult> {
+  try {
+    for await (const result of results) {
+      folder.add(result.tables);
+      yield result;
+    }
+    folder.commit();
+  } finally {
+    folder.discard();
+  }
 }
 
 /** The runs in order, by setting and then by run. One that fails has a `failure`, and the others go on. */
@@ -104,8 +145,9 @@ export async function* sweep<S extends Spec = Spec, O extends string = string, P
     paired,
   } = options;
   const model = withSettings(written, options);
-  const listed = settings && listedGrid(model, settings);
-  const grid = sweepGrid(model, Object.entries(vary), { seed, lhs, listed, paired });
+  const listed = settings && listedGrid(model, settings, "settings");
+  const draws = options.draws && listedGrid(model, options.draws, "draws");
+  const grid = sweepGrid(model, Object.entries(vary), { seed, lhs, listed, paired, draws });
   const read = readerOf(data);
   const { design, sheet } = plan(model, grid, { seed, runs, maxEvents, read });
   const backend =
@@ -116,7 +158,13 @@ export async function* sweep<S extends Spec = Spec, O extends string = string, P
   const hidden = ({ kind, name }: Grid["factors"][number]) =>
     kind === "schedule" && model.params.some((param) => param.name === name);
   const keys = grid.factors.map((factor) => (hidden(factor) ? `schedule.${factor.name}` : factor.name));
-  for await (const result of execute(design, { threads, signal, backend })) {
+  const folder = tableFolder(model, sheet, options);
+  const results = execute(folder ? withPartTables(design, sheet, folder.layout, folder.drafts) : design, {
+    threads,
+    signal,
+    backend,
+  });
+  for await (const result of folder ? filling(folder, results) : results) {
     const { setting, run, times, columns, stats, warnings, failure } = result;
     const observed = sheet.shapes[sheet.shapeOf[setting]].map((name, k) => [name, columns[k] ?? []]);
     const dateOf = dateColumn(sheet.datings?.[setting]);

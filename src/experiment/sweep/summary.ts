@@ -19,7 +19,7 @@ export interface SummaryRow {
 }
 
 /** Linear between the order statistics: Hyndman and Fan's type 7, the default of R and NumPy. */
-function quantile(sorted: Float64Array, share: number): number {
+export function quantile(sorted: Float64Array, share: number): number {
   const rank = (sorted.length - 1) * share;
   const [below, above] = [sorted[Math.floor(rank)], sorted[Math.ceil(rank)]];
   return below === above ? below : below + (rank % 1) * (above - below);
@@ -34,17 +34,20 @@ function statisticsOf(values: Float64Array): SummaryRow["statistics"] {
 }
 
 /** The sample times, and the end of the longest run. The moment at which some other run stops is no row. */
-function timesOf(runs: readonly SummarisedRun[]): readonly number[] {
+export function timesOf(runs: readonly SummarisedRun[]): readonly number[] {
   const end = ({ times }: SummarisedRun) => times[times.length - 1];
   return runs.reduce((longest, run) => (end(run) > end(longest) ? run : longest)).times;
 }
 
-/** Observables that are words have no rows. */
-export function* summarise(runs: readonly SummarisedRun[]): Generator<SummaryRow> {
-  if (runs.length === 0) return;
-  const numeric = [...runs[0].columns.keys()].filter(
+/** The observables that are not words. */
+export const numericColumns = (runs: readonly SummarisedRun[]): number[] =>
+  [...runs[0].columns.keys()].filter(
     (k) => !runs.some(({ columns }) => columns[k].some((value) => typeof value === "string")),
   );
+
+export function* summarise(runs: readonly SummarisedRun[]): Generator<SummaryRow> {
+  if (runs.length === 0) return;
+  const numeric = numericColumns(runs);
   const values = new Float64Array(runs.length);
   for (const [row, time] of timesOf(runs).entries()) {
     const stopped = runs.filter(({ times }) => times[times.length - 1] < time).length;

@@ -6,7 +6,16 @@ import { InputError } from "../../model/errors.ts";
 import type { Model } from "../../model/model.ts";
 import { Random } from "../../random/random.ts";
 import { modelOf } from "../design.ts";
-import { cross, crossIndependent, type Factor, factorNamed, type Grid, limitSettings } from "./grid.ts";
+import {
+  cross,
+  crossIndependent,
+  type Factor,
+  factorNamed,
+  type Grid,
+  limitSettings,
+  numbered,
+  PLAIN,
+} from "./grid.ts";
 
 /** A name, and its values as `--vary` spells them or else one by one. */
 export type Variation = readonly [name: string, values: string | readonly (string | number | boolean)[]];
@@ -125,11 +134,13 @@ export interface SweepGridOptions {
   readonly listed?: Grid;
   /** Whether the listed and the sampled settings share their random streams, as those of plain lists always do. */
   readonly paired?: boolean;
+  /** Posterior draws, under each of which every setting is run. They never share their streams. */
+  readonly draws?: Grid;
 }
 
 /** All the settings of a sweep: the listed ones, crossed with the hypercube, and then with each other variation. */
 export function sweepGrid(model: Model, variations: readonly Variation[], options: SweepGridOptions): Grid {
-  const { seed, lhs, listed, paired } = options;
+  const { seed, lhs, listed, paired, draws } = options;
   const lists: Grid[] = [];
   const intervals: { factor: Factor; bounds: string[] }[] = [];
   for (const variation of variations) {
@@ -151,5 +162,6 @@ export function sweepGrid(model: Model, variations: readonly Variation[], option
     const rows = Array.from({ length: lhs }, (_, row) => columns.map((column) => column[row]));
     sampled.push({ factors: intervals.map(({ factor }) => factor), rows });
   }
-  return paired ? cross([...sampled, ...lists]) : crossIndependent(cross(sampled), cross(lists), seed);
+  const [own, shared] = paired ? [PLAIN, cross([...sampled, ...lists])] : [cross(sampled), cross(lists)];
+  return crossIndependent(own, shared, draws && numbered(draws), seed);
 }

@@ -4,7 +4,9 @@ import { type Diagnostic, InputError, RunError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { type Prepared, prepare } from "../../simulation/prepare.ts";
 import type { Run } from "../../simulation/run.ts";
+import { type PartTables, writeParts } from "../../simulation/states/part-rows.ts";
 import { type Batch, type Design, modelOf, type RunResult } from "../design.ts";
+import { Spool } from "../part-tables/spool.ts";
 import { begin } from "../start.ts";
 
 /** Called often during a run. The run waits for a promise, and is given up if that is rejected. */
@@ -62,7 +64,11 @@ export class Runner {
   }
 
   private async run(setting: number, run: number): Promise<RunResult> {
-    const { maxEvents, twin } = this.design;
+    const { maxEvents, twin, tables } = this.design;
+    const spool = tables && new Spool(tables.folder, `${setting + 1}-${run}.rows`);
+    const spoolParts = (at: PartTables["at"], simulation: Run) => {
+      if (spool && tables.at === at) writeParts(simulation, tables, `${tables.leads[setting]}${run},`, spool.write);
+    };
     const seed = this.design.seeds?.[setting] ?? this.design.seed;
     const table: { times: number[]; columns: (Value | undefined)[][]; firings?: number[][] } = {
       times: [],
@@ -92,7 +98,9 @@ export class Runner {
         if (table.firings)
           for (const [k, { fired }] of simulation.stats().rules.entries()) table.firings[k].push(fired);
         if (cellsOf(table) > LIMITS.runCells) throw new RunError(TOO_LONG);
+        spoolParts("samples", simulation);
       }
+      spoolParts("end", simulation);
       if (simulation.stopped) afterStop = simulation.observe();
     } catch (error) {
       failure = failureOf(error);
@@ -103,6 +111,7 @@ export class Runner {
       setting,
       run,
       ...table,
+      ...(spool && { tables: spool.finish() }),
       ...(afterStop && { afterStop }),
       ...(simulation && { stats: simulation.stats() }),
       warnings: simulation ? [...simulation.prepared.dataWarnings, ...simulation.warnings()] : [],
