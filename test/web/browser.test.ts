@@ -225,6 +225,19 @@ describe.skipIf(skipped)("the playground, in Chromium", () => {
     await sees("#unfollowed", "cannot read");
   });
 
+  test("a text that needs its flag takes another value, and a page on another port says where that is kept", async () => {
+    const work = await open({ "m.rules": "param n = 0.5  object A  init { create n of A }" }, "play m.rules --set n=2");
+    await ready();
+    await enter("param n", "7");
+    await sees(".tile", "A7");
+    expect(await page.textContent("#commands")).toContain("--set n=7");
+    const { port } = new URL(origin);
+    origin = await work.serve("play m.rules --set n=2");
+    await page.goto(origin);
+    await page.click("#versions");
+    await sees("#version-list", `pushout play --port ${port}`);
+  });
+
   test("by keyboard alone: run, see the rules, choose a part and learn why a rule does not match it", async () => {
     await open(FILES);
     await ready();

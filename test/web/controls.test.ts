@@ -137,3 +137,28 @@ test("compared runs share a chart by the name of an observable, and not by its p
     ["all", "n = 2", "n = 1"],
   ]);
 });
+
+test("a comparison of a date starts with a date", () => {
+  const source = sourceOf("param p = 2020-03-28  object A  schedule { start 2020-03-01 }");
+  expect(contrast(modelOf(source, PLAIN).params[0])).toBe("2020-04-04");
+});
+
+test.each([
+  [{ w: "2.5" }, ["--set w"]],
+  [{ h: "2", w: "2.5", rate: "3" }, ["--set w"]],
+  [{ w: "2.5", rate: "3", h: "0.5" }, ["--set h", "--set w"]],
+  [{ file: "gone.csv", rate: "3" }, ["--set file"]],
+  [{ w: "2 +" }, ["--set w"]],
+])("the fault of %j is laid on its boxes", (values, boxes) => {
+  const text = `param w = 3  param h = 3  param rate = 1  param file = "a.csv"
+    object C  object E { src: C, tgt: C }  object A { id: string }
+    init { grid(C, E, width = w, height = h, neighbours = 4)  table(A, file) }`;
+  const source = { ...sourceOf(text), files: [["a.csv", "id\na\n"]] };
+  let blamed = [];
+  try {
+    new Session(source, { ...PLAIN, set: Object.entries(values) }, {});
+  } catch ({ diagnostics }) {
+    blamed = diagnostics.map(({ place }) => place?.file).filter((file) => file?.startsWith("--"));
+  }
+  expect(blamed).toEqual(boxes);
+});

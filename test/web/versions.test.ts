@@ -131,6 +131,13 @@ test("under other flags the edited text opens with those flags, and the earlier 
   expect(copy.earlier()).toMatchObject([{ settings: { set: [["n", "2"]] } }]);
 });
 
+test("a page that is open when the flags change offers the params that it had", () => {
+  const copy = new WorkingCopy(storeOn(storage()), original("a"));
+  copy.change({ settings: { seed: 1, set: [["n", "2"]] } });
+  copy.rebase(original("a", { ...PLAIN, seed: 9 }));
+  expect([copy.settings.seed, copy.earlier()]).toMatchObject([9, [{ settings: { set: [["n", "2"]] } }]]);
+});
+
 test("what the browser refuses is kept in the page, and stored once there is room", () => {
   const room = { left: 0 };
   const shared = storage([], room);

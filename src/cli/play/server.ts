@@ -9,8 +9,8 @@ import type { SiteData } from "../../web/site.ts";
 import { pageFiles } from "./site.ts";
 
 const LOOPBACK = "127.0.0.1";
-/** A browser keeps edits by address, so the same port is tried first each time. */
-const USUAL_PORT = 7874;
+/** A browser keeps edits by address, so the same ports are tried in the same order each time. 0 is any that is free. */
+const USUAL_PORTS = [...Array.from({ length: 10 }, (_, k) => 7874 + k), 0];
 
 const TYPES = new Map([
   [".html", "text/html"],
@@ -53,14 +53,21 @@ export async function servePage(
       : begin(response, 200, TYPES.get(extname(name))).end(content);
   });
 
-  const listen = async (at: number) => once(server.listen(at, LOOPBACK), "listening");
-  await listen(port ?? USUAL_PORT).catch((error) => {
-    if (port === undefined) return listen(0);
+  let refusal: unknown;
+  for (const at of port === undefined ? USUAL_PORTS : [port]) {
+    try {
+      await once(server.listen(at, LOOPBACK), "listening");
+      break;
+    } catch (error) {
+      refusal = error;
+    }
+  }
+  if (!server.listening) {
     throw new InputError({
-      message: `cannot serve on port ${port}: ${systemReason(error)}`,
-      mend: "give another, or leave --port out",
+      message: `cannot serve on ${port === undefined ? "any port" : `port ${port}`}: ${systemReason(refusal)}`,
+      mend: port === undefined ? undefined : "give another, or leave --port out",
     });
-  });
+  }
   return {
     address: `http://${LOOPBACK}:${(server.address() as AddressInfo).port}/`,
     update(changed) {

@@ -7,6 +7,7 @@ import { byId, complain, notify, say } from "./dom.ts";
 import { Editor } from "./editor/editor.ts";
 import type { CatalogueEntry } from "./models/catalogue.ts";
 import type { SharedModel } from "./models/link.ts";
+import { otherPorts } from "./models/ports.ts";
 import { showVersions } from "./models/version-list.ts";
 import { settingsKey, type VersionStore } from "./models/versions.ts";
 import { WorkingCopy } from "./models/working-copy.ts";
@@ -125,6 +126,7 @@ export class Playground {
   }
 
   private changeSettings(change: (settings: PageSettings) => PageSettings): void {
+    notify("");
     try {
       this.copy.change({ settings: change(this.copy.settings) });
     } catch (error) {
@@ -147,7 +149,7 @@ export class Playground {
     byId("revert").hidden = !copy.changed;
     byId("edited").hidden = !this.edited;
     byId("unsaved").hidden = !store.unsaved;
-    showVersions(copy, {
+    showVersions(copy, otherPorts(store.all().length > 0), {
       open: (version) => this.replace(() => copy.restore(version)),
       remove: (version) => {
         store.removeAlike(version);
@@ -168,16 +170,19 @@ export class Playground {
     const { editor, checker, copy, panel } = this;
     const { source: typed, settings: wanted } = copy;
     // A text may be complete only with its settings, as when a flag names its data file.
-    const result = await checker
-      .call("check", typed, PLAIN)
-      .catch((error) => checker.call("check", typed, wanted).catch(() => faultsOf(error)));
+    let complete = true;
+    const result = await checker.call("check", typed, PLAIN).catch((error) => {
+      complete = false;
+      return checker.call("check", typed, wanted).catch(() => faultsOf(error));
+    });
     if (revision !== this.revision) return;
     const faulty = !("schema" in result);
     document.body.classList.toggle("faulty", faulty);
     editor.mark(typed.name, faulty ? result : [], faulty ? [] : result.warnings);
     if (!faulty) {
       if (JSON.stringify(result.view) !== JSON.stringify(this.sound?.model.view)) panel.followView();
-      copy.change({ settings: pruned(wanted, this.settingsFor, result) });
+      // The values of an incomplete text are those of its settings, so a change in them is no edit of the text.
+      copy.change({ settings: pruned(wanted, complete ? this.settingsFor : undefined, result) });
       this.sound = { source: typed, model: result };
       this.settingsFor = editor.model = result;
     }
@@ -213,7 +218,7 @@ export class Playground {
     const { runs } = this.panel;
     const { name, text } = runs[0].source;
     if (text !== this.copy.text) return;
-    const faults = runs.flatMap((run) => run.faults.filter(({ place }) => place?.file === name));
+    const faults = runs.flatMap((run) => (run.faults.some(({ place }) => place?.file === name) ? run.faults : []));
     const warnings = runs.flatMap(({ model, frame }) => [...(model?.warnings ?? []), ...(frame?.warnings ?? [])]);
     const distinct = <T>(all: T[]) => [...new Map(all.map((one) => [JSON.stringify(one), one])).values()];
     this.editor.mark(name, distinct(faults), distinct(warnings));

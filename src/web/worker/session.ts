@@ -8,6 +8,7 @@ import { prepare } from "../../simulation/prepare.ts";
 import { type Row, Run } from "../../simulation/run.ts";
 import { faultsOf } from "../remote.ts";
 import { dataOf, type ModelFiles, modelOf, observedOf, type PageSettings } from "../site.ts";
+import { blamingBoxes } from "./blame.ts";
 import { type Picture, PictureMaker, type ViewChoice } from "./picture.ts";
 
 export interface RuleLoad {
@@ -56,11 +57,14 @@ export class Session {
   private nextReadout = 0;
 
   constructor(source: ModelFiles, settings: PageSettings, view: ViewChoice) {
-    const model = modelOf(source, settings);
-    this.run = new Run(prepare(model, dataOf(source, model)), { seed: settings.seed, run: 1 });
+    const prepared = blamingBoxes(settings, (tried) => {
+      const model = modelOf(source, tried);
+      return prepare(model, dataOf(source, model));
+    });
+    this.run = new Run(prepared, { seed: settings.seed, run: 1 });
     this.pictures = new PictureMaker(this.run, view);
     try {
-      ({ data: this.observed, notes: this.dataNotes } = observedOf(source, model));
+      ({ data: this.observed, notes: this.dataNotes } = observedOf(source, prepared.model));
     } catch (error) {
       // An edit may have renamed the observables that the data are of. The model still runs.
       this.dataNotes = faultsOf(error);

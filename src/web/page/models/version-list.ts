@@ -16,11 +16,17 @@ function ownLines({ text }: Version, original: string): string {
   return [...lines.slice(0, SHOWN_LINES).map((line) => clipped(line.trim(), 80)), ...more].join("\n");
 }
 
-export function showVersions(copy: WorkingCopy, actions: Record<"open" | "remove", (version: Version) => void>): void {
+/** `elsewhere` are the other ports for which the browser keeps versions. */
+export function showVersions(
+  copy: WorkingCopy,
+  elsewhere: readonly string[],
+  actions: Record<"open" | "remove", (version: Version) => void>,
+): void {
   const versions = copy.earlier();
   const menu = byId("version-list");
-  byId("versions").hidden = versions.length === 0;
-  say(byId("versions"), `Versions (${versions.length})`);
+  const none = versions.length + elsewhere.length === 0;
+  byId("versions").hidden = none;
+  say(byId("versions"), versions.length > 0 ? `Versions (${versions.length})` : "Versions");
   const items = versions.map((version) => {
     const open = () => {
       menu.hidePopover();
@@ -40,6 +46,9 @@ export function showVersions(copy: WorkingCopy, actions: Record<"open" | "remove
       h("small", {}, settingWords(version.settings).join(" ")),
     );
   });
-  fill(menu, ...items);
-  if (versions.length === 0 && menu.matches(":popover-open")) menu.hidePopover();
+  const pointers = elsewhere.map((port) =>
+    h("li", {}, `Edits made on port ${port} are kept there. To see them:`, h("pre", {}, `pushout play --port ${port}`)),
+  );
+  fill(menu, ...items, ...pointers);
+  if (none && menu.matches(":popover-open")) menu.hidePopover();
 }

@@ -102,10 +102,11 @@ export class WorkingCopy {
     const [before, after] = [contentIn(this.original), contentIn(original)];
     this.original = original;
     if (contentOf(before) === contentOf(after)) return;
-    if (this.text !== before.text) this.key = undefined;
+    const sameFlags = settingsKey(after.settings) === settingsKey(before.settings);
+    if (this.text !== before.text || !sameFlags) this.key = undefined;
     this.write({
       text: after.text === before.text ? this.text : after.text,
-      settings: settingsKey(after.settings) === settingsKey(before.settings) ? this.settings : after.settings,
+      settings: sameFlags ? this.settings : after.settings,
     });
   }
 

@@ -92,7 +92,7 @@ export class PartTab {
 
   /** Gives the place for each rule's status. */
   private describe(
-    { model, time }: PlayedRun,
+    { model, timeOfState }: PlayedRun,
     { object, part, fields, incoming, clocks }: PartDetails,
   ): Map<number, HTMLElement> {
     const statuses = new Map<number, HTMLElement>();
@@ -115,7 +115,7 @@ export class PartTab {
     const table = (rows: HTMLElement[]) => (rows.length > 0 ? [h("table", {}, ...rows)] : []);
     fill(
       this.panel,
-      h("h2", {}, `${object} ${part}`, h("small", {}, ` at ${momentText(time, model?.schedule.start)}`)),
+      h("h2", {}, `${object} ${part}`, h("small", {}, ` at ${momentText(timeOfState, model?.schedule.start)}`)),
       ...titled("Fields", ...table(values)),
       ...titled("Pointed at by", ...table(links)),
       ...titled("Rules", ...rules),

@@ -37,6 +37,12 @@ export class PlayedRun {
     return this.frame?.time ?? 0;
   }
 
+  /** Between steps, the state is that of the last one. */
+  get timeOfState(): number {
+    const { update = "events", step = 1 } = this.model?.schedule ?? {};
+    return update === "events" ? this.time : Math.floor(this.time / step + 1e-9) * step;
+  }
+
   /** Whether its worker can say anything about the state. */
   get alive(): boolean {
     return !!this.frame && !this.terminated && this.faults.length === 0;

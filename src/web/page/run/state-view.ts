@@ -44,14 +44,11 @@ function summaryTable(
   );
 }
 
-function statusOf({ frame, time, terminated, faults, model }: PlayedRun): string {
+function statusOf({ frame, timeOfState, terminated, faults, model }: PlayedRun): string {
   const end = frame?.ended ? ENDS[frame.ended] : terminated ? "stopped" : undefined;
   if (!frame) return end ?? (faults.length > 0 ? "" : "setting up…");
   const events = frame.fired.reduce((sum, count) => sum + count, 0);
-  // Between steps, the state is that of the last one.
-  const { update = "events", step = 1, start } = model?.schedule ?? {};
-  const shown = update === "events" ? time : Math.floor(time / step + 1e-9) * step;
-  return [momentText(shown, start), counted(events, "event"), ...(end ? [end] : [])].join(" · ");
+  return [momentText(timeOfState, model?.schedule.start), counted(events, "event"), ...(end ? [end] : [])].join(" · ");
 }
 
 function stepText({ stepped, model }: PlayedRun): string {

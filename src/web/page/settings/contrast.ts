@@ -1,4 +1,5 @@
 // A first value to compare a param with.
+import { dateText } from "../../../model/dates.ts";
 import type { Param } from "../../../model/model.ts";
 import { argumentFault, FORMS } from "../../../random/distributions.ts";
 
@@ -20,7 +21,8 @@ function otherDistribution(text: string): string {
 }
 
 /** It differs from the param's value, but for a string, of which no other can be guessed. */
-export function contrast({ sort, value }: Param): string {
+export function contrast({ sort, value, date }: Param): string {
+  if (date !== undefined) return dateText(date, 7);
   if (sort.kind === "bool") return String(!value);
   if (sort.kind === "enum") return sort.values.find((other) => other !== value) ?? String(value);
   if (sort.kind === "timer") return String(value).startsWith("Discrete") ? "ContinuousHazard(1)" : "DiscreteHazard(1)";
