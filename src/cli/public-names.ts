@@ -7,6 +7,11 @@ import { showValue } from "../model/show.ts";
 
 const leavesFolder = (path: string) => isAbsolute(path) || path.split(/[/\\]/)[0] === "..";
 
+const hasFolder = (path: string) => /[/\\][^/\\\s]/.test(path);
+
+/** What parts the values in a command, a label or a message. */
+const BETWEEN_VALUES = /[=,'"\n]|: | --/;
+
 /** A copy with `change` applied to every string. What holds no changed string is shared, and not copied. */
 function mapStrings<T>(root: T, change: (text: string) => string): T {
   const done = new Map<object, unknown>();
@@ -39,8 +44,8 @@ export class PublicNames {
   constructor(model: string, files: readonly string[], strings: readonly string[] = []) {
     this.folder = dirname(resolve(model));
     const read = [model, ...files].map((file) => [file, this.nameOf(file)]);
-    const written = strings.filter(leavesFolder).map((text) => [text, this.fileNamed(text, this.folder) ?? text]);
-    for (const [text, name] of [...written, ...read]) if (text !== name) this.aliases.set(text, name);
+    for (const [text, name] of read) if (text !== name) this.aliases.set(text, name);
+    for (const text of strings) this.notePath(text);
   }
 
   nameOf(path: string): string {
@@ -57,7 +62,7 @@ export class PublicNames {
     if (text.startsWith(EXAMPLE)) return undefined;
     const path = resolve(folder, text);
     // A path that these params leave unread must not be given away either.
-    const unread = /\.\w+$/.test(text) && (leavesFolder(text) || existsSync(path));
+    const unread = /\.\w+$/.test(text) ? leavesFolder(text) || existsSync(path) : hasFolder(text) && existsSync(path);
     return this.names.has(path) || unread ? this.nameOf(path) : undefined;
   }
 
@@ -74,11 +79,24 @@ export class PublicNames {
 
   /** Plain data, with the files renamed wherever its strings mention them: in a command, a label or a message. */
   renamedIn<T>(value: T): T {
+    // A setting may hold a path that no run reads.
+    mapStrings(value, (text) => {
+      for (const piece of text.split(BETWEEN_VALUES)) this.notePath(piece.trim());
+      return text;
+    });
     const renamed = [...this.aliases.keys()].sort((a, b) => b.length - a.length);
     if (renamed.length === 0) return value;
     const any = renamed.map((file) => file.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|");
     const mention = new RegExp(`(?<=^|[\\s=,'"(])(?:${any})(?=$|[\\s,'":;)]|\\.(?:\\s|$))`, "g");
     return mapStrings(value, (text) => text.replace(mention, (file) => this.aliases.get(file) as string));
+  }
+
+  /** Gives an alias to a text that is the path of a file outside the folder, from there or from the working folder. */
+  private notePath(text: string): void {
+    if (this.aliases.has(text) || !hasFolder(text)) return;
+    const outside = leavesFolder(relative(this.folder, resolve(text))) && existsSync(text);
+    const name = outside ? this.nameOf(text) : leavesFolder(text) ? this.fileNamed(text, this.folder) : undefined;
+    if (name !== undefined) this.aliases.set(text, name);
   }
 
   private freeName(path: string): string {

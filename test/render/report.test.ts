@@ -28,6 +28,8 @@ test("a report holds no path outside the model's folder, and its command has the
     [`sweep ${model} --vary file=${first},${second} --seed 1 --summary --figure time --out private/out`]:
       "sweep m.rules --vary file=first.csv,second.csv --seed 1 --runs 1 --summary --figure time --report report.html",
     "run study/m.rules --set unread=/private/x.csv --seed 1": "run m.rules --set unread=x.csv --seed 1 --run 1",
+    "sweep study/m.rules --vary unread=/private/x.csv,private/first.csv --seed 1":
+      "sweep m.rules --vary unread=x.csv,first.csv --seed 1 --runs 1",
     "merge private/out": "sweep m.rules --vary file=first.csv,second.csv --seed 1 --runs 1",
     [`audit ${model} --vary update=events,random --runs 20 --seed 1 --all`]:
       "audit m.rules --vary update=events,random --seed 1 --runs 20 --all",
