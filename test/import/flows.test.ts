@@ -1,7 +1,7 @@
 // SBML as differential equations, against closed forms.
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { rowsOf } from "../support/models.ts";
-import { assignmentRule, math, parameter, RATE_OF, rateRule, reaction, sbml, species, upTo } from "./files.ts";
+import { assignmentRule, event, math, parameter, RATE_OF, rateRule, reaction, sbml, species, upTo } from "./files.ts";
 
 /** Each named column is its function of the time, in the rows 0 to 3. */
 function expectCourse(lists, truths, units) {
@@ -71,4 +71,62 @@ test("a rule with no formula has no effect", () => {
     { Species: [species("X", 1)], Rules: ['<rateRule variable="X"/>'], Events: ["<event/>"] },
     { X: () => 1 },
   );
+});
+
+describe("events", () => {
+  const Parameters = [parameter("x", 0), parameter("y", 0)];
+  const rising = (...Events) => ({ Parameters, Rules: [rateRule("x", 1)], Events });
+  const stamp = { y: ["plus", "@t", 10] };
+  const from = (start, value) => (t) => (t > start ? value : 0);
+
+  test.each([
+    ["a crossing", [event("e", ["gt", "x", 1.25], stamp)], from(1.25, 11.25)],
+    ["a crossing at the start", [event("e", ["gt", "x", 0], stamp, { initial: true })], from(0, 10)],
+    ["true before the start", [event("e", ["geq", "x", 0], stamp, { initial: true })], () => 0],
+    ["a function of the time", [event("e", ["lt", ["cos", "@t"], 0], stamp)], from(1.5, 10 + Math.PI / 2)],
+    ["a delay", [event("e", ["gt", "x", 0.3], { y: "x" }, { delay: 1.2 })], from(1.5, 0.3)],
+    [
+      "a delay with late values",
+      [event("e", ["gt", "x", 0.3], { y: "x" }, { delay: 1.2, early: false })],
+      from(1.5, 1.5),
+    ],
+    [
+      "a window shorter than the delay",
+      [event("e", ["lt", 0.3, "x", 0.4], stamp, { delay: 0.2, persistent: false })],
+      () => 0,
+    ],
+    [
+      "two at one crossing, by priorities that read the time",
+      [
+        event("e", ["gt", "x", 1.5], { y: 1 }, { priority: "@t" }),
+        event("f", ["gt", "x", 1.5], { y: 2 }, { priority: 1 }),
+      ],
+      from(1.5, 2),
+    ],
+    [
+      "doses that set their own next time",
+      [event("e", ["geq", "@t", ["plus", "y", 0.7]], { y: "@t" })],
+      (t) => 0.7 * Math.floor(t / 0.7),
+    ],
+  ])("%s", (_, events, y) => {
+    expectCourse(rising(...events), { y });
+  });
+
+  test("a reset makes a sawtooth", () => {
+    expectCourse(rising(event("e", ["geq", "x", 0.7], { x: 0 })), { x: (t) => t % 0.7 });
+  });
+
+  test("a change of volume keeps the amount of a concentration that has a rate rule", () => {
+    const lists = { Species: [species("X", 0, "")], Rules: [rateRule("X", 1)] };
+    expectCourse(
+      { ...lists, Events: [event("e", ["geq", "@t", 1.5], { cell: 4 })] },
+      { X: (t) => (t < 1.5 ? 2 * t : 3 + 4 * (t - 1.5)) },
+    );
+  });
+
+  test("as rules, rate rules flow between the firings", () => {
+    const lists = { ...rising(event("e", ["gt", "x", 1.5], { X: 5 })), Species: [species("X", 0), species("Y", 0)] };
+    const file = sbml({ ...lists, Reactions: [reaction("r", { X: 1 }, { Y: 1 }, ["times", 1000, "x", "X"])] });
+    expect(rowsOf(upTo(2, file, { as: "rules" })).map(({ Y }) => Y)).toEqual([0, 0, 5]);
+  });
 });
