@@ -25,9 +25,10 @@ test("a rule is shown as its span, with I forgetting what is set", () => {
 test("a flow is shown with how often its matches are listed", () => {
   const flows =
     "flow all { keep p: Person  change p.x by 1 }  flow ill { keep p: Person where p.x > 1  change p.x by 2 }";
-  expect(explain(modelOf(`${SCHEMA}  ${flows}  schedule { step 1 }`))).toMatch(
+  expect(explain(modelOf(`${SCHEMA}  ${flows}  schedule { step 1  integrator split }`))).toMatch(
     /flow all\n.*\n +change +p.x by 1\n +matches +listed once.*\n\nflow ill\n(.*\n)+ +matches +listed at each step: p by a scan/,
   );
+  expect(explain(modelOf(`${SCHEMA}  ${flows}`))).toMatch(/system +Person.x: each part steps on its own/);
 });
 
 test.each([

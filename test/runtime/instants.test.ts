@@ -22,26 +22,29 @@ test("snapping moves a time by no more than its rounding error, and a decimal st
   expect(readable(snap(1 / 3))).toBe(1 / 3);
 });
 
-test.each(Object.keys(OPERATIONS).filter((op) => op !== "not"))("the interval of %s holds every value", (op) => {
-  const end = fc.oneof(
-    fc.integer({ min: -4, max: 4 }),
-    fc.integer({ min: -900, max: 900 }).map((n) => n / 100),
-  );
-  const within = fc
-    .tuple(end, end, fc.constantFrom(0, 0.25, 0.5, 0.9, 1), fc.boolean())
-    .map(([a, b, share, isPoint]) => {
-      const [low, high] = isPoint ? [a, a] : [Math.min(a, b), Math.max(a, b)];
-      return { range: [low, high], value: Math.min(high, low + share * (high - low)) };
-    });
-  fc.assert(
-    fc.property(within, within, (a, b) => {
-      fc.pre(!(["/", "%"].includes(op) && b.value === 0));
-      const value = Number(operate(op, { kind: "real" }, [a, b], (arg) => arg.value));
-      const [low, high] = OPERATIONS[op](a.range, b.range);
-      if (!Number.isFinite(value)) return high === Infinity || low === -Infinity;
-      const slack = 1e-12 * Math.abs(value);
-      return low - slack <= value && value <= high + slack;
-    }),
-    { seed: 1, numRuns: 1500 },
-  );
-});
+test.each(Object.keys(OPERATIONS).filter((op) => !["not", "otherwise", "located"].includes(op)))(
+  "the interval of %s holds every value",
+  (op) => {
+    const end = fc.oneof(
+      fc.integer({ min: -4, max: 4 }),
+      fc.integer({ min: -900, max: 900 }).map((n) => n / 100),
+    );
+    const within = fc
+      .tuple(end, end, fc.constantFrom(0, 0.25, 0.5, 0.9, 1), fc.boolean())
+      .map(([a, b, share, isPoint]) => {
+        const [low, high] = isPoint ? [a, a] : [Math.min(a, b), Math.max(a, b)];
+        return { range: [low, high], value: Math.min(high, low + share * (high - low)) };
+      });
+    fc.assert(
+      fc.property(within, within, (a, b) => {
+        fc.pre(!(["/", "%"].includes(op) && b.value === 0));
+        const value = Number(operate(op, { kind: "real" }, [a, b], (arg) => arg.value));
+        const [low, high] = OPERATIONS[op](a.range, b.range);
+        if (!Number.isFinite(value)) return high === Infinity || low === -Infinity;
+        const slack = 1e-12 * Math.abs(value);
+        return low - slack <= value && value <= high + slack;
+      }),
+      { seed: 1, numRuns: 1500 },
+    );
+  },
+);

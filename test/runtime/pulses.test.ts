@@ -14,6 +14,7 @@ const total = (term, schedule, data) =>
 
 test.each([
   ["if time % 1 >= 0.52 and time % 1 < 0.525 then p.dose / 0.005 else 0", 28],
+  ["if time % 1 > 0.9999 then 10000 else 0", 14],
   ["if time > 7 and time < 7.0001 then p.dose / 0.0001 else 0", 2],
   ["if time > p.dose + 0.3 and time < p.dose + 0.301 then 1000 else 0", 1],
   ["if abs(time - 3.3) < 0.001 then 500 else 0", 1],

@@ -65,7 +65,9 @@ describe.each(["events", "ordered", "synchronous"])("under update %s", (update) 
     expect(rows.map(({ n }) => n)).toEqual([1, 2, 4, 8, 16, 32, 64]);
     for (const { error } of rows) expect(error).toBeLessThan(1e-5);
   });
+});
 
+describe.each(["events  integrator split", "ordered", "synchronous"])("under update %s", (update) => {
   test("matches are held through a step, and listed anew for the next", () => {
     const row = last(`
       var x = 0.0
@@ -146,21 +148,29 @@ test("each phase is a system of its own", () => {
 test.each([
   ["a field", "a.x", "keep a: A  change a.x by 1"],
   ["a var", "v", "change v by 1"],
-  ["a sum", "sum(b.x for b: A) / 2000", "keep a: A  change a.x by 1"],
-])("a rate that reads %s sees it change at the end of each step", (_, rate, flow) => {
-  const text = `
+  ["a sum", "sum(b.x for b: A) / 500", "keep a: A  change a.x by 1"],
+])(
+  "a rate that reads %s follows it, or under integrator split sees it change at the end of each step",
+  (_, rate, flow) => {
+    const text = (integrator) => `
     object A { x: real = 0, at: real = -1 }
     var v = 0.0
     flow rise { ${flow} }
     rule ring { keep a: A where a.at < 0  set a.at = time  timer ContinuousHazard(${rate}) }
-    init { create 2000 of A }
-    schedule { step 0.5  until 8 }`;
-  const run = new Run(prepare(modelOf(text)), { seed: 3 });
-  run.advance(8);
-  const times = run.state().instance.tables[0].columns[1];
-  const hazard = (t, steps = Math.floor(2 * t)) => (steps * (steps - 1)) / 8 + (steps / 2) * (t - steps / 2);
-  expect(kolmogorovSmirnov([...times], (t) => 1 - Math.exp(-hazard(t)))).toBeGreaterThan(SIGNIFICANCE);
-});
+    init { create 500 of A }
+    schedule { integrator ${integrator}  step 0.5  until 8 }`;
+    const hazards = {
+      adaptive: (t) => (t * t) / 2,
+      split: (t, steps = Math.floor(2 * t)) => (steps * (steps - 1)) / 8 + (steps / 2) * (t - steps / 2),
+    };
+    for (const [integrator, hazard] of Object.entries(hazards)) {
+      const run = new Run(prepare(modelOf(text(integrator))), { seed: 3 });
+      run.advance(8);
+      const times = run.state().instance.tables[0].columns[1];
+      expect(kolmogorovSmirnov([...times], (t) => 1 - Math.exp(-hazard(t)))).toBeGreaterThan(SIGNIFICANCE);
+    }
+  },
+);
 
 describe("trouble names the flow, the part and a safe step", () => {
   const decay = (rate, schedule) => `
@@ -182,18 +192,19 @@ describe("trouble names the flow, the part and a safe step", () => {
   });
 
   test("so is a jump", () => {
-    expect(warningsOf("var x = 1.0  flow boom { change x by 6 * x }  schedule { step 1  until 3 }")).toEqual([
-      expect.stringMatching(/flow boom, at time 0: x jumped from 1 to 403 .*step of 0\.022 /),
-    ]);
+    expect(
+      warningsOf("var x = 1.0  flow boom { change x by 6 * x }  schedule { integrator split  step 1  until 3 }"),
+    ).toEqual([expect.stringMatching(/flow boom, at time 0: x jumped from 1 to 403 .*step of 0\.022 /)]);
   });
 
   test("and chatter", () => {
-    const text = `
+    const text = (integrator) => `
       var x = 0.3
       flow leak { change x by -0.01 * x }
       flow relay { change x by if x < 1 then 1 else -1 }
-      schedule { step 1  until 4 }`;
-    expect(warningsOf(text)).toEqual([expect.stringMatching(/flow relay, .*x switches back and forth/)]);
+      schedule { integrator ${integrator}  step 1  until 4 }`;
+    expect(warningsOf(text("split"))).toEqual([expect.stringMatching(/flow relay, .*x switches back and forth/)]);
+    expect(() => last(text("adaptive"))).toThrow(/flow relay, at time 0\.70.*x switches back and forth/);
   });
 
   test("a solution that blows up fails at its pole", () => {

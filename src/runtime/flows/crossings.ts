@@ -18,26 +18,38 @@ function valueAt(f: TimeFunction, time: number): number {
   }
 }
 
-/** The first time in (from, to] at which a piecewise constant function is no longer `value`, or Infinity. */
-function firstChange(f: TimeFunction, value: number, from: number, to: number): number {
+/**
+ * The first time in (from, to] at which a piecewise constant function is no longer `value`, or Infinity. If there are
+ * too many stretches to search, a function of time alone gives a time up to which it is sure. One of flowing values is
+ * a polynomial's over one step, so the points that were tried are enough.
+ */
+function firstChange(f: TimeFunction, value: number, from: number, to: number, readsFlows: boolean): number {
   const differs = (time: number) => !Object.is(valueAt(f, time) + 0, value + 0);
   let changed: Interval | undefined;
   // Breadth first, so that a stretch which intervals cannot decide does not use up the search.
   let open: Interval[] = [[from, to]];
-  for (let depth = 0; depth < DEEPEST && open.length > 0 && open.length <= WIDEST; depth++) {
+  let [searched, decided] = [Infinity, false];
+  for (let depth = 0; depth < DEEPEST && open.length > 0; depth++) {
+    if (open.length > WIDEST) {
+      if (readsFlows) break;
+      open.length = WIDEST / 2;
+      [searched, changed] = [open[open.length - 1][1], undefined];
+    }
     const next: Interval[] = [];
     for (const [start, end] of open) {
       const [low, high] = rangeOf(f, start, end);
-      if (low === value && high === value) continue;
+      if (low === value && high === value) {
+        decided = true;
+        continue;
+      }
       next.push([start, (start + end) / 2], [(start + end) / 2, end]);
       if (!differs(end)) continue;
       changed = [start, end];
       break;
     }
     open = next;
-    if (changed && open.length === 2 && depth >= 12) break;
   }
-  if (!changed) return Infinity;
+  if (!changed) return decided ? searched : Infinity;
   let [before, after] = changed;
   for (let middle = (before + after) / 2; middle > before && middle < after; middle = (before + after) / 2) {
     if (differs(middle)) after = middle;
@@ -55,6 +67,7 @@ export class Crossings {
   private horizon = Infinity;
   private ends: Heap | undefined;
   private key = 0;
+  private readsFlows = false;
   /** The system whose own terms are being read, which a switch in time must stop even if it reads no flowing value. */
   owner: { readonly ends: Heap; readonly key: number } | undefined;
 
@@ -75,6 +88,7 @@ export class Crossings {
   }
 
   range(values: Trajectories, slot: number, ends: Heap, key: number, from: number, to: number): Interval {
+    this.readsFlows = true;
     if (values.end(slot) < this.horizon) this.limit(ends, key, values.end(slot));
     return values.range(slot, from, to);
   }
@@ -84,6 +98,7 @@ export class Crossings {
     const { owner } = this;
     this.active = false;
     this.horizon = Infinity;
+    this.readsFlows = false;
     if (owner) this.limit(owner.ends, owner.key, owner.ends.timeOf(owner.key));
     // The first finds the systems that are read now, and the second those that other branches would read.
     rangeOf(f, time, time);
@@ -96,7 +111,11 @@ export class Crossings {
         Math.max(nextUp(time), time + 1e-11 * Math.max(time, Math.min(1, horizon - time))),
       );
       const value = valueAt(f, time);
-      cut(ends, key, Object.is(valueAt(f, soon) + 0, value + 0) ? firstChange(f, value, soon, horizon) : soon);
+      cut(
+        ends,
+        key,
+        Object.is(valueAt(f, soon) + 0, value + 0) ? firstChange(f, value, soon, horizon, this.readsFlows) : soon,
+      );
     }
     this.active = true;
   }

@@ -5,6 +5,7 @@ import type { DataFiles } from "../../formats/data.ts";
 import { type Checkpoint, type Portable, readCheckpoint } from "../../formats/states/checkpoint.ts";
 import { InputError } from "../../model/errors.ts";
 import type { Model } from "../../model/model.ts";
+import { hasExactFlows, hasSteppedFlows } from "../../model/timers.ts";
 import { VERSION } from "../../model/version.ts";
 import { readable, snap } from "../../runtime/scheduling/instants.ts";
 import { type Prepared, prepare } from "../prepare.ts";
@@ -67,7 +68,8 @@ export function carryOn(source: ModelAndData | Prepared, saved: Checkpoint<Raw>,
     reason = `it was written by another build of pushout ${VERSION}`;
   }
   const place = name === undefined ? undefined : { file: name, line: 0, column: 0 };
-  const portable = fitted(model, saved.portable, (message, mend) => new InputError({ place, message, mend }));
+  const refuse: Refuse = (message, mend) => new InputError({ place, message, mend });
+  const portable = caughtUp(source, fitted(model, saved.portable, refuse));
   const renewed = { ...portable, origin: { ...origin, seed, run, renewals: origin.renewals + 1 } };
   return {
     run: new Run(prepared({ log, profile, resumed: true }), given, { portable: renewed }),
@@ -92,6 +94,17 @@ function obstacle(source: ModelAndData, { release, portable, raw }: Checkpoint<R
   return options.profile && !raw.options.profile ? "it was written by a run that was not profiled" : undefined;
 }
 
+/** Flows that advance once a step lag behind a checkpoint within a step. Exact flows first make up that time, alone. */
+function caughtUp({ model, data }: ModelAndData, portable: Portable): Portable {
+  const { past, flowed = past, origin } = portable;
+  if (!hasExactFlows(model) || flowed >= past) return portable;
+  const alone = prepare({ ...model, rules: [], blocks: [], observables: [], invariants: [] }, data);
+  const run = new Run(alone, origin, { portable: { ...portable, time: flowed, past: flowed, stopped: false } });
+  run.advance(past);
+  const { objects, vars } = run.portable();
+  return { ...portable, objects, vars, flowed: past };
+}
+
 /** In the model's own order of objects, fields and vars. */
 function fitted(model: Model, portable: Portable, refuse: Refuse): Portable {
   const foreign: Refuse = (message) => refuse(`this checkpoint is of another model: ${message}`);
@@ -103,7 +116,7 @@ function fitted(model: Model, portable: Portable, refuse: Refuse): Portable {
   if (began !== undefined && began !== start)
     throw refuse(`the run began on ${began}, and cannot go on under another start`, "leave the start as it was");
   const { past, flowed } = portable;
-  const marks = [...(update === "events" ? [] : [past]), ...(model.flows.length > 0 ? [flowed] : [])];
+  const marks = [...(update === "events" ? [] : [past]), ...(hasSteppedFlows(model) ? [flowed] : [])];
   const astray = marks.find((mark) => mark !== undefined && mark !== lastMultiple(past, step));
   if (astray !== undefined) {
     throw refuse(

@@ -172,9 +172,10 @@ function pulsesIn(expr: Expr, isCheap: (expr: Expr) => boolean, isOutermost = tr
 function planSystem(outer: Planner, members: readonly RootedFlow[], perPart: boolean): ExactSystemPlan {
   const planner = outer.about(subjectOf(members[0].flow));
   const { layout } = planner;
-  const changed = members.flatMap(({ flow, changes }) =>
-    changes.map(({ target }) => ({ key: quantityOf(target), target, subject: subjectOf(flow) })),
-  );
+  const changed = members.flatMap(({ flow, changes, exprs }) => {
+    const switches = exprs.some((expr) => contains(expr, isLocated));
+    return changes.map(({ target }) => ({ key: quantityOf(target), target, subject: subjectOf(flow), switches }));
+  });
   const entries = changed.filter(({ key }, i) => changed.findIndex((other) => other.key === key) === i);
   const own = keysOf(members);
   const lower = (expr: Expr) => planner.lower(expr, "block");
@@ -182,7 +183,9 @@ function planSystem(outer: Planner, members: readonly RootedFlow[], perPart: boo
   const has = (test: (e: Expr) => boolean) => members.some(({ exprs }) => exprs.some((expr) => contains(expr, test)));
   const shared = {
     quantities: entries.map(({ target }) => target),
-    blame: entries.map(({ subject }) => subject),
+    blame: entries.map(
+      (entry) => (changed.find(({ key, switches }) => switches && key === entry.key) ?? entry).subject,
+    ),
     autonomous: !has(isInput),
     jumps: has(isLocated),
   };

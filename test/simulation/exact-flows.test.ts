@@ -1,0 +1,119 @@
+// Flows and events together in continuous time, against closed forms.
+import { expect, test } from "vitest";
+import { resume } from "../../src/simulation/checkpoints/resume.ts";
+import { prepare } from "../../src/simulation/prepare.ts";
+import { Run } from "../../src/simulation/run.ts";
+import { modelOf, rowsOf } from "../support/models.ts";
+import { kolmogorovSmirnov, SIGNIFICANCE } from "../support/statistics.ts";
+
+const last = (text) => rowsOf(text).at(-1);
+
+function columnAt(text, time, field = 0) {
+  const run = new Run(prepare(modelOf(text)), { seed: 1 });
+  run.advance(time);
+  return [...run.state().instance.tables[0].columns[field]];
+}
+
+test("shot noise with exponential kicks has a gamma law", () => {
+  // Kicks at rate 2 and decay at rate 1 give shape 2.
+  const levels = columnAt(
+    `object Unit { x: real = 0 }
+    flow decay { keep u: Unit  change u.x by -u.x }
+    rule kick { keep u: Unit  set u.x += draw(Exponential(mean = 1))  timer ContinuousHazard(2) }
+    init { create 1500 of Unit }`,
+    12,
+  );
+  expect(kolmogorovSmirnov(levels, (x) => 1 - (1 + x) * Math.exp(-x))).toBeGreaterThan(SIGNIFICANCE);
+});
+
+test("the product of a telegraph gene has a beta law", () => {
+  // On at rate 2, off at rate 3, and decay at rate 1 give Beta(2, 3).
+  const levels = columnAt(
+    `object Gene { x: real = 0, on: bool = false }
+    flow make { keep g: Gene(on = true)  change g.x by 1 }
+    flow decay { keep g: Gene  change g.x by -g.x }
+    rule start { keep g: Gene(on = false)  set g.on = true  timer ContinuousHazard(2) }
+    rule halt { keep g: Gene(on = true)  set g.on = false  timer ContinuousHazard(3) }
+    init { create 1500 of Gene }`,
+    12,
+  );
+  expect(kolmogorovSmirnov(levels, (x) => 6 * x ** 2 - 8 * x ** 3 + 3 * x ** 4)).toBeGreaterThan(SIGNIFICANCE);
+});
+
+test.each(["x > 0.9999", "x * x * x > 0.9999 ^ 3"])("a brief excursion with %s is seen, from start to end", (above) => {
+  const row = last(`
+    var x = 0.0
+    var v = 1.0
+    var spent = 0.0
+    var visits = 0
+    flow swing { change x by v  change v by -x }
+    flow stay { when ${above}  change spent by 1 }
+    when ${above} { set visits += 1 }
+    observe seen = visits
+    observe above = spent
+    schedule { until 20  sample 20 }`);
+  expect(row.seen).toBe(3);
+  expect(row.above / (6 * Math.acos(0.9999))).toBeCloseTo(1, 2);
+});
+
+test("a thermostat keeps its period, and turns exactly at its thresholds", () => {
+  const row = last(`
+    var heat = 18.0
+    var on = true
+    var cycles = 0
+    var lastStart = 0.0
+    var hottest = 0.0
+    flow room { change heat by (if on then 30 else 10) - heat }
+    rule off { when on and heat >= 22  set on = false, hottest = heat  timer Immediate }
+    rule again { when not on and heat <= 18  set on = true, cycles += 1, lastStart = time  timer Immediate }
+    observe period = lastStart / cycles
+    observe top = hottest
+    schedule { until 50  sample 50 }`);
+  expect(row.period).toBeCloseTo(2 * Math.log(1.5), 6);
+  expect(row.top).toBe(22);
+});
+
+test("a stiff system is right after each of its events", () => {
+  const k = 1e6;
+  const rows = rowsOf(`
+    var slow = 0.0
+    var fast = 0.0
+    flow relax { change slow by -slow  change fast by ${k} * (slow - fast) }
+    rule dose { set slow += 1  timer DiscreteHazard(0.7) }
+    observe level = fast
+    schedule { until 6 }`);
+  for (const { time, level } of rows) {
+    let expected = 0;
+    for (let dosed = 0.7; dosed < time; dosed += 0.7) expected += (k / (k - 1)) * Math.exp(dosed - time);
+    expect(Math.abs(level - expected)).toBeLessThan(2e-6);
+  }
+});
+
+const DOSING = (schedule) => `
+  object Patient { drug: real = 1, ill: bool = true }
+  flow clear { keep p: Patient  change p.drug by -p.drug }
+  rule dose { keep p: Patient(ill = true) where p.drug <= 0.25  set p.drug += 1  timer Immediate }
+  rule cure { keep p: Patient(ill = true)  set p.ill = false  timer ContinuousHazard(0.2 * p.drug) }
+  init { create 50 of Patient }
+  observe drug = sum(p.drug for p: Patient)
+  schedule { until 6  ${schedule} }`;
+
+test("samples and pauses leave no trace", () => {
+  const whole = last(DOSING("sample 6")).drug;
+  expect(last(DOSING("sample 0.01")).drug).toBe(whole);
+  const model = modelOf(DOSING("sample 6"));
+  const paused = new Run(prepare(model), { seed: 1 });
+  paused.advance(2.345);
+  const { run, exact } = resume(model, new Map(), paused.checkpoint());
+  expect(exact).toBe(true);
+  expect([...run.rows()].at(-1).values[0]).toBe(whole);
+});
+
+test("a checkpoint from within a step of integrator split loses no time when flows become exact", () => {
+  const text = (schedule) =>
+    `var x = 1.0  flow decay { change x by -x }  observe level = x  schedule { until 2  ${schedule} }`;
+  const split = new Run(prepare(modelOf(text("integrator split  step 1"))), { seed: 1 });
+  split.advance(1.6);
+  const { run } = resume(modelOf(text("")), new Map(), split.checkpoint());
+  expect([...run.rows()].at(-1).values[0]).toBeCloseTo(Math.exp(-2), 6);
+});
