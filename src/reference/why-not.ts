@@ -82,6 +82,16 @@ export function whyNot(model: Model, state: State, rule: Rule, part: number): Ob
   );
 }
 
+/** A `require` or a `forbid` of plain atoms is told by the parts that are missing or in the way. */
+function unmetText(model: Model, condition: Expr): string {
+  const negated = condition.kind === "apply" && condition.op === "not";
+  const inner = negated ? condition.args[0] : condition;
+  if (inner.kind !== "aggregate" || inner.op !== "exists" || inner.pattern.conditions.length > 0)
+    return `no match is left that meets ${show(model, condition)}`;
+  const atoms = inner.pattern.atoms.map((atom) => showAtom(model, atom)).join(" with ");
+  return negated ? `there is a ${atoms}, which the rule forbids` : `there is no ${atoms}`;
+}
+
 /** The first field, atom or condition that leaves no match of `left` with `part` as `first`. */
 function patternObstacle(model: Model, scope: EvalScope, left: Pattern, first: Atom, part: number): Obstacle {
   const atoms = alongLinks(left.atoms, first);
@@ -103,7 +113,7 @@ function patternObstacle(model: Model, scope: EvalScope, left: Pattern, first: A
   if (size === 0) {
     const upTo = (count: number) => ({ ...left, atoms, conditions: left.conditions.slice(0, count) });
     const unmet = left.conditions.find((_, k) => fails(upTo(k + 1))) as Expr;
-    return { kind: "condition", message: `no match is left that meets ${show(model, unmet)}` };
+    return { kind: "condition", message: unmetText(model, unmet) };
   }
   const failing = shape(size);
   if (size === 1) return { kind: "field", message: `its ${unmetField(failing)}` };

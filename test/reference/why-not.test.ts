@@ -26,7 +26,7 @@ test("each atom that a part might stand for has its own obstacle", () => {
 
 test("the obstacle is the first atom or condition that leaves no match", () => {
   expect(why(0, 4)[0]).toBe("with Person 4 as s, there is no Contact(tgt = s)");
-  expect(why(0, 3)[0]).toBe("with Person 3 as s, no match is left that meets not exists(Mask(wearer = s))");
+  expect(why(0, 3)[0]).toBe("with Person 3 as s, there is a Mask(wearer = s), which the rule forbids");
   expect(why(0, 7)).toEqual(["infect matches no Mask"]);
 });
 

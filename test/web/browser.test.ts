@@ -176,6 +176,8 @@ describe.skipIf(skipped)("the playground, in Chromium", () => {
     await page.waitForTimeout(200);
     await page.keyboard.press("Enter");
     expect(await download("Model, with its fault (.rules)")).toMatch(/bud != b\n\s*$/);
+    await page.reload();
+    await page.locator("#no-run").waitFor();
     await page.selectOption("#gallery", "m.rules, from a link");
     await sees(".cm-content", "# my note, from the link");
     await sees("#gallery", "mine.rules");
