@@ -30,7 +30,7 @@ const program = new Command("pushout")
 
 const SUMMARY = "give the mean, standard deviation and quantiles of each setting, in place of its runs";
 /** The flags of `run` that pooled runs cannot have. */
-const UNPOOLED = ["run", "stats", "from", "events", "save", "species", "checkpoint", "profile"];
+const UNPOOLED = ["run", "stats", "from", "events", "save", "species", "speciesBy", "checkpoint", "profile"];
 
 const run = withStart(modelCommand(program, "run", "[model]"))
   .description("run a model and print its observables as CSV")
@@ -45,6 +45,8 @@ const run = withStart(modelCommand(program, "run", "[model]"))
   .option("--events <file>", "write a line of JSON for each firing and each block")
   .option("--max-events <n>", "fail after more than n firings in one run", wholeNumber(0))
   .addOption(new Option("--save <file>", "write the last state as ACSet JSON").conflicts("runs"))
+  .addOption(new Option("--species <file>", "list the kinds of complex in the last state, as CSV").conflicts("runs"))
+  .option("--species-by <objects>", "the objects whose links join a complex: Bond,Tag (repeatable)", collect)
   .addOption(
     new Option("--checkpoint <file>", "write a checkpoint when the run ends or is interrupted").conflicts("runs"),
   )

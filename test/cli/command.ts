@@ -15,6 +15,8 @@ export function installed() {
   beforeAll(() => {
     cpSync(join(ROOT, "package.json"), join(home, "package.json"));
     for (const name of ["node_modules", "rules"]) symlinkSync(join(ROOT, name), join(home, name));
+    mkdirSync(join(home, "bin"));
+    writeFileSync(join(home, "bin/pushout"), `#!/bin/sh\nexec "${process.execPath}" "${main}" "$@"\n`, { mode: 0o755 });
     execFileSync(process.execPath, [join(ROOT, "scripts/bundle.mjs"), join(home, "dist")]);
   });
   afterAll(() => rmSync(home, { recursive: true }));
@@ -34,7 +36,7 @@ export function installed() {
       start: (line, options = {}) => spawn(process.execPath, argsOf(line), { cwd, ...options }),
       /** Stops at the first command that fails. */
       shell: (script) =>
-        spawnSync("sh", ["-ec", `pushout() { "${process.execPath}" "${main}" "$@"; }\n${script}`], {
+        spawnSync("sh", ["-ec", `PATH="${join(home, "bin")}:$PATH"\n${script}`], {
           cwd,
           encoding: "utf8",
         }),

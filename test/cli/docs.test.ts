@@ -59,6 +59,24 @@ test("the examples of the page on sweeps run", () => {
   expect(stdout.match(/^0\.\d 0\.\d \d+ \d+$/gm), stderr).toHaveLength(60);
 });
 
+test("the page on tables prints what it says", () => {
+  const [[model], [program], shown] = ["rules", "ts", "text"].map((kind) => blocks("tables.md", kind));
+  const { stdout, shell, read } = follow("tables.md", { "outbreak.rules": model, "example.mts": program });
+  for (const text of shown) expect(stdout).toContain(text);
+  const counted = shell(`"${process.execPath}" --import tsx example.mts`).stdout.match(/\d+$/gm);
+  const total = counted.reduce((sum, count) => sum + Number(count), 0);
+  expect(read("cases/Infection.csv").trim().split("\n")).toHaveLength(1 + total);
+});
+
+test("the Python of its page finds the final sizes of the epidemic, and the same people in the tables", () => {
+  const { shell } = follow("python-and-r.md", { "study.py": blocks("python-and-r.md", "python")[0] });
+  const { stdout, stderr } = shell("python3 study.py");
+  const [, mild, , severe, people] = stdout.split(/\s+/).map(Number);
+  // z = 1 - exp(-3 z) gives 0.94.
+  expect(Math.abs(severe - 940), stderr).toBeLessThan(15);
+  expect(people).toBe(Math.round(20 * (mild + severe)));
+});
+
 test("the README's commands run its model with no warning", () => {
   const page = "../README.md";
   const script = blocks(page, "sh").join("");

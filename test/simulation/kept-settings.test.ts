@@ -115,3 +115,19 @@ test("a delta loses nothing when another is added at a checkpoint, or else it is
   expect(next(2)).toEqual({ time: [3, 4], fresh: [2, 2], twice: [4, 4] });
   expect(next(2.5)).toEqual({ time: [3, 4], fresh: [undefined, 2], twice: [undefined, 4] });
 });
+
+test("a delta that keeps its name and reads something else does not count from the old value", () => {
+  const text = (read) => `var n = 0  every 0.5 { set n += 1 }  observe fresh = delta(${read})  schedule { until 4 }`;
+  const next = (time) => {
+    const checkpoint = simulate(modelOf(text("n")))
+      .run(time)
+      .checkpoint();
+    return simulate(modelOf(text("10 * n")), { checkpoint })
+      .run()
+      .columns().fresh;
+  };
+  expect([next(2), next(2.5)]).toEqual([
+    [20, 20],
+    [undefined, 20],
+  ]);
+});

@@ -6,6 +6,7 @@ import type { TableFlags } from "../output/part-tables.ts";
 export interface RunFlags extends ModelOptions, StartOptions, FigureOptions, TableFlags {
   readonly draws?: string;
   readonly species?: string;
+  readonly speciesBy?: readonly string[];
   readonly seed?: number;
   readonly runs?: number;
   readonly run?: number;

@@ -62,7 +62,7 @@ async function runModel(path: string, options: RunFlags, before?: RunRecord): Pr
   const [statsFile, eventsFile] = [options.stats, options.events].map((file) =>
     file === undefined ? undefined : outputs.claim(file),
   );
-  const keep = given("save", "checkpoint")
+  const keep = given("save", "species", "speciesBy", "checkpoint")
     ? (await import("./ending.ts")).claimEnding(outputs, model, options)
     : undefined;
   const figures = given("plot", "report", "show", "data")

@@ -57,7 +57,7 @@ export interface Portable {
   readonly whens: Named<boolean>;
   /** The time of the last row, or -1. */
   readonly sampled: number;
-  /** The observables that use `delta`, and what each `delta` counts from. */
+  /** The observables that use `delta` with the text of each, and what each `delta` counts from. */
   readonly deltas: { readonly columns: readonly string[]; readonly before?: readonly (number | undefined)[] };
   readonly tally: Named<number>;
   readonly clashes: readonly { readonly loser: string; readonly winner: string; readonly count: number }[];

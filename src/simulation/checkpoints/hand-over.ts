@@ -3,8 +3,8 @@ import type { Clock, Dynamics } from "../../compiler/program.ts";
 import { COUNT_NAMES, EVENTS, placeOf } from "../../compiler/tally.ts";
 import type { Portable, SavedClocks } from "../../formats/states/checkpoint.ts";
 import { readsElapsed } from "../../model/effects.ts";
-import { contains } from "../../model/expressions.ts";
-import type { Model, Rule } from "../../model/model.ts";
+import { children } from "../../model/expressions.ts";
+import type { Expr, Model, Rule } from "../../model/model.ts";
 import { show } from "../../model/show.ts";
 import { multiplesBy } from "../../runtime/scheduling/calendar.ts";
 import { snap } from "../../runtime/scheduling/instants.ts";
@@ -121,8 +121,28 @@ export function giveRecord(prepared: Prepared, host: RunHost, portable: Portable
   }
 }
 
-export function deltaColumns({ observables }: Model): string[] {
-  return observables.filter(({ value }) => contains(value, ({ kind }) => kind === "delta")).map(({ name }) => name);
+const deltasIn = (expr: Expr): Expr[] => [
+  ...children(expr).flatMap(deltasIn),
+  ...(expr.kind === "delta" ? [expr] : []),
+];
+
+/** Each observable that uses `delta`, as "name: its deltas". A value is carried on only by a delta that reads the same. */
+export function deltaColumns(model: Model): string[] {
+  return model.observables.flatMap(({ name, value }) => {
+    const deltas = deltasIn(value).map((delta) => show(model, delta));
+    return deltas.length > 0 ? `${name}: ${deltas.join(", ")}` : [];
+  });
+}
+
+/**
+ * Checkpoints before 0.3.0 have only the names. Their values are trusted unless the checkpoint is at a row, where what
+ * the deltas read now is known for certain.
+ */
+export function migratedDeltas(model: Model, { deltas, time, sampled }: Portable): Portable["deltas"] {
+  const columns = deltaColumns(model);
+  const onlyNames = deltas.columns.join() === columns.map((column) => column.split(": ")[0]).join();
+  const atRow = time === sampled && time === lastMultiple(time, model.schedule.sample);
+  return onlyNames && !atRow ? { ...deltas, columns } : deltas;
 }
 
 /** The last multiple of `period` that is not after `time`. */

@@ -11,7 +11,7 @@ import { readable, snap } from "../../runtime/scheduling/instants.ts";
 import { type Prepared, prepare } from "../prepare.ts";
 import { Run, type RunOptions } from "../run.ts";
 import { fitVars, type Refuse } from "../states/conform.ts";
-import { lastMultiple } from "./hand-over.ts";
+import { lastMultiple, migratedDeltas } from "./hand-over.ts";
 import { Misfit } from "./image.ts";
 import { hashModel, hashProgram, type Raw } from "./raw.ts";
 import { fitObjects } from "./stored-objects.ts";
@@ -127,6 +127,7 @@ function fitted(model: Model, portable: Portable, refuse: Refuse): Portable {
   return {
     ...portable,
     objects,
+    deltas: migratedDeltas(model, portable),
     vars: model.vars.map(({ name }, index) => [name, values[index]]),
   };
 }
