@@ -5,16 +5,13 @@ import type { Clock, Dynamics } from "../compiler/program.ts";
 import { placeOf } from "../compiler/tally.ts";
 import { type Checkpoint, type Origin, type Portable, writeCheckpoint } from "../formats/states/checkpoint.ts";
 import { type Diagnostic, InputError, RunError } from "../model/errors.ts";
-import { show } from "../model/show.ts";
 import type { State } from "../model/state.ts";
 import { hasSteppedFlows } from "../model/timers.ts";
 import { VERSION } from "../model/version.ts";
 import { Memory } from "../runtime/memory.ts";
 import { multiplesBy } from "../runtime/scheduling/calendar.ts";
-import { EventScheduler } from "../runtime/scheduling/events.ts";
 import { readable, snap } from "../runtime/scheduling/instants.ts";
 import type { Scheduler } from "../runtime/scheduling/scheduler.ts";
-import { StepScheduler } from "../runtime/scheduling/steps.ts";
 import type { Store } from "../runtime/store.ts";
 import {
   deltaColumns,
@@ -29,7 +26,9 @@ import { scheduleTexts } from "./checkpoints/schedule-texts.ts";
 import { portableState, storedObjects } from "./checkpoints/stored-objects.ts";
 import { RunHost, type Step, type Turn } from "./host.ts";
 import { eventsOf, type LoggedEvent } from "./log.ts";
+import { atTime, beginRow, brokenInvariant, type DeltaOrigins } from "./observing.ts";
 import type { Prepared } from "./prepare.ts";
+import { BUDGET, runInit, schedulerFor } from "./starting.ts";
 import { type InitialState, newStore, stateOf, storeOf } from "./states/states.ts";
 import { type RunStats, statsOf, warningsOf } from "./statistics.ts";
 import { originOf, Streams } from "./streams.ts";
@@ -63,9 +62,6 @@ export interface Profile {
   readonly rules: readonly { readonly name: string; readonly seconds: number; readonly matches: number | undefined }[];
 }
 
-/** How many events the generated loop may do before it hands back. */
-const BUDGET = 1 << 16;
-
 export class Run {
   readonly prepared: Prepared;
   readonly origin: Origin;
@@ -79,9 +75,9 @@ export class Run {
   private ended: RunStats["ended"];
   /** The time of the last row, and the value then of all that a `delta` reads. */
   private sampled = -1;
-  private before: (number | undefined)[] | undefined;
+  private before: DeltaOrigins | undefined;
   /** `before` at the last multiple of `sample`: an extra row at `until` must leave no trace in a checkpoint. */
-  private regular: (number | undefined)[] | undefined;
+  private regular: DeltaOrigins | undefined;
   private steps: Step[] | undefined;
 
   /** `from` is for `resume`, which sees to it that a checkpoint fits. */
@@ -101,16 +97,7 @@ export class Run {
     const report = (step: Step) => {
       if (onEvent) for (const event of eventsOf(model, step)) onEvent(event);
     };
-    if (!state && !from) {
-      const setup = compiled.setup.link(new Memory(compiled.setup.shape, store), host);
-      host.program = setup;
-      setup.start();
-      for (const [block, { kind }] of model.blocks.entries()) {
-        if (kind !== "init") continue;
-        setup.block(block);
-        report({ time: 0, kind: "block", block });
-      }
-    }
+    if (!state && !from) runInit(prepared, store, host, (block) => report({ time: 0, kind: "block", block }));
     // V8 puts a function that is assigned straight to a property among the old objects, where it would keep each
     // run of an ensemble alive until a full collection.
     const stepped = (step: Step) => {
@@ -130,12 +117,7 @@ export class Run {
     this.program = compiled.dynamics.link(this.memory, host);
     host.program = this.program;
     host.deltas = new Float64Array(this.program.deltas.length);
-    this.scheduler = new (model.schedule.update === "events" ? EventScheduler : StepScheduler)(
-      model,
-      this.program,
-      host,
-      portable?.past ?? -1,
-    );
+    this.scheduler = schedulerFor(model, this.program, host, portable?.past ?? -1);
     if (!portable) this.program.start();
     else if (!raw) startWithClocks(model, this.program, host, portable);
     if (portable) this.takeUp(portable);
@@ -196,15 +178,14 @@ export class Run {
 
   /** The row for the present time. Invariants are tested, and the next `delta` counts from here. */
   sample(): Row {
-    const { invariants, schedule } = this.prepared.model;
+    const { model } = this.prepared;
     const values = this.measure(true);
-    const broken = this.atPresent(() => invariants.find((_, i) => !this.program.invariants[i]()));
+    const broken = this.atPresent(() => brokenInvariant(model, this.program, this.time));
     this.sampled = this.time;
-    if (this.time === lastMultiple(this.time, schedule.sample)) this.regular = this.before;
+    if (this.time === lastMultiple(this.time, model.schedule.sample)) this.regular = this.before;
     if (!broken) return { time: readable(this.time), values };
     this.ended = "error";
-    const message = `the invariant ${show(this.prepared.model, broken.condition)} does not hold at time ${readable(this.time)}`;
-    throw new RunError({ place: broken.place, message });
+    throw broken;
   }
 
   *rows(until?: number): Generator<Row> {
@@ -360,32 +341,23 @@ export class Run {
     return this.memory.store;
   }
 
-  /** The program's time stays at its last event, so that a pause leaves no trace. */
   private atPresent<T>(look: () => T): T {
-    const now = this.program.now();
-    this.program.moveTo(Math.max(now, this.time));
-    try {
-      return look();
-    } finally {
-      this.program.moveTo(now);
-    }
+    return atTime(this.program, this.time, look);
   }
 
   private measure(isRow: boolean): Row["values"] {
     const { host, program } = this;
+    const { observables } = this.prepared.model;
     const { codes } = this.memory.store;
-    host.components.clear();
-    return this.atPresent(() => {
-      const inner = program.deltas.map((delta, i) => {
-        const value = delta();
-        host.deltas[i] = (value ?? Number.NaN) - ((this.before ? this.before[i] : value) ?? Number.NaN);
-        return value;
-      });
-      if (isRow) this.before = inner;
-      return this.prepared.model.observables.map(({ value: { type } }, i) => {
+    const read = () =>
+      observables.map(({ value: { type } }, i) => {
         const code = program.observables[i]();
         return code === undefined ? undefined : codes.decode(type, code);
       });
+    return this.atPresent(() => {
+      const origins = beginRow(program, host, this.before);
+      if (isRow) this.before = origins;
+      return observables.some(({ noise }) => noise) ? this.streams.withNoise(this.time, read) : read();
     });
   }
 }

@@ -17,6 +17,7 @@ const PURPOSES = {
   renewal: 10,
   defaults: 11,
   twin: 12,
+  noise: 13,
 };
 
 export const originOf = (seed: number, run: number): Origin => ({ seed, run, renewals: 0, first: [seed, run] });
@@ -45,6 +46,33 @@ export class Streams {
   /** Turns to the stream of the dynamics. */
   begin(twin = false): void {
     if (twin) this.root.absorb(PURPOSES.twin);
+    this.turn(this.random, "dynamics");
+  }
+
+  /** Calls `look` with the stream of the noisy observables at `time` in use, and then goes back to where it was. */
+  withNoise<T>(time: number, look: () => T): T {
+    const { random, spare } = this;
+    spare.state.set(random.state);
+    this.turn(random, "noise");
+    random.absorb(Math.floor(time));
+    random.absorb(Math.floor((time % 1) * 2 ** 53));
+    try {
+      return look();
+    } finally {
+      random.state.set(spare.state);
+    }
+  }
+
+  /** The stream that gives each agent its place under `fixed_random`. A copy of a run keeps its parent's. */
+  get order(): Int32Array {
+    return this.places.state;
+  }
+
+  /** Makes all draws from now on, those of `streams per_agent` too, depend on the next words of `source` alone. */
+  branch(source: Random): void {
+    const { state } = this.root;
+    for (let i = 0; i < state.length; i++) state[i] = source.word();
+    if (this.perAgent) this.used.fill(0);
     this.turn(this.random, "dynamics");
   }
 
