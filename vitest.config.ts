@@ -1,3 +1,23 @@
 import { defineConfig } from "vitest/config";
 
-export default defineConfig({ test: { include: ["test/**/*.test.ts"], testTimeout: 120_000 } });
+/** What `npm run test:quick` leaves out: the tests that start programs, browsers or servers, and the long random ones. */
+const SLOW = [
+  "test/{cli,package,studies,testing}/**",
+  "test/**/docs.test.ts",
+  "test/differential/{engine,looking}*",
+  "test/experiment/{audit/audit,fit/*}.test.ts",
+  "test/frontend/{builder/builder,spans/agreement,limits}.test.ts",
+  "test/render/{draw,report}.test.ts",
+  "test/runtime/integrators.test.ts",
+  "test/simulation/{closed-forms,resume}.test.ts",
+  "test/web/{browser,firefox,server}.test.ts",
+];
+
+export default defineConfig(({ mode }) => ({
+  test: {
+    include: ["test/**/*.test.ts"],
+    testTimeout: 120_000,
+    // Loading the sources anew for each file would take longer than these tests do.
+    ...(mode === "quick" && { exclude: SLOW, isolate: false }),
+  },
+}));

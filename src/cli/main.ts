@@ -108,6 +108,7 @@ modelCommand(program, "audit")
   .option("--all", "leave no row out of the text")
   .option("--plot <file>", "draw the observables under each schedule, as .svg or .png")
   .option("--report <file>", "write one HTML page with the verdict, the plot and the model")
+  .addOption(dataOption())
   .action(async (path, options) => (await import("./commands/audit.ts")).audit(path, options));
 
 modelCommand(program, "check")

@@ -122,6 +122,15 @@ describe("--draws and --baseline", () => {
     expect(read("p.svg")).toContain("5–95% and 25–75% quantiles");
   });
 
+  test.each(["sweep m --vary n=5,9 --draws d", "audit m --vary update=events,uniform --runs 20"])(
+    "--data is drawn by %s",
+    (line) => {
+      const { pushout, read } = folder({ ...files, seen: "time,ill\n1,4\n" });
+      pushout(`${line} --seed 1 --data seen --plot p.svg`);
+      expect(read("p.svg")).toContain("points: data");
+    },
+  );
+
   test("a difference is that of the paired runs, from a sweep or its folder", () => {
     const { pushout, read } = folder(files);
     pushout("sweep m --settings s --draws d --runs 2 --seed 1 --baseline none --out o");

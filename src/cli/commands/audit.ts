@@ -5,6 +5,7 @@ import { auditCsv, auditJson, auditRecord } from "../../experiment/audit/table.t
 import { auditText } from "../../experiment/audit/text.ts";
 import { type Design, modelOf, type RunResult } from "../../experiment/design.ts";
 import { execute } from "../../experiment/workers/executor.ts";
+import { InputError } from "../../model/errors.ts";
 import { VERSION } from "../../model/version.ts";
 import { prepare } from "../../simulation/prepare.ts";
 import { claimFigure } from "../figures/file.ts";
@@ -28,6 +29,7 @@ interface AuditFlags extends ModelOptions {
   readonly all?: boolean;
   readonly plot?: string;
   readonly report?: string;
+  readonly data?: string;
 }
 
 /** Does the runs of each design in turn, and tells of those that fail. Only `command` repeats the reference's runs. */
@@ -63,6 +65,13 @@ export async function audit(path: string, options: AuditFlags): Promise<void> {
   const model = openModel(path, options);
   const files = modelFiles();
   openData(model);
+  if (options.data !== undefined && (options.plot ?? options.report) === undefined)
+    throw new InputError({ message: "--data is for a figure", mend: "add --plot or --report" });
+  const names = model.observables.map(({ name }) => name);
+  const data =
+    options.data === undefined
+      ? undefined
+      : (await import("../figures/figures.ts")).observedIn(options.data, names, model.schedule.start);
   const outputs = new OutputFiles([...sources.keys()]);
   const writePlot = options.plot === undefined ? undefined : claimFigure(outputs, options.plot);
   const openReport = options.report === undefined ? undefined : outputs.claim(options.report);
@@ -78,12 +87,12 @@ export async function audit(path: string, options: AuditFlags): Promise<void> {
     const title = `Timing audit of ${basename(path)}`;
     const { auditPlot } = await import("../figures/audit.ts");
     const { toSvg } = await import("../../render/plots/figure.ts");
-    await writePlot?.(await toSvg(auditPlot(result, title)));
+    await writePlot?.(await toSvg(auditPlot(result, { title, data })));
     if (openReport) {
       const { writeReport } = await import("../figures/report.ts");
       const record = { pushout: VERSION, ...auditRecord(result) };
       const findings = auditText(result, options.all);
-      const plots = (renamed: (label: string) => string) => [auditPlot(result, title, renamed)];
+      const plots = (renamed: (label: string) => string) => [auditPlot(result, { title, data }, renamed)];
       await writeReport(openReport, path, { title, model, findings, plots, sources: files, command, record });
     }
   }

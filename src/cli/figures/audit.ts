@@ -4,7 +4,7 @@ import type { Audit, AuditArm } from "../../experiment/audit/audit.ts";
 import { byGravity, VERDICTS } from "../../experiment/audit/compare.ts";
 import { groupBy } from "../../model/group-by.ts";
 import type { PlotSpec } from "../../render/plots/figure.ts";
-import { regimePlot } from "../../render/plots/time.ts";
+import { regimePlot, type TimePlotOptions } from "../../render/plots/time.ts";
 import { bandsOf } from "./bands.ts";
 
 function bandsOfTrial({ model, traces, label }: AuditArm) {
@@ -12,7 +12,11 @@ function bandsOfTrial({ model, traces, label }: AuditArm) {
   return bandsOf(runs, names, label, ["q05", "q95"]);
 }
 
-export function auditPlot({ reference, variants }: Audit, title: string, renamed = (label: string) => label): PlotSpec {
+export function auditPlot(
+  { reference, variants }: Audit,
+  options: TimePlotOptions,
+  renamed = (label: string) => label,
+): PlotSpec {
   const sorted = variants.toSorted((a, b) => VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict));
   const rows = variants.flatMap(({ comparisons }) => comparisons.filter(({ kind }) => kind === "observable"));
   const order = [...new Set(rows.sort(byGravity).map(({ name }) => name))];
@@ -20,6 +24,6 @@ export function auditPlot({ reference, variants }: Audit, title: string, renamed
   const bands = groupBy(trials.flatMap(bandsOfTrial), ({ observable }) => observable);
   return regimePlot(
     order.flatMap((name) => bands.get(name) ?? []),
-    { title, start: reference.model.schedule.start },
+    { ...options, start: reference.model.schedule.start },
   );
 }

@@ -8,7 +8,7 @@ import { InputError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Model } from "../../model/model.ts";
 import { shellLine } from "../../model/shell.ts";
-import { toSvg } from "../../render/plots/figure.ts";
+import { MOST_SETTINGS, toSvg } from "../../render/plots/figure.ts";
 import type { ObservedData, TimePlotOptions } from "../../render/plots/time.ts";
 import type { ReportContent } from "../../render/report.ts";
 import { read } from "../load.ts";
@@ -50,10 +50,14 @@ function outputFlags({ summary, show = [], figure, data }: FigureOptions): strin
   return [...(summary ? ["--summary"] : []), ...drawing, ...(drawing.length > 0 ? ["--report", "report.html"] : [])];
 }
 
-function observedIn(path: string | undefined, { shapes }: Sheet, start: string | undefined): ObservedData | undefined {
+export function observedIn(
+  path: string | undefined,
+  observables: readonly string[],
+  start: string | undefined,
+): ObservedData | undefined {
   if (path === undefined) return undefined;
   const source = new Source(path, read({ path }));
-  const data = readObservations(source, [...new Set(shapes.flat())], start);
+  const data = readObservations(source, observables, start);
   warn(source.notes);
   return data;
 }
@@ -70,17 +74,24 @@ export class Figures {
     private readonly options: FigureOptions,
     { path, sheet, runs, start }: FigureSubject,
   ) {
-    const { plot, report, show, figure } = options;
+    const { plot, report, show, figure, data } = options;
     if (plot === undefined && report === undefined)
       throw new InputError({
         message: `--${show ? "show" : figure ? "figure" : "data"} is for a figure`,
         mend: "add --plot or --report",
       });
     const shown = show?.flatMap((list) => list.split(",").map((name) => name.trim().normalize()));
-    this.plots = new Plots(sheet, runs, shown, figure);
+    const plots = new Plots(sheet, runs, shown, figure);
+    // An outcome has no time axis, on which the data could lie.
+    const hidesData = data !== undefined && plots.kind === "outcome";
+    const fewEnough = sheet.labels.length <= MOST_SETTINGS;
+    const overTime = hidesData && fewEnough && figure === undefined && plot !== undefined;
+    this.plots = overTime ? new Plots(sheet, runs, shown, "time") : plots;
+    if (hidesData && !overTime && (plot !== undefined || !fewEnough))
+      warn([{ message: "an outcome plot has no time axis, so --data is not drawn on it", mend: "add --figure time" }]);
     const each = sheet.labels.length > 1 ? " of each setting" : "";
     const title = basename(path) + (runs > 1 ? `, ${runs} runs${each}` : "");
-    this.plotOptions = { title, start, data: observedIn(options.data, sheet, start) };
+    this.plotOptions = { title, start, data: observedIn(data, [...new Set(sheet.shapes.flat())], start) };
     this.path = path;
     this.writePlot = plot === undefined ? undefined : claimFigure(outputs, plot);
     this.openReport = report === undefined ? undefined : outputs.claim(report);
