@@ -25,12 +25,15 @@ declaration ->
   | "observe" name ("[" family "]"):? ("=" | "~") expr         {% t.observable %}
   | "invariant" expr                                           {% t.valued %}
   | "schedule" "{" entries "}"                                 {% t.schedule %}
+  | "space" "{" axes "}"                                       {% t.space %}
   | "view" "{" viewEntries "}"                                 {% t.view %}
   | "import" %string                                           {% t.importing %}
 
 parameter -> name ":" name                                     {% t.parameter %}
 field -> word ":" name "unique":? ("=" expr):?                 {% t.fieldDeclaration %}
-family -> name ":" name {% t.enumFamily %} | name "=" expr "to" expr {% t.rangeFamily %}
+family -> index ("," family):?                                 {% t.family %}
+index -> name ":" name ("{" values "}"):? {% t.typedIndex %} | name "=" expr "to" expr {% t.rangeIndex %}
+axis -> word ("wrap" expr):?                                   {% t.axis %}
 
 entry ->
     ("start" | "until" | "sample" | "step") expr               {% t.valued %}
@@ -50,6 +53,8 @@ clause ->
   | ("dangling" | "ties") name                                 {% t.policy %}
   | "overlap"                                                  {% t.bare %}
   | "change" postfix "by" expr                                 {% t.change %}
+  | "clone" name "as" name ("(" givens:? ")"):? exceptions     {% t.cloning %}
+  | "merge" name "into" name                                   {% t.merging %}
   | effect
 left -> atoms:? ("where" expr):?                               {% t.pattern %}
 
@@ -94,7 +99,10 @@ primary ->
   | name                                                       {% t.reference %}
   | callee "(" arguments:? ")"                                 {% t.call %}
   | callee "(" expr "for" pattern ")"                          {% t.fold %}
+  | callee "(" expr "," expr "for" pattern ")"                 {% t.foldAtLevel %}
   | counter "(" pattern ")"                                    {% t.count %}
+  | "pick" "(" pattern "weight" expr ")"                       {% t.weighted %}
+  | "components" "(" pattern "by" names ")"                    {% t.components %}
   | "(" expr ")"
 
 # %name leaves out four unreserved words, so that `count(A)` is no call and `delete (a)` no builder.
@@ -107,6 +115,9 @@ clauses -> null {% t.list %} | clauses clause                  {% t.append %}
 statements -> null {% t.list %} | statements statement         {% t.append %}
 entries -> null {% t.list %} | entries entry                   {% t.append %}
 viewEntries -> null {% t.list %} | viewEntries viewEntry       {% t.append %}
+exceptions -> null {% t.list %} | exceptions ("except" pattern) {% t.append %}
+axes -> axis {% t.list %} | axes "," axis                      {% t.append %}
+values -> expr {% t.list %} | values "," expr                  {% t.append %}
 colourings -> colouring {% t.list %} | colourings "," colouring {% t.append %}
 names -> name {% t.list %} | names "," name                    {% t.append %}
 parameters -> parameter {% t.list %} | parameters "," parameter {% t.append %}

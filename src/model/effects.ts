@@ -107,6 +107,11 @@ function operatorEffects(expr: Extract<Expr, { kind: "apply" }>): Partial<Effect
     case "located":
     case "birth":
       return { remote: true };
+    case "wrap":
+      return { failure: "fault", magnitude: b };
+    case "offset":
+    case "distance":
+    case "atan2":
     case "exp":
     case "sin":
     case "cos":
@@ -130,6 +135,7 @@ function aggregateEffects(expr: Extract<Expr, { kind: "aggregate" }>): Partial<E
     case "exists":
       return {};
     case "count":
+    case "components":
       // Matches are counted one at a time, so no run lasts long enough for this to overflow.
       return { magnitude: matches };
     case "sum":
@@ -137,6 +143,8 @@ function aggregateEffects(expr: Extract<Expr, { kind: "aggregate" }>): Partial<E
     case "mean":
     case "min":
     case "max":
+    case "sd":
+    case "quantile":
       return { failure: "fault", partial: true };
     case "pick":
       return { failure: "fault", draws: true };
@@ -165,7 +173,7 @@ function analyse(expr: Expr): Effects {
       const { atoms, conditions } = expr.pattern;
       const stated = atoms.flatMap((atom) => atom.fields.map(({ value }) => value));
       const own = { remote: true, searches: true, ...aggregateEffects(expr) };
-      return binding(atoms, combine([...stated, ...conditions, expr.term], own));
+      return binding(atoms, combine([...stated, ...conditions, expr.term, expr.level, expr.weight], own));
     }
     case "bind":
       return binding([expr.variable], combine([expr.value, expr.body], {}));
@@ -183,6 +191,8 @@ function analyse(expr: Expr): Effects {
       return combine([expr.of], { readsRow: true, failure: "fault" });
     case "component_size":
       return combine([expr.of], { remote: true, searches: true, magnitude: LIMITS.parts * 2 ** 10 });
+    case "connected":
+      return combine([expr.of, expr.to], { remote: true, searches: true });
     case "function":
       return combine([...expr.args, expr.bound], { remote: true, failure: "fault", partial: true });
   }

@@ -65,12 +65,20 @@ export function mapChildren(expr: Expr, change: (child: Expr) => Expr): Expr {
     case "delta":
     case "component_size":
       return { ...expr, of: change(expr.of) };
+    case "connected":
+      return { ...expr, of: change(expr.of), to: change(expr.to) };
     case "apply":
       return { ...expr, args: expr.args.map(change) };
     case "function":
       return { ...expr, args: expr.args.map(change), ...(expr.bound && { bound: change(expr.bound) }) };
     case "aggregate":
-      return { ...expr, pattern: mapPattern(expr.pattern, change), ...(expr.term && { term: change(expr.term) }) };
+      return {
+        ...expr,
+        pattern: mapPattern(expr.pattern, change),
+        ...(expr.term && { term: change(expr.term) }),
+        ...(expr.level && { level: change(expr.level) }),
+        ...(expr.weight && { weight: change(expr.weight) }),
+      };
     case "bind":
       return { ...expr, value: change(expr.value), body: change(expr.body) };
     case "draw":

@@ -12,7 +12,7 @@ export interface Variable {
   readonly name: string;
 }
 
-export type Aggregate = "count" | "exists" | "pick" | "sum" | "mean" | "min" | "max";
+export type Aggregate = "count" | "exists" | "pick" | "sum" | "mean" | "min" | "max" | "sd" | "quantile" | "components";
 
 export type Expr = { readonly type: Type } & (
   | { readonly kind: "constant"; readonly value: Value; readonly param?: string }
@@ -20,7 +20,18 @@ export type Expr = { readonly type: Type } & (
   | { readonly kind: "var"; readonly index: number }
   | { readonly kind: "field"; readonly of: Expr; readonly object: number; readonly field: number }
   | { readonly kind: "apply"; readonly op: Operator; readonly args: readonly Expr[] }
-  | { readonly kind: "aggregate"; readonly op: Aggregate; readonly pattern: Pattern; readonly term?: Expr }
+  | {
+      readonly kind: "aggregate";
+      readonly op: Aggregate;
+      readonly pattern: Pattern;
+      readonly term?: Expr;
+      /** For `quantile`: from 0 to 1. It reads none of the pattern's atoms. */
+      readonly level?: Expr;
+      /** For `pick`. */
+      readonly weight?: Expr;
+      /** For `components`, which counts those that hold the first atom of a match: the objects that join parts. */
+      readonly through?: readonly number[];
+    }
   /** A random argument of a `let`, which must be drawn once. Other arguments are substituted. */
   | { readonly kind: "bind"; readonly variable: Variable; readonly value: Expr; readonly body: Expr }
   | { readonly kind: "time" | "elapsed" | "random" }
@@ -29,6 +40,7 @@ export type Expr = { readonly type: Type } & (
   | { readonly kind: "series"; readonly series: Series; readonly of: Expr }
   | { readonly kind: "delta"; readonly of: Expr }
   | { readonly kind: "component_size"; readonly of: Expr; readonly through: readonly number[] }
+  | { readonly kind: "connected"; readonly of: Expr; readonly to: Expr; readonly through: readonly number[] }
   | {
       readonly kind: "function";
       readonly call: (...args: Value[]) => Value;
@@ -67,6 +79,25 @@ export interface Assignment {
   readonly target: Extract<Expr, { kind: "field" | "var" }>;
   readonly op: "=" | "+=" | "-=";
   readonly value: Expr;
+  /** For `+=` or `-=` on a coordinate that wraps: the length of its axis. */
+  readonly wrap?: Expr;
+}
+
+/** The clone itself is one of the rule's creations. This stands for the copies of what points at the original. */
+export interface Clone {
+  /** The ids of the kept atom and of the created one. */
+  readonly of: number;
+  readonly as: number;
+  /** The fields that the rule gives the clone. The others are the original's. */
+  readonly given: readonly number[];
+  /** Each has one atom, and may be random. A part that matches one is not copied. */
+  readonly except: readonly Pattern[];
+}
+
+/** By the ids of kept atoms or clones. No `from` is in another merge, and it is not among the rule's `deleted`. */
+export interface Merge {
+  readonly from: number;
+  readonly into: number;
 }
 
 export type Timer =
@@ -87,6 +118,9 @@ export interface Rule {
   readonly lets: readonly { readonly variable: Variable; readonly value: Expr }[];
   readonly creations: readonly Creation[];
   readonly assignments: readonly Assignment[];
+  /** Each is absent if it would be empty. */
+  readonly clones?: readonly Clone[];
+  readonly merges?: readonly Merge[];
   readonly timer: Timer;
   readonly choice?: { readonly kind: "prefer" | "weight"; readonly value: Expr };
   readonly chance?: Expr;
@@ -246,6 +280,13 @@ export interface View {
   readonly speed?: number;
 }
 
+export interface Space {
+  /** An axis that wraps has a `length`, which is a constant above 0. */
+  readonly axes: readonly { readonly name: string; readonly length?: Expr }[];
+  /** For each object that lives in the space, its field for each axis. */
+  readonly coordinates: readonly (readonly number[] | undefined)[];
+}
+
 export interface Param {
   readonly name: string;
   readonly place: Place;
@@ -287,6 +328,7 @@ export interface Model {
   /** Each time series that an expression reads, with the first place that names it. */
   readonly series: readonly { readonly series: Series; readonly place: Place }[];
   readonly schedule: Schedule;
+  readonly space?: Space;
   readonly view: View;
   readonly warnings: readonly Diagnostic[];
 }

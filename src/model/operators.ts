@@ -1,6 +1,7 @@
 // The operators and numeric built-ins, and what they mean on values.
 import type { Type, Value } from "../algebra/csets/schema.ts";
 import { Fault } from "./errors.ts";
+import { byAxis, distance, offset, wrap } from "./geometry.ts";
 
 export const FUNCTIONS = ["abs", "sqrt", "exp", "log", "sin", "cos", "tanh", "floor", "ceil", "round"] as const;
 
@@ -12,7 +13,9 @@ export const COMPARISONS: readonly string[] = ["==", "!=", "<", "<=", ">", ">="]
  */
 export type Operator =
   | ("if" | "or" | "and" | "not" | "==" | "!=" | "<" | "<=" | ">" | ">=")
-  | ("+" | "-" | "*" | "/" | "%" | "^" | "negate" | "min" | "max")
+  | ("+" | "-" | "*" | "/" | "%" | "^" | "negate" | "min" | "max" | "atan2")
+  /** See geometry.ts. `distance` takes the three arguments of `offset` for each axis. */
+  | ("wrap" | "offset" | "distance")
   | (typeof FUNCTIONS)[number]
   /** A part's birth number, by which `a < b` compares parts. */
   | "birth"
@@ -40,7 +43,7 @@ export function modulo(a: number, b: number): number {
 }
 
 function arithmetic(
-  op: Exclude<Operator, "if" | "or" | "and" | "not" | "==" | "!=" | "otherwise" | "located">,
+  op: Exclude<Operator, "if" | "or" | "and" | "not" | "==" | "!=" | "otherwise" | "located" | "offset" | "distance">,
   a: number,
   b: number,
 ): Value {
@@ -72,7 +75,10 @@ function arithmetic(
       return -a;
     case "min":
     case "max":
+    case "atan2":
       return Math[op](a, b);
+    case "wrap":
+      return wrap(a, b);
     default:
       return Math[op](a);
   }
@@ -95,6 +101,10 @@ export function operate<A>(op: Operator, type: Type, args: readonly A[], value: 
       return value(args[0]) !== value(args[1]);
     case "located":
       return value(args[0]);
+    case "offset":
+      return offset(...byAxis(args.map(value) as number[])[0]);
+    case "distance":
+      return distance(args.map(value) as number[]);
     case "otherwise":
       throw new TypeError("only generated code recovers from a failure");
     default: {

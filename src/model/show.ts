@@ -79,6 +79,10 @@ class Printer {
     return new Printer(this.model, renamed);
   }
 
+  private objects(indices: readonly number[]): string {
+    return indices.map((object) => this.model.schema.objects[object].name).join(", ");
+  }
+
   private call(name: string, args: readonly Expr[]): [string, number] {
     return [`${name}(${args.map((arg) => this.expr(arg)).join(", ")})`, LEVEL.atom];
   }
@@ -103,8 +107,14 @@ class Printer {
         return this.operation(expr.op, expr.args);
       case "aggregate": {
         const inner = this.under(expr, expr.pattern.atoms);
-        const term = expr.term ? `${inner.expr(expr.term)} for ` : "";
-        return [`${expr.op}(${term}${inner.pattern(expr.pattern)})`, LEVEL.atom];
+        const pieces = [
+          expr.level && `${this.expr(expr.level)},`,
+          expr.term && `${inner.expr(expr.term)} for`,
+          inner.pattern(expr.pattern),
+          expr.weight && `weight ${inner.expr(expr.weight)}`,
+          expr.through && `by ${this.objects(expr.through)}`,
+        ];
+        return [`${expr.op}(${pieces.filter(Boolean).join(" ")})`, LEVEL.atom];
       }
       case "bind": {
         const inner = this.under(expr, [expr.variable]);
@@ -134,9 +144,10 @@ class Printer {
       }
       case "delta":
         return this.call("delta", [expr.of]);
-      case "component_size": {
-        const through = expr.through.map((object) => this.model.schema.objects[object].name);
-        return [`component_size(${[this.expr(expr.of), ...through].join(", ")})`, LEVEL.atom];
+      case "component_size":
+      case "connected": {
+        const parts = children(expr).map((part) => this.expr(part));
+        return [`${expr.kind}(${parts.join(", ")}, ${this.objects(expr.through)})`, LEVEL.atom];
       }
       case "function":
         return this.call("function", expr.args);
@@ -146,7 +157,13 @@ class Printer {
   private operation(op: Operator, args: readonly Expr[]): [text: string, level: number] {
     const [a, b, c] = args;
     if (op === "if") return [`if ${this.expr(a)} then ${this.expr(b)} else ${this.expr(c)}`, LEVEL.if];
-    if (op === "birth") return this.form(a);
+    if (op === "birth" || op === "wrap") return this.form(a);
+    if (op === "offset") return this.call(op, [a, b]);
+    if (op === "distance")
+      return this.call(
+        op,
+        [a, b].map((end) => (end.kind === "field" ? end.of : end)),
+      );
     if (op === "not") return [`not ${this.expr(a, LEVEL.not)}`, LEVEL.not];
     if (op === "negate") return [`-${this.expr(a, LEVEL.power)}`, LEVEL.negate];
     if (op === "^") return [`${this.expr(a, LEVEL.atom)} ^ ${this.expr(b, LEVEL.negate)}`, LEVEL.power];

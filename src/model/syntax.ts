@@ -23,8 +23,16 @@ export type Expr = { readonly place: Place } & (
   | { readonly kind: "binary"; readonly op: BinaryOperator; readonly left: Expr; readonly right: Expr }
   | { readonly kind: "if"; readonly condition: Expr; readonly yes: Expr; readonly no: Expr }
   | { readonly kind: "call"; readonly callee: Name; readonly args: readonly Argument[] }
-  /** `count(P)`, `exists(P)` and `pick(P)`, or with a term, `callee(term for P)`. */
-  | { readonly kind: "over"; readonly callee: Name; readonly term?: Expr; readonly pattern: Pattern }
+  /** `count(P)`, `sum(term for P)`, `quantile(level, term for P)`, `pick(P weight w)`, `components(P by Bond)`, ... */
+  | {
+      readonly kind: "over";
+      readonly callee: Name;
+      readonly level?: Expr;
+      readonly term?: Expr;
+      readonly pattern: Pattern;
+      readonly weight?: Expr;
+      readonly through?: readonly Name[];
+    }
   /** A TypeScript function of the values of `args`. One that reads the clock never exceeds `bound`. */
   | {
       readonly kind: "function";
@@ -74,6 +82,14 @@ export type Clause = { readonly place: Place } & (
   | { readonly kind: "let"; readonly name: Name; readonly value: Expr }
   | { readonly kind: "when" | "timer" | "prefer" | "weight" | "chance" | "priority"; readonly value: Expr }
   | { readonly kind: "dangling" | "ties"; readonly policy: Name }
+  | {
+      readonly kind: "clone";
+      readonly of: Name;
+      readonly as: Name;
+      readonly fields: Atom["fields"];
+      readonly except: readonly Pattern[];
+    }
+  | { readonly kind: "merge"; readonly from: Name; readonly into: Name }
   | { readonly kind: "overlap" }
   | { readonly kind: "change"; readonly target: Expr; readonly by: Expr }
 );
@@ -119,9 +135,20 @@ export type ViewEntry = { readonly place: Place } & (
   | { readonly kind: "speed"; readonly value: Expr }
 );
 
-export type Family =
-  | { readonly kind: "enum"; readonly name: Name; readonly type: Name }
-  | { readonly kind: "range"; readonly name: Name; readonly from: Expr; readonly to: Expr };
+/** The first index of a family, and through `next` the others. */
+export type Family = {
+  readonly name: Name;
+  readonly next?: Family;
+} /** `type` is an enum or an object. `members` are some of its values, or the labels of some of its parts. */ & (
+  | { readonly kind: "enum"; readonly type: Name; readonly members?: readonly Expr[] }
+  | { readonly kind: "range"; readonly from: Expr; readonly to: Expr }
+);
+
+export interface Axis {
+  readonly name: Name;
+  /** Only an axis that wraps has one. */
+  readonly length?: Expr;
+}
 
 export type Declaration = { readonly place: Place } /** Only a param has a prior. */ & (
   | {
@@ -154,6 +181,7 @@ export type Declaration = { readonly place: Place } /** Only a param has a prior
     }
   | { readonly kind: "invariant"; readonly value: Expr }
   | { readonly kind: "schedule"; readonly entries: readonly ScheduleEntry[] }
+  | { readonly kind: "space"; readonly axes: readonly Axis[] }
   | { readonly kind: "view"; readonly entries: readonly ViewEntry[] }
   | { readonly kind: "import"; readonly path: string }
 );

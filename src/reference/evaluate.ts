@@ -8,9 +8,10 @@ import { freeVariables } from "../model/expressions.ts";
 import type { Distribution, Expr, Pattern, Variable } from "../model/model.ts";
 import { exactInt, Missing, operate } from "../model/operators.ts";
 import type { State } from "../model/state.ts";
+import { quantile, standardDeviation, weightedIndex } from "../model/summaries.ts";
 import { argumentFault, FORMS } from "../random/distributions.ts";
 import type { Random } from "../random/random.ts";
-import { componentSize, preimage, read, rowOf } from "./parts.ts";
+import { component, preimage, read, rowOf } from "./parts.ts";
 
 /** All that an expression can read. */
 export interface EvalScope {
@@ -26,8 +27,6 @@ export interface EvalScope {
   /** The values of atoms and lets, by id. */
   readonly bound?: ReadonlyMap<number, Value>;
 }
-
-export type Scope = EvalScope;
 
 /** A part for each atom, in the pattern's order. */
 export type MatchedParts = readonly number[];
@@ -84,7 +83,9 @@ export function evaluate(expr: Expr, scope: EvalScope): Value {
     case "delta":
       return numeric(expr.of, scope) - numeric(expr.of, scope.before ?? scope);
     case "component_size":
-      return componentSize(state, numeric(expr.of, scope), expr.through);
+      return component(state, numeric(expr.of, scope), expr.through).size;
+    case "connected":
+      return component(state, numeric(expr.of, scope), expr.through).has(numeric(expr.to, scope));
     case "function":
       return expr.call(...expr.args.map((arg) => evaluate(arg, scope)));
   }
@@ -97,18 +98,26 @@ export function draw({ form, args }: Distribution, scope: EvalScope): number {
   return FORMS[form].draw(randomOf(scope), a, b);
 }
 
-function aggregate({ op, pattern, term, type }: Extract<Expr, { kind: "aggregate" }>, scope: EvalScope): Value {
+function aggregate(expr: Extract<Expr, { kind: "aggregate" }>, scope: EvalScope): Value {
+  const { op, pattern, term, type, level, weight, through } = expr;
   const found = matches(pattern, scope);
   const terms = term ? found.map((match) => numeric(term, bind(scope, pattern.atoms, match))) : [];
   const sum = terms.reduce((a, b) => a + b, 0);
   if (op === "count") return found.length;
   if (op === "exists") return found.length > 0;
+  if (op === "sd") return standardDeviation(terms);
+  if (level) return quantile(terms, numeric(level, scope));
+  if (through) return new Set(found.map(([first]) => Math.min(...component(scope.state, first, through)))).size;
+  if (weight) {
+    const weights = found.map((match) => numeric(weight, bind(scope, pattern.atoms, match)));
+    return found[weightedIndex(weights, randomOf(scope).uniform())][0];
+  }
   // The bound on magnitudes makes an int sum exact in any order.
   if (op === "sum" && type.kind === "int") exactInt(terms.reduce((a, b) => a + Math.abs(b), 0));
   if (op === "sum") return sum;
   if (found.length === 0) throw new (op === "pick" ? Fault : Missing)(`${op} of no matches has no value`);
   if (op === "pick") return found[randomOf(scope).below(found.length)][0];
-  return op === "mean" ? sum / found.length : terms.reduce((a, b) => Math[op](a, b));
+  return op === "mean" ? sum / found.length : terms.reduce((a, b) => (op === "min" ? Math.min(a, b) : Math.max(a, b)));
 }
 
 /** For each atom, the stated fields that can be tested once it and the atoms before it have parts. */

@@ -55,12 +55,13 @@ export function preimage({ instance, births }: State, object: number, field: num
   return (rowsByValue(instance.tables[object].columns[field]).get(row) ?? []).map((from) => births[object][from]);
 }
 
-export function componentSize(state: State, part: number, through: readonly number[]): number {
+/** The parts that are joined to this one by parts of those objects. */
+export function component(state: State, part: number, through: readonly number[]): Set<number> {
   const ends = links(state.instance.schema).filter(({ object }) => through.includes(object));
   const reached = new Set([part]);
   for (const member of reached)
     for (const { object, field } of ends)
       for (const bond of preimage(state, object, field, member))
         for (const end of ends) if (end.object === object) reached.add(read(state, object, end.field, bond) as number);
-  return reached.size;
+  return reached;
 }

@@ -66,7 +66,7 @@ const CASES = {
     ["init { create §Edge }", "src and tgt"],
     ["init { create Site(x = 1, §x = 2) }", "twice"],
     ["equation e: Edge => §e.src.x + 1 == e.tgt.x", "two paths"],
-    ["observe a[k: §Cell] = k", "not an enum"],
+    ["observe a[k: §real] = k", "not an enum"],
   ],
   "where a form may stand": [
     [`rule r { when §random() < 1  ${T} }`, "chance"],
@@ -81,7 +81,7 @@ const CASES = {
     [`rule r { per Cell  keep Site  prefer §random()  ${T} }`, "random"],
     [`rule r { per Cell  keep Site  weight §time  ${T} }`, "time"],
     ["rule r { timer DiscreteHazard(§random()) }", "distribution itself"],
-    [`rule r { keep s: Site  when §component_size(s, Edge) > 1  ${T} }`, "component_size"],
+    [`rule r { keep s: Site  when §components(Site by Edge) > 1  ${T} }`, "components"],
     ["observe a = §random()", "an observable"],
     ["observe a = §sum(delta(s.c) for s: Site)", "outside"],
     ["let d(s: Site) = delta(s.c)  observe a = §sum(d(s) for s: Site)", "outside"],

@@ -1,15 +1,17 @@
 // Lowered expressions as JavaScript. A bool is a boolean there, and every other value is a number.
 import { effects, mayFail, quantityOf } from "../../model/effects.ts";
 import { Fault } from "../../model/errors.ts";
-import { freeVariables, objectOf } from "../../model/expressions.ts";
+import { children, freeVariables, objectOf } from "../../model/expressions.ts";
+import { byAxis, offset, square, wrap } from "../../model/geometry.ts";
 import type { Distribution, Expr } from "../../model/model.ts";
 import { COMPARISONS, divide, exactInt, Missing, modulo } from "../../model/operators.ts";
+import { quantile, standardDeviation, weightedIndex } from "../../model/summaries.ts";
 import { argumentFault, FORMS, type Form } from "../../random/distributions.ts";
 import type { Random } from "../../random/random.ts";
 import { isDrawable, joinOf } from "../plan/matching/join-plan.ts";
 import { refOf } from "../plan/storage/storage.ts";
 import type { AggregateExpr, Definition, FieldExpr } from "../plan/terms.ts";
-import { componentSize } from "./components.ts";
+import { component, componentNode, observedComponent } from "./components.ts";
 import { type Emitter, nameOf } from "./emitter.ts";
 import { assign, block, type Code, call, define, type Js, join, js, type Name, named, when } from "./js/code.ts";
 import { type ExpressionWriter, eachMatch, tryDraws } from "./matching/join.ts";
@@ -129,7 +131,8 @@ export class Expressions implements ExpressionWriter {
       case "delta":
         return module.call(present, js`H.deltas[${this.around.deltas?.get(expr) as number}]`);
       case "component_size":
-        return componentSize(emitter, expr, this.value(expr.of), this.around.deltas !== undefined);
+      case "connected":
+        return this.connection(expr);
       case "function": {
         const bound = expr.bound ? this.value(expr.bound) : Infinity;
         return decoded(js`H.call(${module.constant(expr)}, [${expr.args.map((arg) => this.number(arg))}], ${bound})`);
@@ -153,6 +156,14 @@ export class Expressions implements ExpressionWriter {
         return js`(${cell} === ${cell} ? ${cell} : ${named("memo", plan.watcher)}())`;
       }
     }
+  }
+
+  private connection(expr: Extract<Expr, { kind: "component_size" | "connected" }>): Js {
+    const { emitter } = this;
+    const [a, b] = children(expr).map((part) => componentNode(emitter, part, this.value(part)));
+    const observed = (node: Js, fact: "size" | "first") => observedComponent(emitter, expr.through, node, fact);
+    if (this.around.deltas) return b ? js`(${observed(a, "first")} === ${observed(b, "first")})` : observed(a, "size");
+    return js`${component(emitter, expr.through, a)}.${b ? js`has(${b})` : "size"}`;
   }
 
   private field(expr: FieldExpr): Js {
@@ -198,11 +209,12 @@ export class Expressions implements ExpressionWriter {
     // A count that is compared with a constant can stop once it is past it.
     const bound = COMPARISONS.includes(op) ? args.find((arg) => arg.kind === "constant")?.value : undefined;
     const enough = typeof bound === "number" ? Math.floor(bound) + 1 : undefined;
-    const [a, b, c] = args.map((arg) =>
+    const values = args.map((arg) =>
       arg.kind === "aggregate" && arg.op === "count"
         ? this.outline("search", arg, (inner) => inner.count(arg, enough))
         : this.value(arg),
     );
+    const [a, b, c] = values;
     const exact = (code: Js) => (type.kind === "int" ? module.call(exactInt, code) : js`(${code})`);
     switch (op) {
       case "if":
@@ -237,7 +249,18 @@ export class Expressions implements ExpressionWriter {
         return type.kind === "int" ? js`(0 - ${a})` : js`(- ${a})`;
       case "min":
       case "max":
+      case "atan2":
         return js`Math.${op}(${a}, ${b})`;
+      case "wrap":
+        return module.call(wrap, a, b);
+      case "offset":
+        return module.call(offset, a, b, c);
+      case "distance":
+        return js`Math.sqrt(${join(
+          byAxis(values).map((axis) => module.call(square, module.call(offset, ...axis))),
+          " + ",
+          0,
+        )})`;
       case "floor":
       case "ceil":
       case "round":
@@ -322,7 +345,34 @@ export class Expressions implements ExpressionWriter {
           missing(),
           "return best;",
         ];
+      case "sd":
+        return ["const terms = [];", each("terms.push(term);"), js`return ${module.call(standardDeviation, "terms")};`];
+      case "quantile":
+        return [
+          "const terms = [];",
+          each("terms.push(term);"),
+          js`return ${module.call(quantile, "terms", this.value(expr.level as Expr))};`,
+        ];
+      case "components": {
+        const node = componentNode(emitter, term as Expr, "term");
+        const walk = js`for (const node of ${component(emitter, expr.through ?? [], node)}) seen.add(node);`;
+        return [
+          "const seen = new Set();",
+          "let n = 0;",
+          each(when(js`!seen.has(${node})`, ["n++;", walk])),
+          "return n;",
+        ];
+      }
       case "pick":
+        if (expr.weight) {
+          const listed = (inner: Expressions) =>
+            js`parts.push(${inner.value(term as Expr)}); weights.push(${inner.value(expr.weight as Expr)});`;
+          return [
+            "const parts = [], weights = [];",
+            eachMatch<Expressions>(this, plan, listed),
+            js`return parts[${module.call(weightedIndex, "weights", "R.uniform()")}];`,
+          ];
+        }
         return [
           isDrawable(emitter.plan, plan) &&
             tryDraws<Expressions>(this, plan, (inner) => js`return ${inner.value(term as Expr)};`),

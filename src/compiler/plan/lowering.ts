@@ -1,7 +1,6 @@
 // Lowers expressions, and registers the views, memos and other watchers that this takes.
 import { effects, isSteady, isTotal } from "../../model/effects.ts";
 import {
-  aggregate,
   all,
   apply,
   atomRef,
@@ -118,7 +117,7 @@ function joined(planner: Planner, expr: AggregateExpr, mode: EvaluationMode): Ex
 function lowerAggregate(planner: Planner, expr: AggregateExpr, mode: EvaluationMode): Expr {
   const { op, type } = expr;
   const { roots, paths, conditions } = planRoots(planner, expr.pattern, mode);
-  const stated = op === "pick" ? atomRef(expr.pattern.atoms[0]) : expr.term;
+  const stated = op === "pick" || op === "components" ? atomRef(expr.pattern.atoms[0]) : expr.term;
   const term = stated && substitute(stated, paths);
   const lower = (e: Expr) => planner.lower(e, mode);
   if (roots.length === 0 && (op === "exists" || op === "count" || op === "sum")) {
@@ -128,7 +127,11 @@ function lowerAggregate(planner: Planner, expr: AggregateExpr, mode: EvaluationM
   const kept = roots.length === 1 && materialize(planner, mode, op, roots[0], conditions, term);
   if (kept) return op === "exists" ? apply(">", BOOL, kept, ZERO) : kept;
   const pattern = { atoms: roots, conditions: conditions.map(lower), overlap: true };
-  const search = joined(planner, aggregate(op, type, pattern, term && lower(term)) as AggregateExpr, mode);
+  const options = {
+    level: expr.level && lower(expr.level),
+    weight: expr.weight && lower(substitute(expr.weight, paths)),
+  };
+  const search = joined(planner, { ...expr, pattern, term: term && lower(term), ...options }, mode);
   if (mode !== "maintained") return search;
   planner.strategies.add("search");
   return roots.length > 0 && isGlobal(search) && isSteady(search) ? memo(planner, search) : search;
@@ -157,7 +160,8 @@ export function newPlanner(layout: Layout): Planner {
     let result: Expr | undefined = lowered[mode].get(expr);
     if (result) return result;
     if (expr.kind === "field" && expr.type.kind === "part") layout.follow(refOf(expr));
-    if (expr.kind === "component_size") for (const link of jointsOf(layout, expr)) layout.follow(layout.reverse(link));
+    const through = "through" in expr && expr.through;
+    if (through) for (const link of jointsOf(layout, { through })) layout.follow(layout.reverse(link));
     result =
       expr.kind === "aggregate"
         ? lowerAggregate(planner, expr, mode)

@@ -42,7 +42,7 @@ export function signature(expr: Expr, bound: readonly Variable[] = []): string {
     case "aggregate": {
       const { atoms, overlap } = expr.pattern;
       const shape = atoms.map(({ object, fields }) => `${object}[${fields.map(({ field }) => field)}]`);
-      return `${expr.op}{${shape} ${overlap} ${inner([...bound, ...atoms])}}`;
+      return `${expr.op}{${shape} ${overlap} ${expr.through} ${inner([...bound, ...atoms])}}`;
     }
     case "function":
       return `function${identity(expr.call)}(${inner(bound)})`;

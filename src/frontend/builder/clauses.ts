@@ -1,14 +1,23 @@
 // The clauses of rules and flows.
 import type { ObjectName, Spec } from "../../algebra/csets/types.ts";
 import { InputError, type Place } from "../../model/errors.ts";
-import type { Clause } from "../../model/syntax.ts";
+import type { Clause, Name } from "../../model/syntax.ts";
 import { Effects, WRITTEN } from "./effects.ts";
 import type { Expr, Operand } from "./expressions/expr.ts";
-import { named, written, writtenCondition } from "./expressions/node.ts";
-import { CONTEXT, type Fields, opened, type Query, type Selection } from "./expressions/query.ts";
+import { named, nodeOf, written, writtenCondition } from "./expressions/node.ts";
+import { CONTEXT, type Fields, OPEN, opened, type Query, type Selection } from "./expressions/query.ts";
 import type { PartOf, Ref, Settable } from "./expressions/ref.ts";
 import type { Timer } from "./expressions/timers.ts";
 import { caller } from "./place.ts";
+
+/** A selection of one atom. */
+type OnePart = { [OPEN](): { parts: [unknown] } };
+
+function atomName(part: unknown, verb: string, method: string, place: Place): Name {
+  const syntax = written(part, place);
+  if (syntax.kind === "name") return named(syntax.text, place);
+  throw new InputError({ place, message: `a rule ${verb} only its atoms`, mend: `match it with ${method}(object)` });
+}
 
 export class Clauses<S extends Spec, Defaults = never> extends Effects<S, Defaults, Clause> {
   /** A part that is matched and stays. It differs from the rule's other atoms. */
@@ -28,16 +37,43 @@ export class Clauses<S extends Spec, Defaults = never> extends Effects<S, Defaul
   delete(what: unknown, fields?: object): unknown {
     const place = caller();
     if (typeof what === "string") return this.#match("delete", what, fields, place);
-    const part = written(what, place);
-    if (part.kind !== "name") {
-      throw new InputError({ place, message: "a rule deletes only its atoms", mend: "match it with delete(object)" });
-    }
     this[WRITTEN].push({
       kind: "delete",
-      pattern: { atoms: [{ object: named(part.text, place), fields: [] }] },
+      pattern: { atoms: [{ object: atomName(what, "deletes", "delete", place), fields: [] }] },
       place,
     });
     return undefined;
+  }
+
+  /**
+   * A new part with the fields of a kept one, but for those given, and a copy of all that points at it.
+   * Parts of the objects or selections in `except` are not copied.
+   */
+  clone<O extends ObjectName<S>>(
+    part: PartOf<O>,
+    fields?: Fields<S, NoInfer<O>>,
+    { except = [] }: { readonly except?: readonly (ObjectName<S> | OnePart)[] } = {},
+  ): Ref<S, O> {
+    const place = caller();
+    const context = this[CONTEXT];
+    const of = atomName(part, "clones", "keep", place);
+    const type = nodeOf(part)?.type;
+    const copy = context.atom<Ref<S, O>>(
+      type?.kind === "part" ? context.schema.objects[type.object].name : of.text,
+      place,
+    );
+    copy.state(fields);
+    const patterns = except.map((each) => opened(context, each, undefined, place).pattern);
+    const as = atomName(copy.part, "clones", "keep", place);
+    this[WRITTEN].push({ kind: "clone", of, as, fields: copy.atom.fields, except: patterns, place });
+    return copy.part;
+  }
+
+  /** `from` goes, and every link to it points at `into`. Each is a kept atom or a clone. */
+  merge<O extends ObjectName<S>>(from: PartOf<O>, into: PartOf<NoInfer<O>>): void {
+    const place = caller();
+    const [a, b] = [from, into].map((part) => atomName(part, "merges", "keep", place));
+    this[WRITTEN].push({ kind: "merge", from: a, into: b, place });
   }
 
   /** A positive application condition. */

@@ -99,6 +99,17 @@ export function scheduleDeclaration({ phases = [], ...options }: ScheduleOptions
   return { kind: "schedule", entries: [...entries, ...ordered], place };
 }
 
+export function spaceDeclaration(
+  given: Readonly<Record<string, "open" | { wrap: Operand<number> }>>,
+  place: Place,
+): Syntax.Declaration {
+  const axes = Object.entries(given).map(([name, axis]) => ({
+    name: named(name, place),
+    ...(axis !== "open" && { length: written(axis?.wrap, place) }),
+  }));
+  return { kind: "space", axes, place };
+}
+
 export interface ViewOptions<ColouringName extends string = string> {
   /** Default: the first that fits the state. */
   readonly layout?: View["layout"];

@@ -130,28 +130,43 @@ export function letStep(
 
 export type Range<G> = readonly [unknown, unknown] | ((globals: G) => readonly [unknown, unknown]);
 
+/** An enum, a range, an object, or an object and the labels of some of its parts. */
+type IndexSpec =
+  AttributeType | Range<never> | string | { readonly object: string; readonly labels: readonly unknown[] };
+
 export function observeStep(
   name: string,
-  index: Record<string, AttributeType | Range<never>>,
+  given: Record<string, IndexSpec>,
   body: Callback,
   place: Place,
 ): DeclarationStep {
-  const [first, second] = Object.entries(index);
-  if (second) throw new InputError({ place, message: "a family has one index", mend: "observe one family in a loop" });
-  const [text, over] = first ?? [];
-  const type = over && "kind" in over ? over : undefined;
+  const indices = Object.entries(given).map(([text, spec]) => {
+    const over = typeof spec === "string" ? { object: spec, labels: undefined } : spec;
+    return { text, over, type: "kind" in over ? over : undefined };
+  });
   const write = ({ context, globals }: BuildState): Declaration => {
-    const family = (): Family => {
-      if (type) return { kind: "enum", name: named(text, place), type: named(typeName(type), place) };
-      const [from, to] = resolved(over as Range<never>, globals).map((end) => written(end, place));
+    const index = ({ text, over }: (typeof indices)[number]): Family => {
+      if ("kind" in over) return { kind: "enum", name: named(text, place), type: named(typeName(over), place) };
+      if ("object" in over) {
+        const members = over.labels?.map((label) => written(label, place));
+        return { kind: "enum", name: named(text, place), type: named(over.object, place), ...(members && { members }) };
+      }
+      const [from, to] = resolved(over, globals).map((end) => written(end, place));
       return { kind: "range", name: named(text, place), from, to };
     };
-    const seen = first ? { ...globals, [text]: context.variable(() => text, type) } : globals;
-    const given = invoke(body, new Query(context), seen);
-    const value = { value: written(given, place), ...(nodeOf(given)?.isDistribution && { noisy: true }) };
-    return { kind: "observe", name: named(name, place), ...(first && { family: family() }), ...value, place };
+    const own = indices.map(({ text, over, type }) => [
+      text,
+      context.variable(() => text, "object" in over ? partOf(context.object(over.object, place)) : type),
+    ]);
+    const result = invoke(body, new Query(context), { ...globals, ...Object.fromEntries(own) });
+    const value = { value: written(result, place), ...(nodeOf(result)?.isDistribution && { noisy: true }) };
+    const family = indices.reduceRight(
+      (next: Family | undefined, each) => ({ ...index(each), ...(next && { next }) }),
+      undefined,
+    );
+    return { kind: "observe", name: named(name, place), ...(family && { family }), ...value, place };
   };
-  return { write, binds: Object.keys(index), types: [type] };
+  return { write, binds: Object.keys(given), types: indices.map(({ type }) => type) };
 }
 
 export function declarationsOf(draft: ModelDraft): Declaration[] {

@@ -10,7 +10,13 @@ import { BlockScope } from "./block.ts";
 import { checkBuilt } from "./checked.ts";
 import { Clauses, type FlowScope, type RuleScope } from "./clauses.ts";
 import type { BuilderContext } from "./context.ts";
-import { type ScheduleOptions, scheduleDeclaration, type ViewOptions, viewDeclaration } from "./declarations.ts";
+import {
+  type ScheduleOptions,
+  scheduleDeclaration,
+  spaceDeclaration,
+  type ViewOptions,
+  viewDeclaration,
+} from "./declarations.ts";
 import {
   type BuildState,
   type Callback,
@@ -69,7 +75,16 @@ type Does<S extends Spec, G, D> = (block: BlockScope<S, D>, globals: G) => void;
 type Result<S extends Spec> = Operand<Value> | PartOf<ObjectName<S>>;
 type Observed = Operand<Value> | Distribution;
 type Ends = readonly [Operand<number>, Operand<number>];
-type Members<Over> = Over extends EnumType ? ValueOf<Over> : number;
+type IndexOver<S extends Spec, G> =
+  EnumType | Given<Ends, G> | ObjectName<S> | { object: ObjectName<S>; labels: readonly Operand<Value>[] };
+type Members<Over> = Over extends EnumType ? ValueOf<Over> : Over extends string | { object: string } ? string : number;
+type IndexReader<S extends Spec, Over> = Over extends keyof S
+  ? Ref<S, Over>
+  : Over extends { object: infer O extends keyof S }
+    ? Ref<S, O>
+    : Expr<Members<Over>>;
+/** A type does not know the order of its keys, so the columns of several indices are known only by their start. */
+type Suffix<I> = { [K in keyof I]: keyof I extends K ? Members<I[K]> : string }[keyof I];
 type AttributeName<S extends Spec, O extends keyof S> = {
   [F in FieldName<S, O>]: [TargetOf<S[O][F]>] extends [never] ? F : never;
 }[FieldName<S, O>];
@@ -181,12 +196,15 @@ export class ModelBuilder<
 
   /** An output column. Given a distribution it is noisy: it prints a draw, and a fit scores the data by it. */
   observe<N extends string>(name: N, value: Reads<S, G, Observed>): ModelBuilder<S, G, P, O | N, R, D>;
-  /** A column `name_VALUE` for each value of an index, which is `{ state: Health }` or `{ k: [1, 5] }`. */
-  observe<N extends string, I extends string, Over extends EnumType | Given<Ends, G>>(
+  /**
+   * A column `name_VALUE` for each value of an index, or `name_VALUE_VALUE` for two. An index is an enum, as in
+   * `{ state: Health }`; a range, `{ k: [1, 5] }`; or parts, `{ b: "Band" }` or `{ b: { object: "Band", labels } }`.
+   */
+  observe<N extends string, const I extends Record<string, IndexOver<S, G>>>(
     name: N,
-    index: { readonly [K in I]: Over },
-    value: Reads<S, G & { readonly [K in I]: Expr<Members<Over>> }, Observed>,
-  ): ModelBuilder<S, G, P, O | `${N}_${Members<Over>}`, R, D>;
+    indices: I,
+    value: Reads<S, G & { readonly [K in keyof I]: IndexReader<S, I[K]> }, Observed>,
+  ): ModelBuilder<S, G, P, O | `${N}_${Suffix<I>}`, R, D>;
   observe(name: string, ...rest: [Callback] | [Parameters<typeof observeStep>[1], Callback]): unknown {
     const [index, body] = rest.length === 1 ? [{}, rest[0]] : rest;
     return this.#with(observeStep(name, index, body, caller()));
@@ -203,6 +221,12 @@ export class ModelBuilder<
   schedule(options: Given<ScheduleOptions<R>, G>): ModelBuilder<S, G, P, O, R, D> {
     const place = caller();
     return this.#with({ write: ({ globals }) => scheduleDeclaration(resolved(options, globals), place) });
+  }
+
+  /** The axes, as in `{ x: { wrap: 100 }, y: "open" }`. An object with a `real` field for each lives in the space. */
+  space(axes: Given<Readonly<Record<string, "open" | { wrap: Operand<number> }>>, G>): ModelBuilder<S, G, P, O, R, D> {
+    const place = caller();
+    return this.#with({ write: ({ globals }) => spaceDeclaration(resolved(axes, globals), place) });
   }
 
   /** How the playground and `pushout draw --state` first show the state. It never changes a run. */

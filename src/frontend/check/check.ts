@@ -5,12 +5,15 @@ import { show, showDistribution, showTimer } from "../../model/show.ts";
 import type { Declaration, Overrides } from "../../model/syntax.ts";
 import { TIES_MEND, undecidedUnderEvents } from "./analysis/ties.ts";
 import { block, withContacts } from "./declarations/blocks.ts";
+import { requireFiniteClones } from "./declarations/cloning.ts";
 import { letTemplate, param, sortOf, variable } from "./declarations/definitions.ts";
 import { defaults } from "./declarations/effects.ts";
+import { type FileLabels, type PartLabels, partLabels, withMembers } from "./declarations/families.ts";
 import { invariant, observables } from "./declarations/observables.ts";
 import { prior } from "./declarations/priors.ts";
 import { flow, rule } from "./declarations/rules.ts";
 import { schedule, scheduleEntries } from "./declarations/schedule.ts";
+import { space, withWrapping } from "./declarations/space.ts";
 import { view } from "./declarations/view.ts";
 import { expression } from "./expressions/expression.ts";
 import { applyOverrides } from "./overrides.ts";
@@ -42,7 +45,9 @@ function checkedParam(declaration: Of<Declaration, "param">, context: CheckConte
 }
 
 /** An int that was given as a real with an integer value, such as 1e3, is written as an int so that it stays one. */
-function asChecked(declaration: Declaration, context: CheckContext): Declaration {
+function asChecked(declaration: Declaration, labelsFromFiles: PartLabels, context: CheckContext): Declaration {
+  if (declaration.kind === "observe" && declaration.family)
+    return { ...declaration, family: withMembers(declaration.family, labelsFromFiles, context) };
   if (declaration.kind !== "param") return declaration;
   const meaning = param({ ...declaration, kind: "param" }, context);
   if (meaning.kind !== "value" || !meaning.narrowed) return declaration;
@@ -77,6 +82,7 @@ export function check(
   written: readonly Declaration[],
   overrides: Overrides = {},
   file = written.at(-1)?.place.file,
+  fileLabels?: FileLabels,
 ): Model {
   const report = new Report();
   const used = new Set<string>();
@@ -102,7 +108,7 @@ export function check(
   const rules = each(["rule"], rule);
   const flows = each(["flow"], flow);
   const claims = each(["invariant", "equation"], invariant);
-  const parts = {
+  const dynamics = {
     schema: { objects: context.symbols.schema.objects, equations: claims.flatMap(({ equations }) => equations) },
     defaults: context.defaults.map((fields) =>
       fields.map((made) => (typeof made === "object" ? made.body : undefined)),
@@ -112,16 +118,25 @@ export function check(
     rules,
     flows,
     blocks: each(["init", "at", "every", "when"], block).flatMap((each) => withContacts(each, report)),
-    observables: observables(context),
-    invariants: claims.map(({ place, condition }) => ({ place, condition })),
     schedule: schedule(rules, flows, context),
-    view: view(context),
   };
+  const labels = partLabels(dynamics, fileLabels);
+  const labelsInText = partLabels(dynamics);
+  const labelsFromFiles: PartLabels = (object) => (labelsInText(object) ? undefined : labels(object));
+  const declaredSpace = report.attempt(() => space(context));
+  const parts = withWrapping({
+    ...dynamics,
+    observables: observables(labels, context),
+    invariants: claims.map(({ place, condition }) => ({ place, condition })),
+    ...(declaredSpace && { space: declaredSpace }),
+    view: view(context),
+  });
   report.haltIfFaulty();
+  requireFiniteClones(parts, report);
   requireTies(parts, report);
   report.haltIfFaulty();
   const model = {
-    declarations: declarations.map((declaration) => asChecked(declaration, context)),
+    declarations: declarations.map((declaration) => asChecked(declaration, labelsFromFiles, context)),
     ...parts,
     series: [...context.series.values()],
     warnings: [],

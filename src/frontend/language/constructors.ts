@@ -4,6 +4,7 @@ import type {
   Argument,
   Assignment,
   Atom,
+  Axis,
   BinaryOperator,
   Clause,
   Colouring,
@@ -82,6 +83,16 @@ export const count = from(({ text, place }: Token, pattern: Pattern): Expr => {
   return { kind: "over", place, callee: { text, place }, pattern };
 });
 
+export const foldAtLevel = from((callee: Name, level: Expr, term: Expr, _for: Token, pattern: Pattern): Expr => {
+  return { kind: "over", place: callee.place, callee, level, term, pattern };
+});
+export const weighted = from(({ text, place }: Token, pattern: Pattern, _weight: Token, weight: Expr): Expr => {
+  return { kind: "over", place, callee: { text, place }, pattern, weight };
+});
+export const components = from(({ text, place }: Token, pattern: Pattern, _by: Token, through: Name[]): Expr => {
+  return { kind: "over", place, callee: { text, place }, pattern, through };
+});
+
 export const positional = from((value: Expr): Argument => ({ value }));
 export const given = from((name: Name, _is: Token, value: Expr) => ({ name, value }));
 export const atom = from((name: Name | null, object: Name, fields: Atom["fields"] | null): Atom => {
@@ -119,6 +130,15 @@ export const change = from(({ place }: Token, target: Expr, _by: Token, by: Expr
   return { kind: "change", place, target, by };
 });
 
+export const cloning = from(
+  ({ place }: Token, of: Name, _as: Token, as: Name, fields: Atom["fields"] | null, except: Pattern[]): Clause => {
+    return { kind: "clone", place, of, as, fields: fields ?? [], except };
+  },
+);
+export const merging = from(({ place }: Token, from: Name, _into: Token, into: Name): Clause => {
+  return { kind: "merge", place, from, into };
+});
+
 export const deleting = from(({ place }: Token, part: Expr, cascade: Token | null): Statement => {
   return { kind: "delete", place, part, cascade: cascade !== null };
 });
@@ -147,8 +167,12 @@ export const fieldDeclaration = from(
     return { name, type, unique: unique !== null, ...(initial && { initial }) };
   },
 );
-export const enumFamily = from((name: Name, type: Name): Family => ({ kind: "enum", name, type }));
-export const rangeFamily = from((name: Name, _is: Token, from: Expr, _to: Token, to: Expr): Family => {
+export const axis = from((name: Name, length: Expr | null): Axis => ({ name, ...(length && { length }) }));
+export const family = from((index: Family, next: Family | null): Family => ({ ...index, ...(next && { next }) }));
+export const typedIndex = from((name: Name, type: Name, members: Expr[] | null): Family => {
+  return { kind: "enum", name, type, ...(members && { members }) };
+});
+export const rangeIndex = from((name: Name, _is: Token, from: Expr, _to: Token, to: Expr): Family => {
   return { kind: "range", name, from, to };
 });
 
@@ -202,6 +226,7 @@ export const observable = from(
 export const schedule = from(
   ({ place }: Token, entries: ScheduleEntry[]): Declaration => ({ kind: "schedule", place, entries }),
 );
+export const space = from(({ place }: Token, axes: Axis[]): Declaration => ({ kind: "space", place, axes }));
 export const colouring = from((object: Name, field: Name | null): Colouring => ({ object, ...(field && { field }) }));
 export const colour = from(({ place }: Token, colourings: Colouring[]): ViewEntry => {
   return { kind: "colour", place, colourings };

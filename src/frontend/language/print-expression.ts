@@ -93,8 +93,17 @@ export function printExpression(expr: Expr): string {
       return `if ${operand(expr.condition, OR)} then ${operand(expr.yes, OR)} else ${printExpression(expr.no)}`;
     case "call":
       return `${printName(expr.callee)}(${printArguments(expr.args)})`;
-    case "over":
-      return `${printName(expr.callee)}(${expr.term ? `${printExpression(expr.term)} for ` : ""}${printPattern(expr.pattern)})`;
+    case "over": {
+      const { level, term, pattern, weight, through } = expr;
+      const pieces = [
+        level && `${printExpression(level)},`,
+        term && `${printExpression(term)} for`,
+        printPattern(pattern),
+        weight && `weight ${printExpression(weight)}`,
+        through && `by ${printList(through, printName)}`,
+      ];
+      return `${printName(expr.callee)}(${pieces.filter(Boolean).join(" ")})`;
+    }
     case "function":
       return unwritable(expr.place, "a TypeScript function", "state it as an expression");
   }

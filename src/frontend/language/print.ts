@@ -1,5 +1,14 @@
 // Syntax trees to text that parses back to the same trees.
-import type { Clause, Declaration, FieldDeclaration, ScheduleEntry, Statement, ViewEntry } from "../../model/syntax.ts";
+import type {
+  Axis,
+  Clause,
+  Declaration,
+  Family,
+  FieldDeclaration,
+  ScheduleEntry,
+  Statement,
+  ViewEntry,
+} from "../../model/syntax.ts";
 import {
   printArguments,
   printAssignment,
@@ -66,6 +75,13 @@ function clauseBody(clause: Clause): string {
     case "dangling":
     case "ties":
       return printName(clause.policy);
+    case "clone": {
+      const fields = clause.fields.length > 0 ? `(${printArguments(clause.fields)})` : "";
+      const except = clause.except.map((pattern) => ` except ${printPattern(pattern)}`).join("");
+      return `${printName(clause.of)} as ${printName(clause.as)}${fields}${except}`;
+    }
+    case "merge":
+      return `${printName(clause.from)} into ${printName(clause.into)}`;
     case "overlap":
       return "";
     case "change":
@@ -135,11 +151,15 @@ function viewEntry(node: ViewEntry): string {
   return `colour ${printList(node.colourings, ({ object, field }) => printName(object) + (field ? `.${printWord(field)}` : ""))}`;
 }
 
-function family({ family }: Extract<Declaration, { kind: "observe" }>): string {
-  if (!family) return "";
-  if (family.kind === "enum") return `[${printName(family.name)}: ${printName(family.type)}]`;
-  return `[${printName(family.name)} = ${printExpression(family.from)} to ${printExpression(family.to)}]`;
+function indices(family: Family): string {
+  const range =
+    family.kind === "range"
+      ? ` = ${printExpression(family.from)} to ${printExpression(family.to)}`
+      : `: ${printName(family.type)}${family.members ? ` ${braced(printList(family.members, printExpression))}` : ""}`;
+  return `${printName(family.name)}${range}${family.next ? `, ${indices(family.next)}` : ""}`;
 }
+
+const axis = ({ name, length }: Axis) => `${printWord(name)}${length ? ` wrap ${printExpression(length)}` : ""}`;
 
 function declaration(node: Declaration): string {
   const head = "name" in node ? `${node.kind} ${printName(node.name)}` : node.kind;
@@ -167,11 +187,13 @@ function declaration(node: Declaration): string {
     case "when":
       return block(`${head} ${printExpression(node.value)}`, node.body);
     case "observe":
-      return `${head}${family(node)} ${node.noisy ? "~" : "="} ${printExpression(node.value)}`;
+      return `${head}${node.family ? `[${indices(node.family)}]` : ""} ${node.noisy ? "~" : "="} ${printExpression(node.value)}`;
     case "invariant":
       return `${head} ${printExpression(node.value)}`;
     case "schedule":
       return fitted(head, node.entries.map(entry), "  ");
+    case "space":
+      return fitted(head, node.axes.map(axis), ", ");
     case "view":
       return fitted(head, node.entries.map(viewEntry), "  ");
     case "import":

@@ -17,15 +17,15 @@ export interface Failure {
 
 const words = (text: string) => text.split(" ");
 const DECLARATIONS = words(
-  "param var let enum object equation rule flow init at every when observe invariant schedule view import",
+  "param var let enum object equation rule flow init at every when observe invariant schedule space view import",
 );
 const CLAUSES = words(
-  "keep delete per require forbid L I R when timer prefer weight chance priority dangling ties overlap change create set let",
+  "keep delete per require forbid L I R when timer prefer weight chance priority dangling ties overlap change clone merge create set let",
 );
 const STATEMENTS = words("create set let delete for if stop");
 const ENTRIES = words("start until sample step update conflict mode rule_order integrator streams phase");
 export const KEYWORDS = [...DECLARATIONS, ...CLAUSES, ...STATEMENTS, ...ENTRIES, ...words("layout colour speed")];
-const NAMES = ["%name", "%reserved", "delete", ...COUNTERS];
+const NAMES = ["%name", "%reserved", "delete", "components", ...COUNTERS];
 
 /** If `sign` is expected, then all of `members` are, and `phrase` stands for them. */
 const GROUPS = [

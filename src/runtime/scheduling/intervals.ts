@@ -1,5 +1,6 @@
 // Interval arithmetic: all that an expression can be while time runs through a window.
 // False and true are 0 and 1. An interval with a NaN in it becomes EVERYTHING.
+import { byAxis, offset } from "../../model/geometry.ts";
 import { modulo, type Operator } from "../../model/operators.ts";
 
 export type Interval = readonly [low: number, high: number];
@@ -55,10 +56,29 @@ function remainder(a: Interval, [c, d]: Interval): Interval {
   return withinOnePeriod ? [modulo(a[0], c), modulo(a[1], c)] : hull(0, c, d);
 }
 
+/** Away from its jump along the negative x axis, the angle of a box is extreme at its corners. */
+function angle(y: Interval, x: Interval): Interval {
+  if (x[0] <= 0 && y[0] <= 0 && y[1] >= 0) return [-Math.PI, Math.PI];
+  return hull(...y.flatMap((up) => x.map((along) => Math.atan2(up, along))));
+}
+
+function shortestWay(from: Interval, to: Interval, [length]: Interval): Interval {
+  const ends = [offset(from[1], to[0], length), offset(from[0], to[1], length)];
+  const width = from[1] - from[0] + to[1] - to[0];
+  return width < length / 2 && ends[0] <= ends[1] ? hull(...ends) : [-length / 2, length / 2];
+}
+
+/** The size of the shortest way, which has no jump, and changes no faster than its ends move. */
+function gap([from, to, [length]]: Interval[]): Interval {
+  const middle = Math.abs(offset((from[0] + from[1]) / 2, (to[0] + to[1]) / 2, length));
+  const reach = (from[1] - from[0] + to[1] - to[0]) / 2;
+  return hull(Math.max(0, middle - reach), middle + reach);
+}
+
 const lowest = (a: Interval, b: Interval): Interval => [Math.min(a[0], b[0]), Math.min(a[1], b[1])];
 const highest = (a: Interval, b: Interval): Interval => [Math.max(a[0], b[0]), Math.max(a[1], b[1])];
 
-export const OPERATIONS: Record<Exclude<Operator, "if" | "and" | "or">, (a: Interval, b: Interval) => Interval> = {
+export const OPERATIONS: Record<Exclude<Operator, "if" | "and" | "or">, (...args: Interval[]) => Interval> = {
   not,
   birth: () => EVERYTHING,
   otherwise: () => EVERYTHING,
@@ -86,6 +106,15 @@ export const OPERATIONS: Record<Exclude<Operator, "if" | "and" | "or">, (a: Inte
   floor: rising(Math.floor),
   ceil: rising(Math.ceil),
   round: rising(Math.round),
+  atan2: angle,
+  wrap: remainder,
+  offset: shortestWay,
+  distance: (...args) =>
+    OPERATIONS.sqrt(
+      byAxis(args)
+        .map(gap)
+        .reduce((sum, axis) => OPERATIONS["+"](sum, power(axis, [2, 2])), point(0)),
+    ),
   sin: wave(Math.sin, Math.PI / 2),
   cos: wave(Math.cos, 0),
 };

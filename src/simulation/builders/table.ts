@@ -2,6 +2,8 @@
 
 import { quoted } from "../../formats/data.ts";
 import { type DataTable, type FieldColumn, idField } from "../../formats/tables/columns.ts";
+import { wrap } from "../../model/geometry.ts";
+import { axisOf } from "../../model/space.ts";
 import type { BuilderWorld } from "../world.ts";
 import { NumberMap } from "./number-map.ts";
 import { blankValues } from "./parts.ts";
@@ -46,6 +48,9 @@ function idFinder(world: BuilderWorld, object: number, table: DataTable, column:
 /** A column's value for each row as the world holds it: for a link, the part that it names. */
 export function fieldValues(world: BuilderWorld, table: DataTable, column: FieldColumn): Float64Array {
   const { type } = world.model.schema.objects[table.object].fields[column.field];
+  const length = axisOf(world.model.space, table.object, column.field)?.length;
+  if (length?.kind === "constant")
+    return column.values.map((x) => (Number.isNaN(x) ? x : wrap(x, Number(length.value))));
   if (type.kind !== "part") return encoded(world, column);
   const { ids, find, refuse } = idFinder(world, type.object, table, column);
   return ids.map((_, row) => {

@@ -6,9 +6,8 @@ export const withoutPlaces = (tree) =>
 
 const KEYWORDS = `param var let enum object equation rule flow init at every when observe invariant schedule import
   view layout colour speed unique to start ties until sample step update conflict mode rule_order integrator streams phase keep delete per require forbid
-  L I R timer prefer weight chance priority dangling overlap change create set cascade stop count exists pick`.split(
-  /\s+/,
-);
+  L I R timer prefer weight chance priority dangling overlap change create set cascade stop count exists pick
+  clone as except merge into space wrap components`.split(/\s+/);
 const PLAIN = ["a", "Person", "x_1", "größe", "人", "__proto__", "constructor", "e5", "iffy", "sum"];
 const COUNTERS = ["count", "exists", "pick"];
 
@@ -43,6 +42,13 @@ const trees = fc.letrec((tie) => {
     node("when timer prefer weight chance priority", { value: expr }),
     node("dangling ties", { policy: name }),
     node("overlap"),
+    node("clone", {
+      of: name,
+      as: name,
+      fields: some(fc.record({ name: word, value: expr }), 0),
+      except: some(pattern, 0),
+    }),
+    node("merge", { from: name, into: name }),
     node("change", { target: expr, by: expr }),
   );
   const viewEntry = fc.oneof(
@@ -55,7 +61,12 @@ const trees = fc.letrec((tie) => {
     node("update conflict mode rule_order integrator streams", { value: name }),
     node("phase", { members: some(name), update: maybe(name) }),
   );
-  const family = fc.oneof(node("enum", { name, type: name }), node("range", { name, from: expr, to: expr }));
+  const index = (next) =>
+    fc.oneof(
+      node("enum", { name, type: name, members: maybe(some(expr)), next }),
+      node("range", { name, from: expr, to: expr, next }),
+    );
+  const family = index(maybe(index(fc.constant(undefined))));
   const op = fc.constantFrom(..."or and == != < <= > >= + - * / % ^".split(" "));
   return {
     expr: fc.oneof(
@@ -81,7 +92,9 @@ const trees = fc.letrec((tie) => {
       { weight: 1, arbitrary: node("if", { condition: expr, yes: expr, no: expr }) },
       { weight: 1, arbitrary: node("call", { callee: nameBut(...COUNTERS), args }) },
       { weight: 1, arbitrary: node("over", { callee: named(COUNTERS), pattern }) },
-      { weight: 1, arbitrary: node("over", { callee: nameBut(...COUNTERS), term: expr, pattern }) },
+      { weight: 1, arbitrary: node("over", { callee: nameBut(...COUNTERS), level: maybe(expr), term: expr, pattern }) },
+      { weight: 1, arbitrary: node("over", { callee: named(["pick"]), pattern, weight: expr }) },
+      { weight: 1, arbitrary: node("over", { callee: named(["components"]), pattern, through: some(name) }) },
     ),
     statement: fc.oneof(
       shallow,
@@ -94,6 +107,8 @@ const trees = fc.letrec((tie) => {
     ),
     declaration: fc.oneof(
       node("param var", { name, type: maybe(name), value: expr }),
+      node("param", { name, type: maybe(name), value: expr, prior: expr }),
+      node("space", { axes: some(fc.record({ name: word, length: maybe(expr) })) }),
       node("let", { name, parameters: some(fc.record({ name, type: name }), 0), value: expr }),
       node("enum", { name, values: some(name, 0) }),
       node("object", {
@@ -104,7 +119,7 @@ const trees = fc.letrec((tie) => {
       node("rule flow", { name, clauses: some(clause, 0) }),
       node("init", { body }),
       node("at every when", { value: expr, body }),
-      node("observe", { name, family: maybe(family), value: expr }),
+      node("observe", { name, family: maybe(family), value: expr, noisy: maybe(fc.constant(true)) }),
       node("invariant", { value: expr }),
       node("schedule", { entries: some(entry, 0) }),
       node("view", { entries: some(viewEntry, 0) }),

@@ -111,7 +111,7 @@ function fold(
 ): Expr | undefined {
   const { root, conditions, key, at } = selection;
   const reads = [...conditions, term];
-  if (op === "pick" || op === "count" || op === "exists") return undefined;
+  if (op !== "sum" && op !== "mean" && op !== "min" && op !== "max") return undefined;
   // A block may well run once, and a fold takes memory for every part.
   if (mode === "block" || !isWorthKeeping(planner, mode, !!key, reads)) return undefined;
   // A fold for each group is kept only where the writes themselves can do it.

@@ -67,6 +67,9 @@ export function readsOf(
         return ANYWHERE;
     }
   };
+  const joints = (through: readonly number[]) => {
+    for (const link of jointsOf(layout, { through })) hop(global(layout.size(link.table).index), link);
+  };
   const visit = (expr: Expr): Reach => {
     switch (expr.kind) {
       case "variable":
@@ -77,11 +80,14 @@ export function readsOf(
         return hop(visit(expr.of), refOf(expr), expr);
       case "aggregate":
         for (const step of joinOf(expr).steps) reaches.set(step.atom.id, reach(step));
-        [...conditionsIn(joinOf(expr)), ...(expr.term ? [expr.term] : [])].forEach(visit);
+        [...conditionsIn(joinOf(expr)), ...[expr.term, expr.level].flatMap((each) => each ?? [])].forEach(visit);
+        if (expr.through) joints(expr.through);
         return [];
       case "component_size":
-        for (const link of jointsOf(layout, expr)) hop(global(layout.size(link.table).index), link);
-        return visit(expr.of);
+      case "connected":
+        joints(expr.through);
+        children(expr).forEach(visit);
+        return [];
       case "apply":
       case "constant":
       case "bind":

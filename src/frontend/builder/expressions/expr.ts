@@ -13,11 +13,11 @@ declare const VALUE: unique symbol;
 /** An expression, or a plain value in its place. */
 export type Operand<T> = T | Expr<T>;
 
-const TESTS: readonly string[] = [...COMPARISONS, "and", "or", "not", "exists"];
+const TESTS: readonly string[] = [...COMPARISONS, "and", "or", "not", "exists", "connected"];
 
 function isCondition(syntax: Syntax.Expr): boolean {
   if (syntax.kind === "function") return syntax.type.text === "bool";
-  return TESTS.includes("op" in syntax ? syntax.op : syntax.kind === "over" ? syntax.callee.text : "");
+  return TESTS.includes("op" in syntax ? syntax.op : "callee" in syntax ? syntax.callee.text : "");
 }
 
 export function expr<T>(syntax: Syntax.Expr, type?: ExprNode["type"]): Expr<T> {
@@ -80,6 +80,8 @@ export class Expr<T> {
   declare readonly pow: Arithmetic;
   declare readonly min: Arithmetic;
   declare readonly max: Arithmetic;
+  /** `y.atan2(x)` is the angle of the point (x, y), from -π to π. */
+  declare readonly atan2: Arithmetic;
   declare readonly lt: Ordering;
   declare readonly le: Ordering;
   declare readonly gt: Ordering;
@@ -109,7 +111,7 @@ const OPERATORS = {
 Object.assign(
   Expr.prototype,
   Object.fromEntries(Object.entries(OPERATORS).map(([name, op]) => [name, operator(op)])),
-  Object.fromEntries([...FUNCTIONS, "min", "max"].map((name) => [name, builtIn(name)])),
+  Object.fromEntries([...FUNCTIONS, "min", "max", "atan2"].map((name) => [name, builtIn(name)])),
   { not: prefix("not"), neg: prefix("-") },
 );
 

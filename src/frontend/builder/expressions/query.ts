@@ -33,6 +33,8 @@ export type NewFields<S extends Spec, O extends ObjectName<S>, Given = never> = 
       : F]: Writing<S[O][F]>;
 };
 
+type OverSyntax = Extract<Syntax.Expr, { kind: "over" }>;
+
 type SelectionStep =
   | { readonly place: Place; readonly object: string; readonly fields?: object | ((...parts: never) => object) }
   | { readonly place: Place; readonly where: (...parts: never) => Expr<boolean> };
@@ -83,12 +85,36 @@ export class Selection<S extends Spec, Parts extends readonly unknown[]> {
     return this.#over("max", caller(), term);
   }
 
-  /** In a block, the first part of a uniformly random match, drawn anew at each use. */
-  pick(): Parts[0] {
+  /** In observables and blocks, the sample standard deviation. */
+  sd(term: (...parts: Parts) => Operand<number>): Expr<number> {
+    return this.#over("sd", caller(), term);
+  }
+
+  median(term: (...parts: Parts) => Operand<number>): Expr<number> {
+    return this.#over("median", caller(), term);
+  }
+
+  /** In observables and blocks. The level is from 0 to 1. */
+  quantile(level: Operand<number>, term: (...parts: Parts) => Operand<number>): Expr<number> {
     const place = caller();
-    const { pattern } = this[OPEN]();
+    return this.#over("quantile", place, term, { level: written(level, place) });
+  }
+
+  /** In observables and blocks, how many complexes, joined by parts of those objects, hold the first part of a match. */
+  components(...through: [ObjectName<S>, ...ObjectName<S>[]]): Expr<number> {
+    const place = caller();
+    return this.#over("components", place, undefined, { through: through.map((name) => named(name, place)) });
+  }
+
+  /** In a block, the first part of a random match, drawn anew at each use: uniformly, or in proportion to `weight`. */
+  pick(weight?: (...parts: Parts) => Operand<number>): Parts[0] {
+    const place = caller();
+    const { pattern, parts } = this[OPEN]();
     const type = partOf(this.#context.object(pattern.atoms[0].object.text, place));
-    return wrap(this.#context.schema, fixedNode(over("pick", pattern, place), type));
+    return wrap(
+      this.#context.schema,
+      fixedNode({ ...over("pick", pattern, place), ...(weight && { weight: written(weight(...parts), place) }) }, type),
+    );
   }
 
   /** The pattern with atoms of its own, so that a selection may be used inside itself. */
@@ -107,13 +133,18 @@ export class Selection<S extends Spec, Parts extends readonly unknown[]> {
     return { pattern, parts: parts as readonly unknown[] as Parts };
   }
 
-  #over<T>(callee: string, place: Place, term?: (...parts: Parts) => Operand<number>): Expr<T> {
+  #over<T>(
+    callee: string,
+    place: Place,
+    term?: (...parts: Parts) => Operand<number>,
+    more?: Pick<OverSyntax, "level" | "through">,
+  ): Expr<T> {
     const { pattern, parts } = this[OPEN]();
-    return expr(over(callee, pattern, place, term && written(term(...parts), place)));
+    return expr({ ...over(callee, pattern, place, term && written(term(...parts), place)), ...more });
   }
 }
 
-export function over(callee: string, pattern: Syntax.Pattern, place: Place, term?: Syntax.Expr): Syntax.Expr {
+export function over(callee: string, pattern: Syntax.Pattern, place: Place, term?: Syntax.Expr): OverSyntax {
   return { kind: "over", callee: named(callee, place), pattern, ...(term && { term }), place };
 }
 
@@ -149,7 +180,26 @@ export class Query<S extends Spec> {
     return expr(over("exists", opened(this[CONTEXT], object, fields, place).pattern, place));
   }
 
-  /** In observables and blocks, how many parts are joined to this one by parts of those objects, itself included. */
+  /** Whether parts of those objects join the two. */
+  connected(
+    a: PartOf<ObjectName<S>>,
+    b: PartOf<ObjectName<S>>,
+    ...through: [ObjectName<S>, ...ObjectName<S>[]]
+  ): Expr<boolean> {
+    return expr(call("connected", [a, b, ...through.map((name) => byName(name))], caller()));
+  }
+
+  /** Euclidean, by the shortest way, between two parts that live in the model's space. */
+  distance(a: PartOf<ObjectName<S>>, b: PartOf<ObjectName<S>>): Expr<number> {
+    return expr(call("distance", [a, b], caller()));
+  }
+
+  /** The shortest signed way from one coordinate to another along their axis. */
+  offset(from: Operand<number>, to: Operand<number>): Expr<number> {
+    return expr(call("offset", [from, to], caller()));
+  }
+
+  /** How many parts are joined to this one by parts of those objects, itself included. */
   componentSize(part: PartOf<ObjectName<S>>, ...through: [ObjectName<S>, ...ObjectName<S>[]]): Expr<number> {
     return expr(call("component_size", [part, ...through.map((name) => byName(name))], caller()));
   }

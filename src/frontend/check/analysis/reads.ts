@@ -42,7 +42,11 @@ export function ruleReads(rule: Rule, schema: Schema): StoredValue[] {
     ...rule.creations.flatMap(({ count, atom }) => [count, ...atom.fields.map(({ value }) => value)]),
     ...rule.assignments.flatMap(({ target, value }) => [...children(target), value]),
   ];
-  return [...patternReads(rule.pattern, schema), ...exprs.flatMap((expr) => (expr ? readsOf(expr, schema) : []))];
+  const patterns = [rule.pattern, ...(rule.clones ?? []).flatMap(({ except }) => except)];
+  return [
+    ...patterns.flatMap((each) => patternReads(each, schema)),
+    ...exprs.flatMap((expr) => (expr ? readsOf(expr, schema) : [])),
+  ];
 }
 
 interface SignedTerm {

@@ -47,6 +47,7 @@ export function shapeOf(expr: Expr, labels: Labels = new Map()): string {
     case "apply":
       if (isEven(expr) && expr.args[0].kind === "apply" && expr.args[0].op === "-")
         return `${expr.op}(between(${expr.args[0].args.map((arg) => shapeOf(arg, labels)).sort()}))`;
+      if (expr.op === "distance") return `distance(${parts().slice(0, 2).sort()})`;
       if (expr.op === ">" || expr.op === ">=") return `${expr.op.replace(">", "<")}(${parts().reverse()})`;
       return `${expr.op}(${COMMUTING.includes(expr.op) ? parts().sort() : parts()})`;
     case "aggregate": {
@@ -55,6 +56,9 @@ export function shapeOf(expr: Expr, labels: Labels = new Map()): string {
       const term = expr.term ? shapeOf(expr.term, inner) : "";
       return `${expr.op}[${atoms.map(({ object }) => object)}](${term}|${constraints(expr.pattern, inner)})`;
     }
+    case "connected":
+    case "component_size":
+      return `${expr.kind}[${expr.through}](${parts().sort()})`;
     default:
       return `${expr.kind === "function" ? expr.call : expr.kind}(${parts()})`;
   }

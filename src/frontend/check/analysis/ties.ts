@@ -1,18 +1,31 @@
 // Rules whose simultaneous firings would overdraw a stock or overfill a ward, since all of them read one state.
 import { linksInto, type Schema } from "../../../algebra/csets/schema.ts";
-import { atomRef, children, fieldOf, freeVariables, patternExprs, substitute } from "../../../model/expressions.ts";
+import { copiedObjects, objectOfAtom, objectsPointingAt } from "../../../model/cloning.ts";
+import {
+  atomRef,
+  children,
+  contains,
+  fieldOf,
+  freeVariables,
+  patternExprs,
+  substitute,
+} from "../../../model/expressions.ts";
 import type { Assignment, Atom, Expr, Model, Pattern, Rule, Timer } from "../../../model/model.ts";
 import type { Declaration } from "../../../model/syntax.ts";
 import { FORMS } from "../../../random/distributions.ts";
 import { equalities, MatchFacts } from "./facts.ts";
 import { readsOf, ruleReads, sameColumn, statedFields } from "./reads.ts";
 
-/** A var, a field, or an outermost aggregate, which `require` and `forbid` are too. */
-type TestedQuantity = Extract<Expr, { kind: "var" | "field" | "aggregate" }>;
+type Connection = Extract<Expr, { kind: "connected" | "component_size" }>;
+
+/** A var, a field, a connection, or an outermost aggregate, which `require` and `forbid` are too. */
+type TestedQuantity = Extract<Expr, { kind: "var" | "field" | "aggregate" }> | Connection;
+
+const isConnection = (expr: Expr): expr is Connection => expr.kind === "connected" || expr.kind === "component_size";
 
 function quantitiesIn(expr: Expr): TestedQuantity[] {
   if (expr.kind === "aggregate" || expr.kind === "var") return [expr];
-  return [...(expr.kind === "field" ? [expr] : []), ...children(expr).flatMap(quantitiesIn)];
+  return [...(expr.kind === "field" || isConnection(expr) ? [expr] : []), ...children(expr).flatMap(quantitiesIn)];
 }
 
 const patternsIn = (expr: Expr): Pattern[] => [
@@ -31,6 +44,10 @@ class FiringAnalysis {
   /** With the rule's lets written out. */
   private readonly assignments: readonly Assignment[];
   private readonly created: readonly Atom[];
+  /** The atoms that it deletes or merges away. */
+  private readonly going: readonly Atom[];
+  /** The objects whose unmatched parts it may delete by a cascade, copy, or point elsewhere by a merge. */
+  private readonly swept: ReadonlySet<number>;
   /** The quantities that the condition tests and the firing may change. */
   readonly moved: readonly TestedQuantity[];
 
@@ -54,20 +71,30 @@ class FiringAnalysis {
       ...atom,
       fields: atom.fields.map(({ field, value }) => ({ field, value: substitute(value, values) })),
     }));
+    const deleted = pattern.atoms.filter(({ id }) => rule.deleted.includes(id));
+    const merged = (rule.merges ?? []).map(({ from }) => from);
+    this.going = [...deleted, ...pattern.atoms.filter(({ id }) => merged.includes(id))];
+    this.swept = new Set([
+      ...objectsPointingAt(schema, rule.dangling === "cascade" ? deleted.map(({ object }) => object) : []),
+      ...(rule.clones ?? []).flatMap((clone) => [...copiedObjects(schema, rule, clone)]),
+      ...merged.flatMap((id) => linksInto(schema, objectOfAtom(rule, id)).map(({ object }) => object)),
+    ]);
     const tested = [...statedFields(pattern, schema), ...patternExprs(pattern)].flatMap(quantitiesIn);
     this.moved = tested.filter((quantity) => this.moves(quantity));
   }
 
   /** Whether two of the rule's firings can test one quantity and yet be in no conflict. */
   shares(quantity: TestedQuantity): boolean {
-    const { pattern, basis, deleted } = this.rule;
-    const named = quantity.kind === "field" ? [quantity.of] : this.partsNamed(quantity);
+    const { pattern, basis } = this.rule;
+    // A complex belongs to none of its parts alone.
+    const named =
+      quantity.kind === "field" ? [quantity.of] : contains(quantity, isConnection) ? [] : this.partsNamed(quantity);
     const determined = this.facts.determinedBy(named);
     if (pattern.atoms.slice(0, basis).every((atom) => determined(atomRef(atom)))) return false;
     const isUnique = (object: number, field: number) => this.schema.objects[object].fields[field].unique;
     // Each of these is a conflict between any two firings that agree on the named parts.
     return !(
-      pattern.atoms.some((atom) => deleted.includes(atom.id) && determined(atomRef(atom))) ||
+      this.going.some((atom) => determined(atomRef(atom))) ||
       this.created.some(({ object, fields }) =>
         fields.some(({ field, value }) => isUnique(object, field) && determined(value)),
       ) ||
@@ -117,7 +144,21 @@ class FiringAnalysis {
     });
   }
 
+  /** Whether it may change what the parts of this object join. */
+  private rejoins(object: number): boolean {
+    return (
+      this.swept.has(object) ||
+      [...this.created, ...this.going].some((atom) => atom.object === object) ||
+      this.assignments.some(
+        ({ target }) => target.kind === "field" && target.object === object && target.type.kind === "part",
+      )
+    );
+  }
+
   private moves(quantity: TestedQuantity): boolean {
+    if (contains(quantity, (expr) => isConnection(expr) && expr.through.some((object) => this.rejoins(object))))
+      return true;
+    if (isConnection(quantity)) return false;
     if (quantity.kind !== "aggregate") return this.writes(quantity);
     const patterns = patternsIn(quantity);
     const inner = new Set(patterns.flatMap(({ atoms }) => atoms.map(({ id }) => id)));
@@ -139,7 +180,7 @@ class FiringAnalysis {
 
   /** Whether it creates, deletes or changes a part that an aggregate's atom may stand for, before or after. */
   private changesPartOf(atom: Atom, pattern: Pattern, reads: readonly Assignment["target"][]): boolean {
-    const { facts, schema, rule } = this;
+    const { facts, schema } = this;
     const wanted = equalities(pattern, schema).flatMap(([left, value]) =>
       left.kind === "field" && left.of.kind === "variable" && left.of.id === atom.id && this.isOuter(value)
         ? [{ field: left.field, value }]
@@ -156,11 +197,10 @@ class FiringAnalysis {
       if (!written) return before(part)(field);
       return written.op === "=" ? written.value : undefined;
     };
-    const deleted = rule.pattern.atoms.filter(({ id }) => rule.deleted.includes(id));
     return (
       this.created.some(({ object, fields }) => object === atom.object && fits((field) => fields[field].value)) ||
-      deleted.some((gone) => gone.object === atom.object && fits(before(atomRef(gone)))) ||
-      (rule.dangling === "cascade" && cascadesTo(deleted, schema).has(atom.object)) ||
+      this.going.some((gone) => gone.object === atom.object && fits(before(atomRef(gone)))) ||
+      this.swept.has(atom.object) ||
       this.assignments.some(
         ({ target }) =>
           target.kind === "field" &&
@@ -169,14 +209,6 @@ class FiringAnalysis {
       )
     );
   }
-}
-
-/** The objects whose parts a cascade from these atoms can delete. */
-function cascadesTo(deleted: readonly Atom[], schema: Schema): Set<number> {
-  const owners = (object: number) => linksInto(schema, object).map((link) => link.object);
-  const reached = new Set(deleted.flatMap(({ object }) => owners(object)));
-  for (const object of reached) for (const owner of owners(object)) reached.add(owner);
-  return reached;
 }
 
 export const TIES_MEND =

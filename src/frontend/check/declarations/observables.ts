@@ -1,5 +1,5 @@
 // Output columns, and the invariants that are tested beside them.
-import type { Equation, Type, Value } from "../../../algebra/csets/schema.ts";
+import type { Equation } from "../../../algebra/csets/schema.ts";
 import type { Place } from "../../../model/errors.ts";
 import {
   aggregate,
@@ -22,29 +22,10 @@ import { fold } from "../expressions/fold.ts";
 import { conjunctsOf } from "../expressions/patterns.ts";
 import { SITES, stateSite, timedSite } from "../expressions/sites.ts";
 import { abandon, refuse } from "../report.ts";
-import type { CheckContext, NameScope } from "../scope.ts";
+import type { CheckContext } from "../scope.ts";
 import { type Of, ofKind } from "../symbols.ts";
 import { distribution, drawFrom } from "./definitions.ts";
-
-const TOO_MANY = [`a model may have at most ${LIMITS.observables} output columns`, "observe fewer values"] as const;
-
-function members(family: Syntax.Family, scope: NameScope): { type: Type; values: readonly Value[] } {
-  if (family.kind === "enum") {
-    const type = scope.symbols.type(family.type);
-    if (type.kind === "enum") return { type, values: type.values };
-    refuse(
-      family.type.place,
-      `"${family.type.text}" is not an enum`,
-      `name an enum, or write [${family.name.text} = 1 to n]`,
-    );
-  }
-  const [from, to] = scope.report.each(
-    [family.from, family.to],
-    (end) => scope.constant(end, INT, "an end of a family").value as number,
-  );
-  if (to - from >= LIMITS.observables) refuse(family.to.place, ...TOO_MANY);
-  return { type: INT, values: Array.from({ length: Math.max(0, to - from + 1) }, (_, i) => from + i) };
-}
+import { atMember, indexRange, indicesOf, type PartLabels, TOO_MANY } from "./families.ts";
 
 /** A column of this value, or of this draw as noise. */
 function column(name: string, place: Place, value: Expr): Observable {
@@ -57,33 +38,43 @@ function column(name: string, place: Place, value: Expr): Observable {
 
 function columns(
   { name, family, value: syntax, noisy, place }: Of<Syntax.Declaration, "observe">,
+  labels: PartLabels,
   context: CheckContext,
 ): Observable[] {
   const scope = context.scope(SITES.observable);
-  const range = family && context.report.attempt(() => members(family, scope));
-  const { id } = scope.declare(family?.name, range?.type);
+  const declared = indicesOf(family).map((each) => {
+    const range = context.report.attempt(() => indexRange(each, labels, scope));
+    return { range, variable: scope.declare(each.name, range?.type) };
+  });
   const value = noisy ? drawFrom(distribution(syntax, scope, true)) : scope.expr(syntax);
   if (value.type.kind === "part")
     refuse(syntax.place, "a part cannot be an output column", "observe one of its attributes");
-  if (contains(value, (e) => e.kind === "delta" && [...freeVariables(e)].some((other) => other !== id))) {
+  const isAtom = (id: number) => !declared.some(({ variable }) => variable.id === id);
+  if (contains(value, (e) => e.kind === "delta" && [...freeVariables(e)].some(isAtom))) {
     refuse(
       syntax.place,
       "delta may not read an atom from outside it",
       "put the whole sum inside, as in delta(sum(p.x for p: Object))",
     );
   }
-  if (!family) return [column(name.text, place, value)];
-  const { type, values } = range ?? abandon();
-  return values.map((member) =>
-    column(
-      `${name.text}_${member}`,
-      place,
-      context.expander.expand(value, place, new Map([[id, constant(member, type)]])),
-    ),
-  );
+  const indices = declared.map(({ range, variable }) => ({ ...(range ?? abandon()), variable }));
+  if (indices.reduce((count, { members }) => count * members.length, 1) > LIMITS.observables)
+    refuse(place, ...TOO_MANY);
+  return indices
+    .reduce(
+      (made, index) =>
+        made.flatMap((each) =>
+          index.members.map((member) => ({
+            name: `${each.name}_${member}`,
+            value: atMember(each.value, index, member, place, context),
+          })),
+        ),
+      [{ name: name.text, value }],
+    )
+    .map((each) => column(each.name, place, each.value));
 }
 
-export function observables(context: CheckContext): Observable[] {
+export function observables(labels: PartLabels, context: CheckContext): Observable[] {
   const { declarations, report, expander } = context;
   const written = ofKind(declarations, "observe");
   if (written.length === 0) {
@@ -96,7 +87,7 @@ export function observables(context: CheckContext): Observable[] {
   const taken = new Set(context.start ? ["time", "date"] : ["time"]);
   return report
     .sound(written, (declaration) => {
-      const made = columns(declaration, context);
+      const made = columns(declaration, labels, context);
       for (const { name, place } of made) {
         if (taken.has(name))
           refuse(declaration.name.place, `there is already a column "${name}"`, "rename one of them");

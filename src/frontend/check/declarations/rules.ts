@@ -32,6 +32,7 @@ import { sortName } from "../expressions/types.ts";
 import { abandon, refuse } from "../report.ts";
 import type { CheckContext, NameScope } from "../scope.ts";
 import { type Of, ofKind } from "../symbols.ts";
+import { clone, declareClone, merges, type RuleAtoms, withMergesApart } from "./cloning.ts";
 import { hazardRate, timer } from "./definitions.ts";
 import { assignment, creation, storedFields, target, targetName } from "./effects.ts";
 import { inContinuousTime } from "./schedule.ts";
@@ -72,6 +73,11 @@ function effects(written: Span, declared: readonly DeclaredAtom[], clauses: Clau
   const scope = outer.inner(SITES.effect);
   const { report } = scope;
   const made = written.creations.map(({ atom }) => declareAtom(atom, scope, "new"));
+  const atoms: RuleAtoms = {
+    kept: declared.filter(({ syntax }) => !written.deleted.has(syntax)),
+    gone: declared.filter(({ syntax }) => written.deleted.has(syntax)),
+  };
+  const copies = ofKind(clauses, "clone").map((clause) => declareClone(clause, atoms, scope));
   const restated = ([matched, syntax]: Span["changed"][number]): Assignment[] => {
     const { variable, object = abandon() } = declared[written.atoms.indexOf(matched)];
     const of = atomRef({ ...variable, object });
@@ -80,7 +86,7 @@ function effects(written: Span, declared: readonly DeclaredAtom[], clauses: Clau
       return { target: { kind: "field", type, of, object, field }, op: "=", value };
     });
   };
-  const [lets, creations, changes, sets] = report.all(
+  const [lets, creations, changes, sets, cloned, merged] = report.all(
     () =>
       report.each(ofKind(clauses, "let"), ({ name, value: syntax }) => {
         const value = report.attempt(() => scope.expr(syntax));
@@ -93,8 +99,19 @@ function effects(written: Span, declared: readonly DeclaredAtom[], clauses: Clau
         ofKind(clauses, "set").flatMap((clause) => clause.assignments),
         (syntax) => assignment(syntax, scope),
       ),
+    () => report.each(copies, (each) => clone(each ?? abandon(), scope)),
+    () => {
+      const kept = [...atoms.kept, ...copies.map((each) => each?.copy ?? abandon())];
+      return merges(ofKind(clauses, "merge"), { ...atoms, kept }, scope);
+    },
   );
-  return { lets, creations, assignments: [...changes, ...sets] };
+  return {
+    lets,
+    creations: [...creations, ...cloned.map((each) => each.creation)],
+    assignments: [...changes, ...sets],
+    ...(cloned.length > 0 && { clones: cloned.map((each) => each.clone) }),
+    ...(merged.length > 0 && { merges: merged }),
+  };
 }
 
 /** When and how a rule fires: its timer, choice, chance and priority. */
@@ -210,6 +227,7 @@ export function rule({ name, clauses, place }: Of<Syntax.Declaration, "rule">, c
   for (const other of [
     ...ofKind(clauses, "let").map((clause) => clause.name),
     ...written.creations.map(({ atom }) => atom.name),
+    ...ofKind(clauses, "clone").map((clause) => clause.as),
   ]) {
     if (!other) continue;
     const message = `"${other.text}" exists only as the rule fires, for "create", "set" and later lets`;
@@ -237,7 +255,7 @@ export function rule({ name, clauses, place }: Of<Syntax.Declaration, "rule">, c
     ...(ties && { ties }),
   };
   if (dangling === "block") checkBlockedLinks(checked, ofKind(clauses, "dangling")[0].place, scope);
-  return withIncrements(checked, scope.schema);
+  return withIncrements(withMergesApart(checked), scope.schema);
 }
 
 export function flow({ name, clauses, place }: Of<Syntax.Declaration, "flow">, context: CheckContext): Flow {

@@ -1,24 +1,27 @@
 // Calls of lets, of built-ins and of TypeScript functions.
 
-import { aggregate, BOOL, INT, isRandom, partOf, REAL, readsClock } from "../../../model/expressions.ts";
-import type { Aggregate, Expr } from "../../../model/model.ts";
+import { INT, isRandom, REAL, readsClock } from "../../../model/expressions.ts";
+import type { Expr } from "../../../model/model.ts";
 import { didYouMean } from "../../../model/nearest.ts";
 import { FUNCTIONS } from "../../../model/operators.ts";
 import type * as Syntax from "../../../model/syntax.ts";
 import { calledLet, distribution, drawFrom, FAMILIES, HAZARDS, letTemplate } from "../declarations/definitions.ts";
+import { distance, offset } from "../declarations/space.ts";
 import { series } from "../declarations/timed-data.ts";
 import { refuse } from "../report.ts";
 import type { NameScope } from "../scope.ts";
 import { aOrAn, type Of } from "../symbols.ts";
+import { AGGREGATES, aggregateUsage } from "./aggregates.ts";
+import { connection } from "./connection.ts";
 import { fold, widened } from "./fold.ts";
-import { pattern } from "./patterns.ts";
-import { sortName } from "./types.ts";
 
 type CallSyntax = Of<Syntax.Expr, "call">;
 
-const OVER_TERMS: readonly Aggregate[] = ["sum", "mean", "min", "max"];
-const OVER_MATCHES: readonly Aggregate[] = ["count", "exists", "pick"];
-const BUILT_INS = [...FUNCTIONS, ...OVER_TERMS, ...OVER_MATCHES, "random", "draw", "delta", "component_size", "series"];
+export const BUILT_INS = [
+  ...FUNCTIONS,
+  ...AGGREGATES,
+  ..."atan2 random draw delta series component_size connected distance offset".split(" "),
+];
 
 export const numberType = (args: readonly Expr[]) => (args.every(({ type }) => type.kind === "int") ? INT : REAL);
 
@@ -57,27 +60,6 @@ export function useLet(declaration: Of<Syntax.Declaration, "let">, call: CallSyn
   return drawn.reduceRight<Expr>((inner, bound) => ({ kind: "bind", type: inner.type, ...bound, body: inner }), body);
 }
 
-function componentSize(call: CallSyntax, scope: NameScope): Expr {
-  scope.permit("component_size", call.place);
-  const usage = "write component_size(part, Bond, ...), with the objects that join parts";
-  if (call.args.length < 2 || call.args.some(({ name }) => name)) {
-    refuse(call.place, "component_size takes a part and then objects", usage);
-  }
-  const [first, ...rest] = call.args.map(({ value }) => value);
-  const joiner = (syntax: Syntax.Expr) => {
-    if (syntax.kind !== "name") refuse(syntax.place, "this must be the name of an object", usage);
-    const object = scope.symbols.object(syntax);
-    if (scope.schema.objects[object].fields.some(({ type }) => type.kind === "part")) return object;
-    return refuse(syntax.place, `${syntax.text} has no links, so it joins nothing`, usage);
-  };
-  const [of, through] = scope.report.all(
-    () => scope.expr(first),
-    () => scope.report.each(rest, joiner),
-  );
-  if (of.type.kind !== "part") refuse(first.place, `this is ${sortName(scope.schema, of.type)}, not a part`, usage);
-  return { kind: "component_size", type: INT, of, through: [...new Set(through)] };
-}
-
 function refuseCall({ callee: { text, place } }: CallSyntax, scope: NameScope): never {
   if (HAZARDS.includes(text)) refuse(place, `${text} is a timer, not a value`, 'write it after "timer", or as a param');
   if (FAMILIES.includes(text)) {
@@ -87,8 +69,7 @@ function refuseCall({ callee: { text, place } }: CallSyntax, scope: NameScope): 
         : `write draw(${text}(...)), or make it a param`;
     refuse(place, `${text} is a distribution, not a value`, mend);
   }
-  if (text === "sum" || text === "mean")
-    refuse(place, `${text} ranges over a pattern`, `write ${text}(p.x for p: Object)`);
+  if (AGGREGATES.includes(text)) refuse(place, `${text} ranges over a pattern`, aggregateUsage(text));
   const global = scope.symbols.lookup(text);
   if (global) {
     const mend =
@@ -132,32 +113,17 @@ export function call(syntax: CallSyntax, scope: NameScope): Expr {
     case "series":
       return series(syntax, scope);
     case "component_size":
-      return componentSize(syntax, scope);
+    case "connected":
+      return connection(text, syntax, scope);
+    case "atan2":
+      return fold(text, REAL, numbers("y", "x"));
+    case "distance":
+      return distance(positional(syntax, ["a", "b"]), syntax.place, scope);
+    case "offset":
+      return offset(positional(syntax, ["a.x", "b.x"]), syntax.place, scope);
     default:
       return fold(FUNCTIONS.find((name) => name === text) ?? refuseCall(syntax, scope), REAL, numbers("x"));
   }
-}
-
-export function over(syntax: Of<Syntax.Expr, "over">, scope: NameScope): Expr {
-  const { callee, term: written, place } = syntax;
-  const known = written ? OVER_TERMS : OVER_MATCHES;
-  const op =
-    known.find((name) => name === callee.text) ??
-    refuse(
-      place,
-      `"${callee.text}" cannot range over a pattern like this`,
-      didYouMean(callee.text, known, `use ${known.join(", ")}`),
-    );
-  scope.permit("state", place);
-  if (op === "pick") scope.permit("pick", place);
-  const inner = scope.inner();
-  const [matched, term] = scope.report.all(
-    () => pattern(syntax.pattern, inner),
-    () => written && inner.typed(written, REAL, `the term of ${op}`),
-  );
-  if (matched.atoms.length === 0) refuse(place, `${op} needs at least one atom`, "name an object");
-  if (term) return aggregate(op, op === "mean" ? REAL : term.type, matched, term);
-  return aggregate(op, op === "count" ? INT : op === "exists" ? BOOL : partOf(matched.atoms[0].object), matched);
 }
 
 export function hostFunction(syntax: Of<Syntax.Expr, "function">, scope: NameScope): Expr {

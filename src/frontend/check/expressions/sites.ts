@@ -1,6 +1,9 @@
 // Where each form of expression may appear.
 
-export type Feature = "state" | "random" | "pick" | "time" | "elapsed" | "delta" | "component_size";
+/** The aggregates that are worked out afresh at each reading, and so are not for rules. */
+export const SUMMARIES = ["sd", "median", "quantile", "components"] as const;
+
+export type Feature = "state" | "random" | "pick" | "time" | "elapsed" | "delta" | (typeof SUMMARIES)[number];
 
 /** A kind of place where an expression stands, such as a timer or an observable, and the features allowed there. */
 export interface ExprSite {
@@ -13,6 +16,11 @@ export interface ExprSite {
   readonly needs?: Set<Feature>;
 }
 
+const summary = (name: string) => ({
+  name,
+  mend: `only observables and blocks have ${name}; let a block write it into a var`,
+});
+
 export const FEATURES: Record<Feature, { readonly name: string; readonly mend: string }> = {
   state: { name: "reading the state", mend: 'use only params here; a value that follows the state is a "let"' },
   random: {
@@ -23,14 +31,14 @@ export const FEATURES: Record<Feature, { readonly name: string; readonly mend: s
   time: { name: "time", mend: 'set a var in an "at" or "every" block, and read that here' },
   elapsed: { name: "elapsed", mend: "only a timer has elapsed; elsewhere keep the start in a field and subtract it" },
   delta: { name: "delta", mend: "only an observable has delta; elsewhere keep the earlier value in a var" },
-  component_size: {
-    name: "component_size",
-    mend: "only observables and blocks have component_size; let a block write it into a field",
-  },
+  sd: summary("sd"),
+  median: summary("median"),
+  quantile: summary("quantile"),
+  components: summary("components"),
 };
 
 const IN_INIT = 'use only params here, and set a var in "init" to anything else';
-const BLOCK: readonly Feature[] = ["state", "random", "pick", "time", "component_size"];
+const BLOCK: readonly Feature[] = ["state", "random", "pick", "time", ...SUMMARIES];
 
 export const constantSite = (name: string): ExprSite => ({
   name,
@@ -54,7 +62,7 @@ export const SITES = {
   flowCondition: stateSite("the condition of a flow"),
   trigger: {
     name: 'the condition of a "when" block',
-    allows: ["state", "component_size"],
+    allows: ["state", ...SUMMARIES],
     mends: { time: 'to act at a time, write "at T { ... }"' },
   },
   effect: { name: "a rule", allows: ["state", "random", "time"] },
@@ -64,5 +72,5 @@ export const SITES = {
     mends: { random: "give the timer the distribution itself, as in ContinuousHazard(Uniform(min = 1, max = 2))" },
   },
   statement: { name: "a block", allows: BLOCK },
-  observable: { name: "an observable", allows: ["state", "time", "delta", "component_size"] },
+  observable: { name: "an observable", allows: ["state", "time", "delta", ...SUMMARIES] },
 } as const satisfies Record<string, ExprSite>;

@@ -16,7 +16,9 @@ export function mayDisable(rule: Rule, other: Rule, schema: Schema): boolean {
   const forbidden = clock.conditions.flatMap((c) =>
     c.kind === "apply" && c.op === "not" && c.args[0].kind === "aggregate" ? c.args[0].pattern.atoms : [],
   );
-  const deleted = clockPattern(rule).atoms.filter(({ id }) => rule.deleted.includes(id));
+  const deleted = clockPattern(rule).atoms.filter(
+    ({ id }) => rule.deleted.includes(id) || rule.merges?.some(({ from }) => from === id),
+  );
   const reads = patternReads(clock, schema);
   return (
     deleted.some((gone) => clock.atoms.some(({ object }) => object === gone.object)) ||

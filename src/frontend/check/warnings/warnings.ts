@@ -10,6 +10,7 @@ import { scheduleEntries } from "../declarations/schedule.ts";
 import { inFileOrder } from "../report.ts";
 import type { CheckContext } from "../scope.ts";
 import { ofKind } from "../symbols.ts";
+import { cloneWarnings } from "./clones.ts";
 import { resetWarnings } from "./resets.ts";
 import { mayDisable, simultaneousWarnings } from "./simultaneous.ts";
 import { whyNoMatch } from "./unmatchable.ts";
@@ -42,6 +43,7 @@ function isDividedBy(n: number, rate: Expr): boolean {
 
 function* ruleWarnings(rule: Rule, regime: Update, model: Model): Iterable<Diagnostic> {
   const { name, place, timer } = rule;
+  yield* cloneWarnings(rule, model);
   if (timer.kind === "immediate") return;
   const { step } = model.schedule;
   const delay = fixedDelay(timer);

@@ -3,10 +3,10 @@ import type { Completion, CompletionContext, CompletionResult } from "@codemirro
 import { HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
 import { tags } from "@lezer/highlight";
 import type { ObjectType } from "../../../algebra/csets/schema.ts";
-import { COUNTERS, RESERVED } from "../../../frontend/language/lexer.ts";
+import { BUILT_INS } from "../../../frontend/check/expressions/calls.ts";
+import { RESERVED } from "../../../frontend/language/lexer.ts";
 import { KEYWORDS } from "../../../frontend/language/syntax-errors.ts";
 import { type Model, UPDATES } from "../../../model/model.ts";
-import { FUNCTIONS } from "../../../model/operators.ts";
 import { FORMS } from "../../../random/distributions.ts";
 
 const WORD = "[\\p{L}\\p{M}_][\\p{L}\\p{M}\\p{Nd}_]*";
@@ -14,7 +14,17 @@ const pattern = (source: string, flags = "u") => new RegExp(source, flags);
 const NAME = pattern(`^${WORD}`);
 
 /** L, I and R are far more often the values of an enum. */
-const LEADING = new Set([...KEYWORDS.filter((word) => word.length > 1), "unique", "cascade", "together", "in_turn"]);
+const LEADING = new Set([
+  ...KEYWORDS.filter((word) => word.length > 1),
+  "unique",
+  "cascade",
+  "together",
+  "in_turn",
+  "as",
+  "except",
+  "into",
+  "wrap",
+]);
 const TIMERS = ["DiscreteHazard", "ContinuousHazard", "Immediate", ...new Set(FORMS.map(({ family }) => family))];
 
 const rules = StreamLanguage.define({
@@ -97,10 +107,7 @@ function localNames(before: string): string[] {
   return [...new Set([...code.slice(starts.at(-1)?.index).matchAll(named)].map(([, atom, bound]) => atom ?? bound))];
 }
 
-const BUILT_IN = [
-  ...offers([...new Set([...LEADING, ...RESERVED, ...UPDATES])]),
-  ...offers([...COUNTERS, ...FUNCTIONS, ...TIMERS, "sum", "mean", "min", "max", "draw"]),
-];
+const BUILT_IN = [...offers([...new Set([...LEADING, ...RESERVED, ...UPDATES])]), ...offers([...BUILT_INS, ...TIMERS])];
 
 /** `model` is the last one that had no fault. */
 export function complete(context: CompletionContext, model: Model | undefined): CompletionResult | null {

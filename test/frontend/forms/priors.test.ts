@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { Gamma, model, NegativeBinomial, printModel, prior, schema, Uniform } from "../../src/index.ts";
-import { show, showDistribution } from "../../src/model/show.ts";
-import { FORMS } from "../../src/random/distributions.ts";
-import { checked, faults, said } from "./checked.ts";
+import { Gamma, model, NegativeBinomial, printModel, prior, schema, Uniform } from "../../../src/index.ts";
+import { show, showDistribution } from "../../../src/model/show.ts";
+import { FORMS } from "../../../src/random/distributions.ts";
+import { checked, faults, said } from "../checked.ts";
 
 test("a param keeps its value beside its prior, and a continuous prior makes it a real", () => {
   const text = `param top = 4  param k = 2 ~ LogUniform(min = top / 8, max = top)  param n = 3 ~ Poisson(mean = 5)

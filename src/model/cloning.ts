@@ -1,0 +1,32 @@
+// Which objects a clone copies parts of.
+import { linksInto, type Schema } from "../algebra/csets/schema.ts";
+import type { Clone, Rule } from "./model.ts";
+
+/** The objects with a path of links to one of `objects`, through none of `barred`. */
+export function objectsPointingAt(
+  schema: Schema,
+  objects: readonly number[],
+  barred: readonly number[] = [],
+): Set<number> {
+  const owners = (object: number) =>
+    linksInto(schema, object).flatMap((link) => (barred.includes(link.object) ? [] : link.object));
+  const reached = new Set(objects.flatMap(owners));
+  for (const object of reached) for (const owner of owners(object)) reached.add(owner);
+  return reached;
+}
+
+/** The object of one of a rule's atoms, matched or created. */
+export function objectOfAtom({ pattern, creations }: Rule, id: number): number {
+  const atoms = [...pattern.atoms, ...creations.map(({ atom }) => atom)];
+  return atoms[atoms.findIndex((atom) => atom.id === id)].object;
+}
+
+/** The objects whose parts may be copied along with the original. Its own is among them only on a cycle of links. */
+export function copiedObjects(schema: Schema, rule: Rule, { of, except }: Clone): Set<number> {
+  const whole = except.filter(({ atoms, conditions }) => atoms[0].fields.length + conditions.length === 0);
+  return objectsPointingAt(
+    schema,
+    [objectOfAtom(rule, of)],
+    whole.map(({ atoms }) => atoms[0].object),
+  );
+}

@@ -1,0 +1,31 @@
+// Arithmetic along the axes of a space. An open axis has the length Infinity.
+import { Fault } from "./errors.ts";
+
+/** A coordinate brought into [0, length). */
+export function wrap(value: number, length: number): number {
+  if (value >= 0 && value < length) return value;
+  if (!Number.isFinite(value))
+    throw new Fault(`a coordinate that wraps must be finite, and this one would be ${value}`);
+  const rest = value % length;
+  // Just below 0, the sum rounds to the length itself.
+  return rest >= 0 ? rest + 0 : (rest + length) % length;
+}
+
+/** The shortest signed way, in [-length / 2, length / 2). Its size is exactly the same in both directions. */
+export function offset(from: number, to: number, length: number): number {
+  const gap = to - from;
+  if (Math.abs(gap) < length / 2 || length === Infinity) return gap;
+  const rest = gap % length;
+  return rest >= length / 2 ? rest - length : rest < -length / 2 ? rest + length : rest + 0;
+}
+
+/** The arguments of `distance` in threes: from, to and the length of the axis. */
+export function byAxis<T>(args: readonly T[]): [from: T, to: T, length: T][] {
+  return Array.from({ length: args.length / 3 }, (_, axis) => [args[3 * axis], args[3 * axis + 1], args[3 * axis + 2]]);
+}
+
+export const square = (x: number): number => x * x;
+
+export function distance(args: readonly number[]): number {
+  return Math.sqrt(byAxis(args).reduce((sum, axis) => sum + square(offset(...axis)), 0));
+}
