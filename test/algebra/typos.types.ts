@@ -4,13 +4,17 @@ import {
   type CSet,
   enumeration,
   extend,
+  extendSchema,
   functor,
   homomorphism,
   type Instance,
   instance,
   int,
   matches,
+  migrate,
+  migrateRule,
   partial,
+  pattern,
   pushout,
   rewrite,
   rows,
@@ -18,11 +22,14 @@ import {
   type Schema,
   schema,
   setFields,
+  sigma,
+  span,
   toTotal,
   unique,
   variable,
   withDefault,
 } from "../../src/algebra/index.ts";
+import { abmRule, DiscreteHazard } from "../../src/index.ts";
 
 const Health = enumeration("Health", ["S", "I"]);
 const S = schema(
@@ -88,3 +95,41 @@ homomorphism(X, X, { Persn: [0] });
 matches(birthday, instance(schema({ Other: {} })));
 // @ts-expect-error
 functor(schema({ A: { n: int } }), S, { A: ["Person", { n: "spouse.aeg" }] });
+
+const Town = extendSchema(S, { Person: { pet: "Pet" }, Pet: { vet: "Person" } });
+const resident = pattern(S, { Home: ["h"], Person: { p: { home: "h", age: variable("a") } } });
+const moved = pattern(resident, { Home: ["far"], Person: { p: { home: "far" } } });
+const move = span(resident, moved, { monic: { Home: ["h"] } });
+const wider = sigma(functor(S, Town));
+export const pet: number | undefined = rows(migrate(wider, resident), "Person")[0].pet;
+export const age: number = rows(migrate(functor(S, Town), instance(Town)), "Person")[0].age;
+abmRule("move", migrateRule(wider, move), (at) => DiscreteHazard(at.part("Person", "p").pet.vet.age));
+
+// @ts-expect-error
+extendSchema(S, { Pet: { owner: "Persn" } });
+// @ts-expect-error
+extendSchema(S, { Pet: { owner: "Person" } }, { equations: { Pet: [["owner.hme", ""]] } });
+// @ts-expect-error
+pattern(S, { Persn: ["p"] });
+// @ts-expect-error
+pattern(S, { Person: { p: { aeg: 1 } } });
+// @ts-expect-error
+pattern(S, { Person: { p: { state: "R" } } });
+// @ts-expect-error
+pattern(resident, { Person: { q: { home: "far" } } });
+// @ts-expect-error
+pattern(resident, { Person: { q: { home: "p" } } });
+// @ts-expect-error
+span(resident, moved, { clone: { far: "hh" } });
+// @ts-expect-error
+span(resident, moved, { monic: { Home: ["far"] } });
+// @ts-expect-error
+span(resident, pattern(schema({ Other: {} }), {}));
+// @ts-expect-error
+abmRule("move", move, DiscreteHazard(1), { per: { Person: ["h"] } });
+// @ts-expect-error
+abmRule("move", move, (at) => DiscreteHazard(at.part("Person", "q").age));
+// @ts-expect-error
+migrate(functor(S, Town), resident);
+// @ts-expect-error
+export const petless: number = rows(migrate(wider, resident), "Person")[0].pet;

@@ -107,6 +107,13 @@ export function fieldNamed(schema: Schema, object: number, name: string): number
   return indexNamed(schema.objects[object].fields, name, `${schema.objects[object].name} has no field`);
 }
 
+/** The row of a part that is given by its number, or by its name in a pattern. */
+export function rowNamed({ schema, names }: CSet, object: number, part: number | string): number {
+  if (typeof part === "number") return part;
+  const known = (names?.[object] ?? []).map((name) => ({ name }));
+  return indexNamed(known, part, `the pattern has no ${schema.objects[object].name} named`);
+}
+
 /** A record keyed by object names, as a list by object number. */
 export function byObject<T>(schema: Schema, named: { readonly [object: string]: T | undefined }): (T | undefined)[] {
   const list = schema.objects.map((): T | undefined => undefined);

@@ -1,9 +1,9 @@
 // Schemas written by name. The spec rides on the schema's type, so that a typo is a compile error.
 import { freeze } from "immer";
 import { AlgebraError, requireOptions } from "../errors.ts";
-import { admits, describeType, fieldPath, objectNamed, pathType, sameType } from "./cset.ts";
-import type { AttributeType, Field, Value } from "./schema.ts";
-import type { FieldSpec, ObjectName, Path, Spec, TypedSchema, ValueOf } from "./types.ts";
+import { admits, byObject, describeType, fieldPath, objectNamed, pathType, sameType } from "./cset.ts";
+import type { AttributeType, Field, Schema, Value } from "./schema.ts";
+import type { Extended, FieldSpec, ObjectName, Path, Spec, TypedSchema, ValueOf } from "./types.ts";
 
 export const int = { kind: "int" } as const;
 export const real = { kind: "real" } as const;
@@ -34,18 +34,35 @@ export function schema<const S extends Spec<keyof S & string>>(
   spec: S,
   options: SchemaOptions<NoInfer<S>> = {},
 ): TypedSchema<S> {
+  return declare({ objects: [], equations: [] }, spec, options);
+}
+
+/** A schema with more objects, fields and equations. Those of the base keep their numbers. */
+export function extendSchema<B extends Spec, const S extends Spec<(keyof B | keyof S) & string>>(
+  base: TypedSchema<B>,
+  spec: S,
+  options: SchemaOptions<NoInfer<Extended<B, S>>> = {},
+): TypedSchema<Extended<B, S>> {
+  return declare(base.total ?? base, spec, options);
+}
+
+function declare(base: Schema, spec: Spec, options: { readonly equations?: object }): Schema {
   requireOptions("a schema", options, ["equations"]);
-  const named = { objects: Object.keys(spec).map((name) => ({ name, fields: [] })), equations: [] };
+  const names = [...new Set([...base.objects.map(({ name }) => name), ...Object.keys(spec)])];
+  const named = { objects: names.map((name) => ({ name, fields: [] })), equations: [] };
   const field = ([name, given]: [string, FieldSpec]): Field => {
     if (typeof given === "string") return { name, type: { kind: "part", object: objectNamed(named, given) } };
     if ("unique" in given) return { ...field([name, given.unique]), unique: true };
     const { default: value, ...type } = given;
     return value === undefined ? { name, type } : { name, type, default: value };
   };
-  const objects = Object.entries(spec as Spec).map(([name, fields]) => ({
-    name,
-    fields: Object.entries(fields).map(field),
-  }));
+  const added = byObject(named, spec);
+  const objects = names.map((name, object) => {
+    const [old, more] = [base.objects[object]?.fields ?? [], Object.entries(added[object] ?? {}).map(field)];
+    const again = more.find((each) => old.some((known) => known.name === each.name));
+    if (again) throw new AlgebraError(`${name} already has a field "${again.name}"`);
+    return { name, fields: [...old, ...more] };
+  });
 
   const free = { objects, equations: [] };
   const stated = Object.entries(options.equations ?? {}) as [string, [string, string][]][];
@@ -59,5 +76,5 @@ export function schema<const S extends Spec<keyof S & string>>(
       return { object, left, right };
     }),
   );
-  return freeze({ objects, equations }, true);
+  return freeze({ objects, equations: [...base.equations, ...equations] }, true);
 }

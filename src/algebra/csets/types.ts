@@ -21,6 +21,8 @@ export interface TypedSchema<S extends Spec = Spec> extends Schema {
 /** An instance that knows its spec. `CSet<S, Value>` is one with no variables. */
 export interface CSet<S extends Spec = Spec, V = Term> extends Instance<V> {
   readonly schema: TypedSchema<S>;
+  /** For each object and row of a pattern, the part's name. */
+  readonly names?: readonly (readonly string[])[];
 }
 
 declare const OPEN: unique symbol;
@@ -67,6 +69,33 @@ export type Data<S extends Spec, V = Value> = {
   readonly [O in ObjectName<S>]?:
     | readonly NewRow<S, O, V>[]
     | (Record<never, never> extends NewRow<S, O, V> ? number : never);
+};
+
+/** A part's object and its name. A union of these lists the parts of a pattern. */
+export type PartName = readonly [object: string, name: string];
+
+/** The names that N gives to parts of the object O. */
+export type NameIn<N extends PartName, O> = N extends unknown ? (O extends N[0] ? N[1] : never) : never;
+
+declare const NAMES: unique symbol;
+
+/** Marks a pattern, or a rule on one, with the names of its parts. */
+export interface Naming<N extends PartName> {
+  /** Never present: it only carries the type. */
+  readonly [NAMES]?: N;
+}
+
+/** For some objects, parts by their rows or by their names in a pattern. */
+export type Parts<S extends Spec, N extends PartName = PartName> = {
+  readonly [O in ObjectName<S>]?: readonly (number | NameIn<N, O>)[];
+};
+
+/** The spec B with the objects and fields of S added. */
+export type Extended<B extends Spec, S extends Spec> = {
+  readonly [O in (keyof B | keyof S) & string]: (O extends keyof B ? B[O] : unknown) &
+    (O extends keyof S ? S[O] : unknown) extends infer Fields
+    ? { readonly [F in keyof Fields]: Extract<Fields[F], FieldSpec> }
+    : never;
 };
 
 /** Row numbers for some objects. */

@@ -1,5 +1,5 @@
 // Homomorphisms by name. What the given images force need not be written.
-import { byObject, objectNamed, rowNumbers, showPart } from "../csets/cset.ts";
+import { byObject, objectNamed, rowNamed, rowNumbers, showPart } from "../csets/cset.ts";
 import { fieldSpans, owners, totalSchema } from "../csets/partial.ts";
 import { addParts } from "../csets/rows.ts";
 import type { Term } from "../csets/terms.ts";
@@ -47,6 +47,21 @@ export function homomorphism<S extends Spec>(
 /** The map that sends each row of X to the row of Y with the same number. */
 export function inclusion<S extends Spec>(X: CSet<S>, Y: CSet<S>): Homomorphism<S> {
   return fromComponents(X, Y, rowNumbers(X));
+}
+
+/** The map between patterns that sends each part to the one of its name, or of the name that `renamed` gives it. */
+export function byName<S extends Spec>(
+  X: CSet<S>,
+  Y: CSet<S>,
+  renamed: { readonly [name: string]: string | undefined } = {},
+): Homomorphism<S> {
+  const { names } = X;
+  if (!names || !Y.names) throw new AlgebraError("only a pattern has names for its parts: make it with pattern");
+  const images = new Map(Object.entries(renamed));
+  const unknown = [...images.keys()].find((name) => !names.flat().includes(name));
+  if (unknown !== undefined) throw new AlgebraError(`the pattern has no part named "${unknown}"`);
+  const rows = names.map((listed, object) => listed.map((name) => rowNamed(Y, object, images.get(name) ?? name)));
+  return fromComponents(X, Y, rows);
 }
 
 /** The inclusion of X into X with more parts: the usual way to write a rule's leg or a condition. */

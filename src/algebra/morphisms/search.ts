@@ -1,9 +1,19 @@
 // Homomorphisms by backtracking. Giving a part an image gives one to all that it links to, and the next part
 // tried is the one with the fewest candidates.
 import { describeRows, isRow } from "../csets/constraints.ts";
-import { byObject, cell, linkColumn, memoize, type Part, parts, rowNumbers, showPart } from "../csets/cset.ts";
+import {
+  byObject,
+  cell,
+  linkColumn,
+  memoize,
+  type Part,
+  parts,
+  rowNamed,
+  rowNumbers,
+  showPart,
+} from "../csets/cset.ts";
 import { isVariable, sameTerm, type Term } from "../csets/terms.ts";
-import type { CSet, Rows, Spec } from "../csets/types.ts";
+import type { CSet, Parts, Rows, Spec } from "../csets/types.ts";
 import { AlgebraError, requireOptions } from "../errors.ts";
 import { arrow, groupRows, type Homomorphism, requireSameSchema } from "./homomorphism.ts";
 
@@ -20,7 +30,7 @@ export interface Constraints {
 
 export interface SearchOptions<S extends Spec> {
   /** Whether all parts must have different images, or the rows that must. Default: false. */
-  readonly monic?: boolean | Rows<S>;
+  readonly monic?: boolean | Parts<S>;
   /** Images to start from; `undefined` leaves a row free. */
   readonly initial?: Rows<S, number | undefined>;
 }
@@ -115,9 +125,11 @@ export function* search<S extends Spec>(X: CSet<S>, Y: CSet<S>, constraints: Con
 }
 
 /** The rows of X that a `monic` option keeps apart. */
-export function distinctRows(X: CSet, monic: boolean | Rows<Spec>): RowSets {
+export function distinctRows(X: CSet, monic: boolean | Parts<Spec>): RowSets {
   if (monic === true) return rowNumbers(X);
-  return byObject(X.schema, monic || {}).map((rows = [], object) => rows.map((row) => requireRow(X, { object, row })));
+  return byObject(X.schema, monic || {}).map((rows = [], object) =>
+    rows.map((row) => requireRow(X, { object, row: rowNamed(X, object, row) })),
+  );
 }
 
 export function keepApart(distinct: RowSets): NonNullable<Constraints["apart"]> {

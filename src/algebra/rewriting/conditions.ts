@@ -1,7 +1,7 @@
 // Nested application conditions (Habel and Pennemann), with counts. A condition on L is a property of maps L → G.
 import { rowNumbers } from "../csets/cset.ts";
 import { totalSchema } from "../csets/partial.ts";
-import type { CSet, Rows, Spec } from "../csets/types.ts";
+import type { CSet, Parts, Spec } from "../csets/types.ts";
 import { AlgebraError, requireOptions } from "../errors.ts";
 import { type Homomorphism, requireEqual } from "../morphisms/homomorphism.ts";
 import { distinctRows, extensions, keepApart, type RowSets } from "../morphisms/search.ts";
@@ -26,7 +26,7 @@ export interface ExtensionOptions<S extends Spec> {
    * `true`, the default: N's new parts differ from each other and from L's. `"new"`: only from each other, as in
    * a `.rules` file. `false`: any may coincide. Or the rows of N that must differ.
    */
-  readonly monic?: boolean | "new" | Rows<S>;
+  readonly monic?: boolean | "new" | Parts<S>;
 }
 
 /** Both ends are included. */

@@ -11,9 +11,18 @@ import type { Term } from "../csets/terms.ts";
 import type { CSet, Spec } from "../csets/types.ts";
 import { AlgebraError, requireOptions } from "../errors.ts";
 import { glue } from "../morphisms/colimits.ts";
-import { arrow, compose, type Homomorphism, identity, natural, requireEqual } from "../morphisms/homomorphism.ts";
+import {
+  arrow,
+  compose,
+  type Homomorphism,
+  identity,
+  isMonic,
+  natural,
+  requireEqual,
+} from "../morphisms/homomorphism.ts";
 import { givenImages, keepApart, type SearchOptions, search } from "../morphisms/search.ts";
 import { imageOf, preimage, without } from "../morphisms/subobjects.ts";
+import { cloned, inheritsLinks } from "./cloning.ts";
 import {
   type Complement,
   deletedParts,
@@ -95,7 +104,12 @@ function derive<S extends Spec>(rule: Rule<S>, match: Homomorphism<S>, values?: 
     const gone = [...deleted.map((part) => imageOf(placed, part)), ...overwritten(r, comatch)];
     return discard({ kept, placed, comatch, surviving: identity(comatch.dom) }, gone);
   };
-  if (rule.semantics === "SqPO") return square(finalPullbackComplement(l, m));
+  if (rule.semantics === "SqPO") {
+    if (!isPartial(m.dom) || (isMonic(m) && !inheritsLinks(l, m))) return square(finalPullbackComplement(l, m));
+    const { rest, match, origin } = cloned(l, m);
+    const step = square([compose(rest, match), identity(match.codom)], deletedParts(rest, match));
+    return { ...step, kept: compose(step.kept, origin) };
+  }
   if (rule.semantics === "DPO" && !isPartial(m.dom)) return square(pushoutComplement(l, m));
   // The pushout of partial maps: glue first, then let deletion win. Given the gluing condition it is DPO's
   // result, except that it also takes the fields of a deleted part that L leaves open.

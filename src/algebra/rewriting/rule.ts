@@ -2,9 +2,10 @@
 
 import { checkTypes } from "../csets/constraints.ts";
 import { substitute, variables } from "../csets/cset.ts";
+import { isPartial } from "../csets/partial.ts";
 import type { Value } from "../csets/schema.ts";
 import { sameTerm, showTerm, type Term } from "../csets/terms.ts";
-import type { Rows, Spec } from "../csets/types.ts";
+import type { Parts, Spec } from "../csets/types.ts";
 import { AlgebraError, requireOptions } from "../errors.ts";
 import {
   arrow,
@@ -41,7 +42,7 @@ export interface RuleOptions<S extends Spec> {
   /** Default: DPO. */
   readonly semantics?: Semantics;
   /** Whether a match keeps all parts of L apart, or the rows that it does. Default: true. */
-  readonly monic?: boolean | Rows<S>;
+  readonly monic?: boolean | Parts<S>;
 }
 
 /** A variable's name means the same in L and in R. */
@@ -57,7 +58,9 @@ export function rule<S extends Spec>(
   if (semantics !== "SqPO" && !isMonic(left)) {
     throw new AlgebraError(`I → L is not monic, so the rule clones: that takes SqPO, not ${semantics}`);
   }
-  if (semantics === "SqPO" && monic !== true) throw new AlgebraError("SqPO takes only monic matches");
+  if (semantics === "SqPO" && monic !== true && !isPartial(left.dom)) {
+    throw new AlgebraError("SqPO takes only monic matches, unless the rule is partial");
+  }
   const after = bindings(right);
   for (const [name, before] of bindings(left)) {
     const term = after.get(name) as Term;

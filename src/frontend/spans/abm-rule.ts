@@ -3,12 +3,14 @@ import { byObject, type Part, sameSchema, showPart } from "../../algebra/csets/c
 import { totalSchema } from "../../algebra/csets/partial.ts";
 import { linksInto, type Value } from "../../algebra/csets/schema.ts";
 import { isVariable } from "../../algebra/csets/terms.ts";
-import type { ObjectName, Rows, Spec } from "../../algebra/csets/types.ts";
+import type { NameIn, ObjectName, PartName, Parts, Spec } from "../../algebra/csets/types.ts";
 import { requireOptions } from "../../algebra/errors.ts";
 import { fibres, type Homomorphism, isMonic } from "../../algebra/morphisms/homomorphism.ts";
+import type { NamedRule } from "../../algebra/rewriting/named-rule.ts";
 import type { Rule } from "../../algebra/rewriting/rule.ts";
 import { InputError, type Place } from "../../model/errors.ts";
 import { partOf } from "../../model/expressions.ts";
+import { didYouMean } from "../../model/nearest.ts";
 import type * as Syntax from "../../model/syntax.ts";
 import type { BuilderContext } from "../builder/context.ts";
 import { Expr, type Operand } from "../builder/expressions/expr.ts";
@@ -19,14 +21,14 @@ import type { Timer } from "../builder/expressions/timers.ts";
 import type { TimedRule } from "../builder/model.ts";
 import { caller } from "../builder/place.ts";
 import { conditionOf } from "./conditions.ts";
-import { areApart, NamedInstance, type StatedField, samePart } from "./named-instance.ts";
+import { areApart, NamedInstance, type StatedField, StatedInstance, samePart } from "./named-instance.ts";
 
 function refuse(place: Place, message: string, mend: string): never {
   throw new InputError({ place, message, mend });
 }
 
 /** What rides beside a span reads the match through this. */
-export class SpanMatch<S extends Spec> extends Query<S> {
+export class SpanMatch<S extends Spec, N extends PartName = PartName> extends Query<S> {
   readonly #L: NamedInstance;
 
   constructor(context: BuilderContext, L: NamedInstance) {
@@ -34,11 +36,11 @@ export class SpanMatch<S extends Spec> extends Query<S> {
     this.#L = L;
   }
 
-  /** The part that a row of L is matched to. */
-  part<O extends ObjectName<S>>(object: O, row = 0): Ref<S, O> {
+  /** The part that a row of L, or a named part of a pattern, is matched to. */
+  part<O extends ObjectName<S>>(object: O, row: number | NameIn<N, O> = 0): Ref<S, O> {
     const place = caller();
-    const part = rowOf(this.#L, { object: this[CONTEXT].object(object, place), row }, this[CONTEXT], place);
-    return this[CONTEXT].variable(() => this.#L.name(part), partOf(part.object));
+    const part = partIn(this.#L, this[CONTEXT].object(object, place), row, place);
+    return this[CONTEXT].variable(() => this.#L.name(part).text, partOf(part.object));
   }
 
   /** The value that an attribute variable of L is matched to. */
@@ -48,24 +50,27 @@ export class SpanMatch<S extends Spec> extends Query<S> {
   }
 }
 
-function rowOf(L: NamedInstance, part: Part, { schema }: BuilderContext, place: Place): Part {
-  const found = L.parts.find((other) => samePart(other, part));
-  return found ?? refuse(place, `L has no ${showPart(schema, part)}`, "rows count from 0");
+function partIn(L: NamedInstance, object: number, which: number | string, place: Place): Part {
+  const names = L.instance.names?.[object] ?? [];
+  const row = typeof which === "number" ? which : names.indexOf(which);
+  const found = L.parts.find((part) => samePart(part, { object, row }));
+  const mend = typeof which === "number" ? "rows count from 0" : didYouMean(which, names, "name it in a pattern");
+  return found ?? refuse(place, `L has no ${L.schema.objects[object].name} ${which}`, mend);
 }
 
-type OfMatch<S extends Spec, T> = T | ((match: SpanMatch<S>) => T);
+type OfMatch<S extends Spec, N extends PartName, T> = T | ((match: SpanMatch<S, N>) => T);
 
-export interface AbmOptions<S extends Spec> {
+export interface AbmOptions<S extends Spec, N extends PartName = PartName> {
   /** A guard, beside the span's own conditions. */
-  readonly when?: OfMatch<S, Expr<boolean>>;
+  readonly when?: OfMatch<S, N, Expr<boolean>>;
   /** For each variable of R that L lacks. Each is worked out once in a firing. */
-  readonly values?: OfMatch<S, { readonly [variable: string]: Operand<Value> }>;
-  /** The rows of L that a clock belongs to. Default: all. */
-  readonly per?: Rows<S>;
-  readonly prefer?: OfMatch<S, Operand<number>>;
-  readonly weight?: OfMatch<S, Operand<number>>;
-  readonly chance?: OfMatch<S, Operand<number>>;
-  readonly priority?: OfMatch<S, Operand<number>>;
+  readonly values?: OfMatch<S, N, { readonly [variable: string]: Operand<Value> }>;
+  /** The parts of L that a clock belongs to. Default: all. */
+  readonly per?: Parts<S, N>;
+  readonly prefer?: OfMatch<S, N, Operand<number>>;
+  readonly weight?: OfMatch<S, N, Operand<number>>;
+  readonly chance?: OfMatch<S, N, Operand<number>>;
+  readonly priority?: OfMatch<S, N, Operand<number>>;
   /** Whether clocks that ring at one instant fire as one round, or one at a time. Default: together. */
   readonly ties?: "together" | "in_turn";
 }
@@ -79,7 +84,7 @@ function origin(leg: Homomorphism): (part: Part) => number | undefined {
 function matching(
   { left, distinct, semantics }: Rule,
   L: NamedInstance,
-  per: Rows<Spec>,
+  per: Parts<Spec>,
   context: BuilderContext,
 ): Syntax.Clause[] {
   const { place } = L;
@@ -90,13 +95,11 @@ function matching(
     const source = isVariable(cell.term) ? L.binder(cell.term.variable) : undefined;
     return source === cell ? [] : [{ cell, value: source ? L.read(source) : L.value(cell) }];
   });
-  const basis = byObject(schema, per).flatMap((rows = [], object) =>
-    rows.map((row) => rowOf(L, { object, row }, context, place)),
-  );
+  const basis = byObject(schema, per).flatMap((rows = [], object) => rows.map((row) => partIn(L, object, row, place)));
   const clauses = L.parts.flatMap((part): Syntax.Clause[] => {
     const pattern = { atoms: [L.atom(part, stated)] };
     if (!basis.includes(part)) return [{ kind: isDeleted(part) ? "delete" : "keep", pattern, place }];
-    const again = { atoms: [{ object: named(L.name(part), place), fields: [] }] };
+    const again = { atoms: [{ object: L.name(part), fields: [] }] };
     const clause = { kind: "per", pattern, place } as const;
     return isDeleted(part) ? [clause, { kind: "delete", pattern: again, place }] : [clause];
   });
@@ -126,7 +129,7 @@ function changing({ left, right }: Rule, L: NamedInstance, values: object, conte
   const before = (part: Part) => across(left, part.object, inRight(part));
   const R = new NamedInstance(right.codom, context, place, (part) => {
     const old = before(part);
-    return old && L.name(old);
+    return old && L.ref(old);
   });
   for (const cell of L.cells) {
     const after = across(right, cell.object, inLeft(cell));
@@ -157,7 +160,7 @@ function changing({ left, right }: Rule, L: NamedInstance, values: object, conte
     unused.delete(variable);
     return { kind: "name", text: bound.name.text, place };
   };
-  const I = new NamedInstance(left.dom, context, place, () => "");
+  const I = new StatedInstance(left.dom);
   const isKept = (cell: StatedField) => I.cell({ object: cell.object, row: inRight(cell) ?? -1 }, cell.field);
   const stated = R.cells.filter((cell) => !isKept(cell)).map((cell) => ({ cell, value: stored(cell) }));
   for (const variable of unused.keys()) {
@@ -175,11 +178,11 @@ function changing({ left, right }: Rule, L: NamedInstance, values: object, conte
 }
 
 /** A span with a timer, for a model's `rules`. Its legs must be monic. */
-export function abmRule<S extends Spec, Name extends string>(
+export function abmRule<S extends Spec, Name extends string, N extends PartName = PartName>(
   name: Name,
-  span: Rule<S>,
-  timer: OfMatch<NoInfer<S>, Timer>,
-  options: AbmOptions<NoInfer<S>> = {},
+  span: NamedRule<S, N>,
+  timer: NoInfer<OfMatch<S, N, Timer>>,
+  options: NoInfer<AbmOptions<S, N>> = {},
 ): TimedRule<S, Name> {
   const place = caller();
   requireOptions(`rule ${name}`, options, ["when", "values", "per", "prefer", "weight", "chance", "priority", "ties"]);
@@ -193,9 +196,9 @@ export function abmRule<S extends Spec, Name extends string>(
       refuse(place, "the span is on another schema than the model", "make both from one schema");
     }
     const L = new NamedInstance(span.left.codom, context, place);
-    const match = new SpanMatch<S>(context, L);
-    const read = <T>(given: OfMatch<S, T>): T =>
-      typeof given === "function" ? (given as (match: SpanMatch<S>) => T)(match) : given;
+    const match = new SpanMatch<S, N>(context, L);
+    const read = <T>(given: OfMatch<S, N, T>): T =>
+      typeof given === "function" ? (given as (match: SpanMatch<S, N>) => T)(match) : given;
     const stated = { ...options, timer };
     const beside = (["when", "timer", "prefer", "weight", "chance", "priority"] as const).flatMap((kind) =>
       stated[kind] === undefined

@@ -1,7 +1,7 @@
 // An instance of a span read as atoms: a name for each part, what its fields state, and which parts differ.
 import { cell, type Part, parts } from "../../algebra/csets/cset.ts";
 import { openTables } from "../../algebra/csets/partial.ts";
-import type { Type } from "../../algebra/csets/schema.ts";
+import type { Schema, Type } from "../../algebra/csets/schema.ts";
 import { isVariable, sameTerm, type Term } from "../../algebra/csets/terms.ts";
 import type { CSet } from "../../algebra/csets/types.ts";
 import type { RowSets } from "../../algebra/morphisms/search.ts";
@@ -24,43 +24,24 @@ export const samePart = (a: Part, b: Part): boolean => a.object === b.object && 
 export const targetOf = ({ type, term }: StatedField): Part | undefined =>
   type.kind === "part" ? { object: type.object, row: term as number } : undefined;
 
-export class NamedInstance {
+export const among = (parts: readonly Part[], part: Part): boolean => parts.some((other) => samePart(other, part));
+
+export class StatedInstance {
+  /** The total schema. */
+  readonly schema: Schema;
   readonly parts: readonly Part[];
   readonly cells: readonly StatedField[];
-  private readonly names: string[][];
 
-  /** `inherited` names the parts that already have a name. */
-  constructor(
-    instance: CSet,
-    private readonly context: BuilderContext,
-    readonly place: Place,
-    inherited: (part: Part) => string | undefined = () => undefined,
-  ) {
+  constructor(readonly instance: CSet) {
     const open = openTables(instance);
-    const { objects } = open.schema;
+    this.schema = open.schema;
     this.parts = parts(open);
-    this.names = objects.map(() => []);
-    for (const part of this.parts) {
-      this.names[part.object][part.row] = inherited(part) ?? context.fresh(objects[part.object].name);
-    }
     this.cells = this.parts.flatMap(({ object, row }) =>
-      objects[object].fields.flatMap(({ type }, field) => {
+      this.schema.objects[object].fields.flatMap(({ type }, field) => {
         const term = cell(open, object, field, row);
         return term === undefined ? [] : [{ object, row, field, type, term }];
       }),
     );
-  }
-
-  name({ object, row }: Part): string {
-    return this.names[object][row];
-  }
-
-  ref(part: Part): Syntax.Expr {
-    return { kind: "name", text: this.name(part), place: this.place };
-  }
-
-  read(cell: StatedField): Syntax.Expr {
-    return { kind: "field", of: this.ref(cell), field: this.fieldName(cell), place: this.place };
   }
 
   cell(part: Part, field: number): StatedField | undefined {
@@ -68,24 +49,16 @@ export class NamedInstance {
   }
 
   /** The first cell that holds a variable, which is where its value is read. */
-  binder(variable: string, among = this.cells): StatedField | undefined {
-    return among.find(({ term }) => isVariable(term) && term.variable === variable);
+  binder(variable: string, cells = this.cells): StatedField | undefined {
+    return cells.find(({ term }) => isVariable(term) && term.variable === variable);
   }
 
-  /** The value of a cell that holds no variable. */
-  value(cell: StatedField): Syntax.Expr {
-    const target = targetOf(cell);
-    return target ? this.ref(target) : written(cell.term, this.place, cell.type);
-  }
-
-  atom(part: Part, stated: readonly { readonly cell: StatedField; readonly value: Syntax.Expr }[]): Syntax.Atom {
-    return {
-      name: named(this.name(part), this.place),
-      object: named(this.context.schema.objects[part.object].name, this.place),
-      fields: stated
-        .filter(({ cell }) => samePart(cell, part))
-        .map(({ cell, value }) => ({ name: this.fieldName(cell), value })),
-    };
+  /** The first link from one of these parts to one of those. */
+  link(from: readonly Part[], to: readonly Part[]): StatedField | undefined {
+    return this.cells.find((cell) => {
+      const target = targetOf(cell);
+      return target && among(from, cell) && among(to, target);
+    });
   }
 
   /** Each two parts of one object. */
@@ -105,9 +78,58 @@ export class NamedInstance {
       return apart.some(([p, q]) => (samePart(p, x) && samePart(q, y)) || (samePart(p, y) && samePart(q, x)));
     });
   }
+}
 
-  private fieldName({ object, field }: StatedField): Syntax.Name {
-    return named(this.context.schema.objects[object].fields[field].name, this.place);
+export class NamedInstance extends StatedInstance {
+  private readonly refs: Syntax.Expr[][];
+
+  /** `inherited` gives the expression for each part that already has one. The others get names. */
+  constructor(
+    instance: CSet,
+    context: BuilderContext,
+    readonly place: Place,
+    inherited: (part: Part) => Syntax.Expr | undefined = () => undefined,
+  ) {
+    super(instance);
+    this.refs = this.schema.objects.map(() => []);
+    for (const part of this.parts) {
+      const { object, row } = part;
+      const after = instance.names?.[object][row] ?? this.schema.objects[object].name;
+      this.refs[object][row] = inherited(part) ?? { kind: "name", text: context.fresh(after), place };
+    }
+  }
+
+  /** Of a part that is an atom. */
+  name(part: Part): Syntax.Name {
+    return named((this.ref(part) as Extract<Syntax.Expr, { kind: "name" }>).text, this.place);
+  }
+
+  ref({ object, row }: Part): Syntax.Expr {
+    return this.refs[object][row];
+  }
+
+  read(cell: Part & { readonly field: number }): Syntax.Expr {
+    return { kind: "field", of: this.ref(cell), field: this.fieldName(cell), place: this.place };
+  }
+
+  /** The value of a cell that holds no variable. */
+  value(cell: StatedField): Syntax.Expr {
+    const target = targetOf(cell);
+    return target ? this.ref(target) : written(cell.term, this.place, cell.type);
+  }
+
+  atom(part: Part, stated: readonly { readonly cell: StatedField; readonly value: Syntax.Expr }[]): Syntax.Atom {
+    return {
+      name: this.name(part),
+      object: named(this.schema.objects[part.object].name, this.place),
+      fields: stated
+        .filter(({ cell }) => samePart(cell, part))
+        .map(({ cell, value }) => ({ name: this.fieldName(cell), value })),
+    };
+  }
+
+  private fieldName({ object, field }: Part & { readonly field: number }): Syntax.Name {
+    return named(this.schema.objects[object].fields[field].name, this.place);
   }
 }
 

@@ -13,7 +13,7 @@ import type { Assignment, Creation, Expr, Rule } from "../../model/model.ts";
 import { didYouMean } from "../../model/nearest.ts";
 import type { TypedModel } from "../../model/typed.ts";
 import { applicationCondition, rowsByName } from "./extensions.ts";
-import { samePart } from "./named-instance.ts";
+import { among, samePart } from "./named-instance.ts";
 import { instanceOf, Outline, type OutlineRow } from "./outline.ts";
 
 /** A span, and all of the rule that rides beside it. Expressions read the rule's atoms and lets. */
@@ -38,8 +38,6 @@ interface SpanWrite {
   readonly field: number;
   readonly term: Term;
 }
-
-const among = (parts: readonly Part[], part: Part) => parts.some((other) => samePart(other, part));
 
 /** Sorts a rule's effects into writes that R states and those that it cannot. New parts join the outline's rows. */
 function effects(rule: Rule, L: Outline, gone: readonly Part[], mayCoincide: (a: Part, b: Part) => boolean) {

@@ -36,9 +36,11 @@ export const spans = {
   run() {
     const table = new Table(
       "Life from spans",
-      "Built in TypeScript with counted conditions, beside `life.rules`.",
+      "Built in TypeScript, with counted conditions and with n different neighbours spelt out, beside `life.rules`.",
       COLUMNS,
     );
-    table.row(code("life-span.ts"), () => against(modelNamed("life"), here("life-span.ts")));
+    for (const name of ["life-span.ts", "life-idiom.ts"]) {
+      table.row(code(name), () => against(modelNamed("life"), here(name)));
+    }
   },
 };

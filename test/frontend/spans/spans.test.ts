@@ -53,7 +53,7 @@ test("Life from spans has the trajectory of the file, and is planned with the sa
   const alive = (prepared) => Array.from(new Run(prepared, { seed: 1 }).rows(), ({ values }) => values[0]);
   expect(alive(spans)).toEqual(alive(file));
   expect(spans.strategies.toSorted()).toEqual(file.strategies.toSorted());
-  expect(spans.compiled.planner.views.length).toBe(file.compiled.planner.views.length);
+  expect(spans.compiled.plan.dynamics.watchers.length).toBe(file.compiled.plan.dynamics.watchers.length);
 });
 
 test("merging and cloning are refused by name", () => {
