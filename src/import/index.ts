@@ -7,13 +7,14 @@ import { LIMITS } from "../model/limits.ts";
 import type { Model } from "../model/model.ts";
 import type { ScheduleEntry } from "../model/syntax.ts";
 import { type ImportOptions, number, place, type Section, type Translation } from "./build.ts";
+import { isKappa, translateKappa } from "./kappa/translate.ts";
 import { Names } from "./names.ts";
 import { translateAlgebraicPetri } from "./petri/algebraic-petri.ts";
 import { translatePnml } from "./petri/pnml.ts";
 import { translateSbml } from "./sbml/translate.ts";
 import { tagOf, XmlFile } from "./xml.ts";
 
-const FORMATS = "import reads SBML, PNML and the JSON of AlgebraicPetri";
+const FORMATS = "import reads SBML, Kappa, PNML and the JSON of AlgebraicPetri";
 
 /** A hundred rows, up to the first power of ten from 100 on that is past every timed block. */
 function scheduleFor({ blocks }: Model): Section {
@@ -29,17 +30,18 @@ function byFormat(source: Source, names: Names, options: ImportOptions): Transla
     throw source.fault(0, `a file to import may have ${LIMITS.importBytes / 2 ** 20} MB`);
   }
   const [first] = source.text.trimStart();
-  const asNet = (net: Translation) => {
-    if (options.as !== "flows" && !options.observe) return net;
+  const asRules = (what: string, translation: Translation) => {
+    if (options.as !== "flows" && !options.observe) return translation;
     const flag = options.observe ? "--observe" : "--as flows";
-    throw source.fault(0, `${flag} is for SBML, and this is a Petri net`, "leave it out");
+    throw source.fault(0, `${flag} is for SBML, and this is ${what}`, "leave it out");
   };
-  if (first === "{") return asNet(translateAlgebraicPetri(source, names));
+  if (first === "{") return asRules("a Petri net", translateAlgebraicPetri(source, names));
+  if (first && first !== "<" && isKappa(source)) return asRules("a Kappa model", translateKappa(source, names));
   if (first !== "<")
-    throw source.fault(0, first ? "this is neither XML nor a JSON object" : "the file is empty", FORMATS);
+    throw source.fault(0, first ? "this is neither XML nor a JSON object, nor Kappa" : "the file is empty", FORMATS);
   const file = new XmlFile(source);
   if (tagOf(file.root) === "sbml") return translateSbml(file, names, options);
-  if (tagOf(file.root) === "pnml") return asNet(translatePnml(file, names));
+  if (tagOf(file.root) === "pnml") return asRules("a Petri net", translatePnml(file, names));
   return file.refuse(file.root, `this is <${file.root.name}>, not <sbml> or <pnml>`, FORMATS);
 }
 
@@ -49,6 +51,7 @@ export function translateModel(source: Source, reserved: readonly string[], opti
     const translation = byFormat(source, new Names(reserved), options);
     const { sections } = translation;
     const model = check(sections.flatMap(({ declarations }) => declarations));
+    if (model.schedule.until !== undefined) return translation;
     return { ...translation, sections: [...sections, scheduleFor(model)] };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;

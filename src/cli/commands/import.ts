@@ -17,7 +17,7 @@ function comment(text: string): string {
   return lines.map((line) => `# ${line}\n`).join("");
 }
 
-/** The `.rules` text for an SBML, PNML or AlgebraicPetri file. */
+/** The `.rules` text for an SBML, Kappa, PNML or AlgebraicPetri file. */
 export function importText(text: string, path: string, options: ImportOptions = {}): string {
   const source = new Source(path, text);
   const { origin, notes, sections, labels } = translateModel(source, RESERVED, options);
