@@ -27,13 +27,13 @@ import type { Encoding } from "../site-graphs/encoding.ts";
 import { embeddings } from "../site-graphs/patterns.ts";
 import { graphOf } from "./mixtures.ts";
 import { refuseRepeats, refuseUnknown, type Signature } from "./signature.ts";
-import { type Formula, refuse } from "./syntax.ts";
+import { type Formula, type KappaFile, refuse } from "./syntax.ts";
 import { isTime, type KappaVariables } from "./variables.ts";
 
 export interface FormulaContext {
   /** What `[T]` is. A `condition` of a rule or of a `when` block cannot read the time. Default: `time`. */
   readonly time?: Expr | "condition";
-  /** The value of each counter that the rule names. */
+  /** Given within a rule: the value of each counter that it names. */
   readonly counters?: ReadonlyMap<string, () => Expr>;
 }
 
@@ -60,14 +60,25 @@ export class KappaFormulas {
   private readonly encoding: Encoding;
   private readonly names: ReadonlyMap<string, string>;
   private readonly tokens: ReadonlyMap<string, string>;
+  private readonly guards: ReadonlyMap<string, boolean>;
   private readonly read = new Set<string>();
   private readonly helpers: Section[] = [];
 
-  constructor(variables: KappaVariables, tokens: readonly Name[], signature: Signature, encoding: Encoding) {
+  constructor(
+    variables: KappaVariables,
+    { tokens, guards }: Pick<KappaFile, "tokens" | "guards">,
+    signature: Signature,
+    encoding: Encoding,
+  ) {
     this.variables = variables;
     this.signature = signature;
     this.encoding = encoding;
     refuseRepeats(tokens, "the token");
+    refuseRepeats(
+      guards.map(({ name }) => name),
+      "the guard",
+    );
+    this.guards = new Map(guards.map(({ name, value }) => [name.text, value]));
     const allot = (all: readonly string[]) =>
       new Map(encoding.names.globals.freshAll(all.map(asWord)).map((name, k) => [all[k], name]));
     this.names = allot([...variables.all.keys()]);
@@ -131,6 +142,14 @@ export class KappaFormulas {
     return ref(this.helper(asWord(`past ${text}`), (name) => ({ declarations: declarations(name) }), `past ${text}`));
   }
 
+  private guard({ name, place }: Formula & { readonly name: string }): Expr {
+    const value =
+      this.guards.get(name) ?? refuse(place, `the guard "${name}" has no value`, `add "%guard_param: ${name} [true]"`);
+    return ref(
+      this.helper(name, (param) => ({ declarations: [declare("param", param, bool(value))] }), `guard ${name}`),
+    );
+  }
+
   token(name: Name): string {
     return this.tokens.get(name.text) ?? refuseUnknown(name, "there is no token", this.tokens.keys());
   }
@@ -159,10 +178,12 @@ export class KappaFormulas {
         return formula.value === Math.PI ? ref("pi") : number(formula.value);
       case "bool":
         return bool(formula.value);
+      case "guard":
+        return this.guard(formula);
       case "token":
         return ref(this.token({ text: formula.name, place: formula.place }));
       case "count":
-        return embeddings(this.encoding, graphOf(this.signature, formula.mixture));
+        return embeddings(this.encoding, graphOf(this.signature, formula.mixture), context.counters !== undefined);
       case "reading":
         if (formula.name === "T") return this.time(context);
         if (formula.name === "E") return this.events();

@@ -106,7 +106,7 @@ export class Interventions {
             this.encoding,
             withinRanges(rewrite),
             times,
-            tokenChanges(formulas, effect.rewrite, context),
+            tokenChanges(formulas, effect.rewrite, { ...context, counters: new Map() }),
           );
         }
       }

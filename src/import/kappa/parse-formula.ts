@@ -24,7 +24,8 @@ const FUNCTIONS = "min max exp log sqrt sin cos tan int not".split(" ");
 const READINGS = "T E E- Tsim Tmax Emax".split(" ");
 
 function sorted(formula: Formula, test: boolean): Formula {
-  const isTest = formula.kind === "bool" || (formula.kind === "apply" && TESTS.includes(formula.op));
+  const isTest =
+    formula.kind === "bool" || formula.kind === "guard" || (formula.kind === "apply" && TESTS.includes(formula.op));
   if (isTest === test) return formula;
   return refuse(
     formula.place,
@@ -56,15 +57,14 @@ export class FormulaParser {
   guard(): Formula | undefined {
     if (!this.tokens.take("#[")) return undefined;
     this.inGuard = true;
-    const guard = this.formula();
+    const guard = this.condition();
     this.inGuard = false;
     this.tokens.expect("]");
     return guard;
   }
 
   private apply(op: Operator, args: readonly Formula[], place: Place = args[0].place): Formula {
-    if (!this.inGuard)
-      for (const [k, arg] of args.entries()) sorted(arg, LOGICAL.includes(op) || (op === "if" && k === 0));
+    for (const [k, arg] of args.entries()) sorted(arg, LOGICAL.includes(op) || (op === "if" && k === 0));
     const formula: Formula = { kind: "apply", op, args, place };
     const depth = 1 + Math.max(...args.map((arg) => this.depths.get(arg) ?? 0));
     if (depth > LIMITS.depth) refuse(place, `this formula is more than ${LIMITS.depth} operators deep`);
@@ -104,6 +104,7 @@ export class FormulaParser {
     const { tokens } = this;
     const { type, text, place } = tokens.peek();
     const inner = () => this.nested(() => this.operand());
+    if (type === "id" && this.inGuard) return { kind: "guard", name: tokens.next().text, place };
     if (type === "id" || type === "label") return { kind: "variable", name: tokens.name("", type).text, place };
     if (type === "number") return { kind: "number", value: Number(tokens.next().text), place };
     if (tokens.take("INF", "inf")) return { kind: "number", value: Infinity, place };

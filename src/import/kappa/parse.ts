@@ -22,6 +22,7 @@ class KappaParser {
   readonly file: KappaFile = {
     signatures: [],
     tokens: [],
+    guards: [],
     variables: [],
     columns: [],
     rules: [],
@@ -83,7 +84,7 @@ class KappaParser {
       case "%guard_param:": {
         const name = tokens.name("a name", "id");
         const { text } = tokens.take("[true]", "[false]") ?? tokens.fail('"[true]" or "[false]"');
-        file.variables.push({ name, value: { kind: "bool", value: text === "[true]", place } });
+        file.guards.push({ name, value: text === "[true]" });
         break;
       }
       case "%working_set:":
@@ -255,10 +256,10 @@ class KappaParser {
   private skipArguments(): boolean {
     const { tokens } = this;
     const first = tokens.peek();
-    for (let open = 0; !tokens.at(";", "repeat") && !(open === 0 && tokens.at(")")); tokens.next()) {
+    const ended = () => tokens.at(";", "repeat") || ["end", "directive"].includes(tokens.peek().type);
+    for (let open = 0; !ended() && !(open === 0 && tokens.at(")")); tokens.next()) {
       // Without this, a missing ";" would swallow the rules that follow.
-      if (["end", "directive", "effect"].includes(tokens.peek().type) || tokens.at("@"))
-        tokens.fail('";" after the effect');
+      if (tokens.peek().type === "effect" || tokens.at("@")) tokens.fail('";" after the effect');
       open += Number(tokens.at("(")) - Number(tokens.at(")"));
     }
     return tokens.peek() !== first;

@@ -40,7 +40,7 @@ export type KappaFunction = "min" | "max" | "exp" | "log" | "sqrt" | "sin" | "co
 export type Formula = { readonly place: Place } & (
   | { readonly kind: "number"; readonly value: number }
   | { readonly kind: "bool"; readonly value: boolean }
-  | { readonly kind: "variable" | "token"; readonly name: string }
+  | { readonly kind: "variable" | "token" | "guard"; readonly name: string }
   /** `[T]`, `[E]` and the like, without the brackets. */
   | { readonly kind: "reading"; readonly name: string }
   | { readonly kind: "count"; readonly mixture: Mixture }
@@ -107,7 +107,8 @@ export interface KappaVariable {
 export interface KappaFile {
   readonly signatures: KappaAgent[];
   readonly tokens: Name[];
-  /** With the observables and the guards' parameters. */
+  readonly guards: { readonly name: Name; readonly value: boolean }[];
+  /** With the observables. */
   readonly variables: KappaVariable[];
   readonly columns: { readonly text: string; readonly value: Formula }[];
   readonly rules: KappaRule[];

@@ -68,7 +68,12 @@ export function translateKappa(source: Source, names: Names): Translation {
     ...file.counted.flatMap((mixture) => contactsIn(graphOf(signature, mixture))),
   ];
   const encoding = new Encoding(signature.types, contacts, names);
-  const formulas = new KappaFormulas(new KappaVariables(file.variables, effects), tokens, signature, encoding);
+  const formulas = new KappaFormulas(
+    new KappaVariables(file.variables, effects),
+    { ...file, tokens },
+    signature,
+    encoding,
+  );
 
   const resolved = file.rules.map(({ rewrite }) => rewrites.get(rewrite) as ResolvedRewrite);
   const rules = ruleNames(file.rules, resolved).map((name, k) =>

@@ -53,6 +53,7 @@ export class KappaVariables {
       case "number":
         return { ...COUNTED, constant: true, whole: Number.isSafeInteger(formula.value) };
       case "bool":
+      case "guard":
         return { ...UNKNOWN, constant: true };
       case "token":
         return UNKNOWN;

@@ -98,14 +98,14 @@ export class Encoding {
   }
 
   /** A variable for each agent: `a`, or `a1` and `a2` where a type repeats. */
-  variables(agents: readonly AgentType[]): string[] {
+  variables(agents: readonly AgentType[], prefix = ""): string[] {
     const alike = groupBy(agents, (type) => type);
     const seen = new Map<AgentType, number>();
     return agents.map((type) => {
       seen.set(type, (seen.get(type) ?? 0) + 1);
       const number = alike.get(type)?.length === 1 ? "" : seen.get(type);
-      const wanted = `${type.name.toLowerCase()}${number && /\d$/.test(type.name) ? "_" : ""}${number}`;
-      return this.name(wanted, `variable ${type.name} ${number}`);
+      const wanted = `${prefix}${type.name.toLowerCase()}${number && /\d$/.test(type.name) ? "_" : ""}${number}`;
+      return this.name(wanted, `variable ${prefix} ${type.name} ${number}`);
     });
   }
 

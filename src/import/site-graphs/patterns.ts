@@ -22,10 +22,10 @@ export class AgentVariables {
   private readonly names: readonly string[];
   private readonly read = new Set<number>();
 
-  constructor(encoding: Encoding, agents: readonly AgentType[]) {
+  constructor(encoding: Encoding, agents: readonly AgentType[], prefix?: string) {
     this.encoding = encoding;
     this.agents = agents;
-    this.names = encoding.variables(agents);
+    this.names = encoding.variables(agents, prefix);
   }
 
   agent(agent: number): Expr {
@@ -93,11 +93,11 @@ export class AgentVariables {
 export const variablesOf = (encoding: Encoding, { left, created }: SiteRewrite) =>
   new AgentVariables(encoding, [...left.agents, ...created]);
 
-/** The product of the numbers of embeddings of the graph's components. */
-export function embeddings(encoding: Encoding, graph: SiteGraph): Expr {
+/** The product of the numbers of embeddings of the graph's components. If `inner`, it stands within another pattern. */
+export function embeddings(encoding: Encoding, graph: SiteGraph, inner = false): Expr {
   const counts = componentsOf(graph).map((agents) => {
     const component = subgraph(graph, agents);
-    const variables = new AgentVariables(encoding, component.agents);
+    const variables = new AgentVariables(encoding, component.agents, inner ? "any_" : "");
     const bonds = component.bonds.map((bond) => variables.bond(bond)[0]);
     const conditions = variables.conditions(component.tests);
     return count([...variables.matched(component), ...bonds], conditions);
