@@ -64,6 +64,8 @@ export class KappaTokens {
     }
     if (comments.length > 0)
       refuse(comments[0], "this comment is never closed", 'a "*/" does not count after "//" on its line');
+    const last = this.tokens.at(-1);
+    if (last) place = { ...last.place, column: last.place.column + last.end - last.start };
     this.tokens.push({ type: "end", text: "", place, start: this.text.length, end: this.text.length });
   }
 
