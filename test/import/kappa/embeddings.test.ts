@@ -108,7 +108,9 @@ const census = (sites) => [
 ];
 const PLOTS = `${LINKS.map(([kind, link]) => `%plot: |${kind[2]}(${kind[0]}[${link}])|\n`).join("")}%plot: |A(x{p})|\n`;
 
-test("a rule has a clock for each embedding, and a firing or an $APPLY edits one of them", { timeout: 1000 * RULES + 30_000 }, () => {
+test("a rule has a clock for each embedding, and a firing or an $APPLY edits one of them", {
+  timeout: 1000 * RULES + 30_000,
+}, () => {
   const property = fc.property(rules, mixtures, (rule, mixture) => {
     const results = embeddings(rule, mixture).map((map) => census(applied(rule, mixture, map)));
     fc.pre(results.length > 0 || rule.size === 1);
