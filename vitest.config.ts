@@ -4,7 +4,8 @@ import { defineConfig } from "vitest/config";
 const SLOW = [
   "test/{cli,package,studies,testing}/**",
   "test/**/docs.test.ts",
-  "test/differential/{engine,looking}*",
+  "test/differential/{engine,looking,referee}*",
+  "test/{algebra/rewrite,random/distributions}.test.ts",
   "test/experiment/{audit/audit,fit/*}.test.ts",
   "test/frontend/{builder/builder,spans/agreement,limits}.test.ts",
   "test/render/{draw,report}.test.ts",

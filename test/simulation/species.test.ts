@@ -61,9 +61,9 @@ const CELLS = `enum S { u, p }  object Cell  object A { id: string = "", s: S = 
 
 test("attributes but ids tell species apart, and a link that joins nothing says where it leads", () => {
   const expected = [
-    "3 1 A(s{u}, at{Cell_1}, Tag.on[.], x[.], y[.])",
+    "3 1 A(Tag.on[.], at{Cell_1}, s{u}, x[.], y[.])",
     "1 1 Cell()",
-    '1 2 A(s{p}, at{Cell_1}, Tag.on[.], x[1], y[.]), A(s{u}, at{Cell_1}, Tag.on[2], x[.], y[1]), Tag(text{"a, b"}, on[2])',
+    '1 2 A(Tag.on[.], at{Cell_1}, s{p}, x[1], y[.]), A(Tag.on[2], at{Cell_1}, s{u}, x[.], y[1]), Tag(on[2], text{"a, b"})',
   ];
   expect(listed(CELLS, { by: ["Bond", "Tag"] })).toEqual(expected);
   expect(listed(`${CELLS}  observe most = max(component_size(a, Bond) for a: A)`)).toEqual(expected);
@@ -75,4 +75,14 @@ test("two kinds of bond with the same links are told apart", () => {
   const text = `object A  object B { x: A, y: A }  object C { x: A, y: A }
     init { create a: A  create B(x = a, y = a)  create b: A  create C(x = b, y = b) }`;
   expect(listed(text)).toEqual(["1 1 A(B.x[1], B.y[1])", "1 1 A(C.x[1], C.y[1])"]);
+});
+
+test("a site has its state and its bond together, and a bond that is stored both ways is written once", () => {
+  const text = `enum S { u, p }  object A { x: S = u }  object B
+    object A_A { x: A unique, partner: A unique }  object A_B { A_x: A unique, B_x: B unique }
+    init {
+      create a: A  create b: A(x = p)  create A_A(x = a, partner = b)  create A_A(x = b, partner = a)
+      create c: A  create d: B  create A_B(A_x = c, B_x = d)  create A
+    }`;
+  expect(listed(text)).toEqual(["1 1 A(x{u}[.])", "1 2 A(x{p}[1]), A(x{u}[1])", "1 2 A(x{u}[1]), B(x[1])"]);
 });

@@ -6,6 +6,7 @@ import { type Diagnostic, InputError } from "../../model/errors.ts";
 import type { Model } from "../../model/model.ts";
 import { ChangedParams } from "../../simulation/checkpoints/changed-params.ts";
 import { type Design, modelOf } from "../design.ts";
+import { Preparer } from "../preparer.ts";
 import { historyOf } from "../start.ts";
 import { Warnings } from "../warnings.ts";
 import { type Factor, type Grid, settingOf } from "./grid.ts";
@@ -58,6 +59,9 @@ function naming({ factors, rows }: Grid, row: number, error: unknown): unknown {
   return new InputError(...error.diagnostics.map((one) => ({ ...one, message: `${one.message} ${setting}` })));
 }
 
+/** With this many settings, compiling once is quicker than checking each. */
+const MANY = 64;
+
 export function plan(base: Model, grid: Grid, { read, ...options }: SweepPlanOptions): SweepPlan {
   const settings = grid.rows.map((_, row) => settingOf(grid, row));
   const data = new Map<string, string>();
@@ -74,13 +78,17 @@ export function plan(base: Model, grid: Grid, { read, ...options }: SweepPlanOpt
   const changes =
     options.start &&
     new ChangedParams(new Map(varied.map(({ name, value }) => [name, value])), historyOf(options.start));
+  const preparer = new Preparer({ declarations: base.declarations, settings, data });
   for (const [row, setting] of settings.entries()) {
     try {
-      const model = grid.factors.length > 0 ? modelOf(base.declarations, setting) : base;
+      const shared = settings.length >= MANY && !changes ? preparer.shared(row) : undefined;
+      const model = shared?.prepared.model ?? (grid.factors.length > 0 ? modelOf(base.declarations, setting) : base);
       checkRepeatable(model);
       changes?.add(model);
-      warnings.add(model.warnings);
-      for (const file of dataPaths(model)) if (!data.has(file.path)) data.set(file.path, read(file));
+      if (!shared || shared.isFirst) {
+        warnings.add(model.warnings);
+        for (const file of dataPaths(model)) if (!data.has(file.path)) data.set(file.path, read(file));
+      }
       const names = model.observables.map(({ name }) => name);
       const shape = shapes.get(names.join()) ?? { index: shapes.size, names };
       shapes.set(names.join(), shape);

@@ -104,10 +104,10 @@ function needsInteger({ declarations }: Model, name: string, low: number, high: 
       throw error;
     }
   };
-  // Both values lie inside the interval, so that only their types can tell them apart.
+  // Both values lie inside the interval, so that only their types can tell them apart. No multiple of the real one is whole.
   const middle = (low + high) / 2;
   const integer = Math.floor(middle) < low ? Math.ceil(middle) : Math.floor(middle);
-  return !accepts(Number.isInteger(middle) ? (middle + Math.min(high, middle + 1)) / 2 : middle) && accepts(integer);
+  return !accepts(middle + Math.min(high - middle, 1) * Math.SQRT1_2) && accepts(integer);
 }
 
 /** One value from each of `count` equal parts of an interval, in random order. */

@@ -9,7 +9,8 @@
 // - A run that fails, or whose setting is refused, is a result with a `failure`; the others go on. To refuse bad
 //   settings first, and to learn their observables and rules, call `modelOf(declarations, setting)`.
 // - Only a few batches are done ahead of the reader, so memory does not grow with the number of runs.
-// - Small jobs start no threads, and nor do models with TypeScript functions. A thread compiles a setting once.
+// - Small jobs start no threads, and nor do models with TypeScript functions. A thread compiles a setting once,
+//   and once for all the settings that differ only in numbers.
 // - Leaving the loop, or aborting `signal`, stops all the work. An abort throws the signal's reason.
 import { availableParallelism } from "node:os";
 import type { Prepared } from "../../simulation/prepare.ts";

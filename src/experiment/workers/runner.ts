@@ -2,11 +2,12 @@
 import type { Value } from "../../algebra/csets/schema.ts";
 import { type Diagnostic, InputError, RunError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { type Prepared, prepare } from "../../simulation/prepare.ts";
+import type { Prepared } from "../../simulation/prepare.ts";
 import type { Run } from "../../simulation/run.ts";
 import { type PartTables, writeParts } from "../../simulation/states/part-rows.ts";
-import { type Batch, type Design, modelOf, type RunResult } from "../design.ts";
+import type { Batch, Design, RunResult } from "../design.ts";
 import { Spool } from "../part-tables/spool.ts";
+import { Preparer } from "../preparer.ts";
 import { begin } from "../start.ts";
 
 /** Called often during a run. The run waits for a promise, and is given up if that is rejected. */
@@ -32,12 +33,14 @@ const cellsOf = ({ times, columns, firings = [] }: Pick<RunResult, "times" | "co
 export class Runner {
   /** Runs come in order of setting, so only the last is kept. */
   private last: { readonly setting: number; readonly prepared: Prepared } | undefined;
+  private readonly preparer: Preparer;
 
   constructor(
     private readonly design: Design,
     private readonly pause?: Pause,
     first?: Prepared,
   ) {
+    this.preparer = new Preparer(design);
     this.last = first && { setting: 0, prepared: first };
   }
 
@@ -56,10 +59,7 @@ export class Runner {
   }
 
   private prepared(setting: number): Prepared {
-    const { declarations, settings, data, start } = this.design;
-    const resumed = start?.kind === "resume";
-    if (this.last?.setting !== setting)
-      this.last = { setting, prepared: prepare(modelOf(declarations, settings[setting]), data, { resumed }) };
+    if (this.last?.setting !== setting) this.last = { setting, prepared: this.preparer.prepared(setting) };
     return this.last.prepared;
   }
 

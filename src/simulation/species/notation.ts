@@ -13,7 +13,7 @@ interface Site {
 /** A part that is written out. */
 interface Agent {
   readonly object: number;
-  readonly states: readonly string[];
+  readonly states: readonly (readonly [name: string, text: string])[];
   readonly sites: Site[];
   /** Its text without bond numbers. */
   label: string;
@@ -21,6 +21,25 @@ interface Agent {
 
 const compare = (a: string, b: string) => (a < b ? -1 : Number(a > b));
 const stateText = (value: Value) => (/^[\p{L}\p{N}_.+-]+$/u.test(`${value}`) ? `${value}` : JSON.stringify(value));
+
+/** The objects that hold undirected bonds as networks and imported Kappa models do: `src` and `tgt`, or a `partner`. */
+export function undirectedIn({ schema, tables }: Instance, joints: readonly number[]): Set<number> {
+  const all = links(schema);
+  const isUndirected = (object: number) => {
+    const [{ fields }, { size, columns }] = [schema.objects[object], tables[object]];
+    const own = all.filter((link) => link.object === object);
+    if (fields.length !== 2 || own.length !== 2 || own[0].target !== own[1].target) return false;
+    if (all.some(({ target }) => target === object) || !["tgt", "partner"].includes(fields[1].name)) return false;
+    const nodes = tables[own[0].target].size;
+    const pairs = (from: number) =>
+      new Float64Array(size)
+        .map((_, row) => Number(columns[from][row]) * nodes + Number(columns[1 - from][row]))
+        .sort();
+    const backward = pairs(1);
+    return pairs(0).every((pair, k) => pair === backward[k]);
+  };
+  return new Set(joints.filter(isUndirected));
+}
 
 export class Notation {
   /** By object. */
@@ -32,21 +51,38 @@ export class Notation {
   /** By object, the sites that hold at most one bond, and so can be free. */
   private readonly slots: readonly (readonly string[])[];
 
-  constructor(private readonly schema: Schema) {
+  /** Each bond of an `undirected` object is two parts, one each way, and is written once. */
+  constructor(
+    private readonly schema: Schema,
+    private readonly undirected: ReadonlySet<number>,
+  ) {
     const all = links(schema);
     const { objects } = schema;
-    const fieldName = ({ object, field }: Link) => objects[object].fields[field].name;
     this.linksOf = objects.map((_, object) => all.filter((link) => link.object === object));
     this.isBond = objects.map(
       ({ fields }, object) =>
         fields.length === 2 && this.linksOf[object].length === 2 && !all.some(({ target }) => target === object),
     );
+    const siteOf = ({ object, field, target }: Link) => {
+      const { name, fields } = objects[object];
+      if (undirected.has(object)) return fields[0].name === "src" ? name : fields[0].name;
+      // Two links cannot have one name, so sites called x on both A and B have the links A_x and B_x.
+      const prefix = `${objects[target].name}_`;
+      const [near, far] = this.linksOf[object];
+      const isPrefixed = fields[field].name.startsWith(prefix) && near.target !== far.target;
+      return fields[field].name.slice(isPrefixed ? prefix.length : 0);
+    };
     // A bond's links name its sites, unless two kinds of bond would then look alike.
-    const ends = this.linksOf.map((own) => String(own.map((link) => `${link.target}.${fieldName(link)}`).sort()));
-    const isPlain = ({ object }: Link) =>
-      this.isBond[object] && ends.every((other, k) => k === object || !this.isBond[k] || other !== ends[object]);
-    const nameOf = (link: Link) =>
-      isPlain(link) ? fieldName(link) : `${objects[link.object].name}.${fieldName(link)}`;
+    const ends = this.linksOf.map((own, object) =>
+      this.isBond[object] ? String(own.map((link) => `${link.target}.${siteOf(link)}`).sort()) : undefined,
+    );
+    const isPlain = (object: number) => ends[object] && ends.indexOf(ends[object]) === ends.lastIndexOf(ends[object]);
+    const nameOf = (link: Link) => {
+      const { name, fields } = objects[link.object];
+      return isPlain(link.object)
+        ? siteOf(link)
+        : `${name}.${fields[undirected.has(link.object) ? 0 : link.field].name}`;
+    };
     this.siteNames = new Map(all.map((link) => [link, nameOf(link)]));
     this.slots = objects.map((_, object) => [
       ...new Set(all.filter(({ target, unique }) => target === object && unique).map(nameOf)),
@@ -65,7 +101,9 @@ export class Notation {
     const agents = tables.map(({ size, columns }, object) => {
       const { fields } = this.schema.objects[object];
       const statesOf = (row: number) =>
-        fields.flatMap(({ name, type }, k) => (type.kind === "part" ? [] : `${name}{${stateText(columns[k][row])}}`));
+        fields.flatMap(({ name, type }, k) =>
+          type.kind === "part" ? [] : [[name, `{${stateText(columns[k][row])}}`] as const],
+        );
       const own: Agent[] = [];
       if (!this.isBond[object])
         for (let row = 0; row < size; row++) own.push({ object, states: statesOf(row), sites: [], label: "" });
@@ -79,6 +117,7 @@ export class Notation {
     for (const [object, { size, columns }] of tables.entries()) {
       const [own, { fields }] = [this.linksOf[object], this.schema.objects[object]];
       for (let row = 0; row < size; row++) {
+        if (this.undirected.has(object) && columns[0][row] > columns[1][row]) continue;
         const end = (link: Link) =>
           [agents[link.target][columns[link.field][row] as number], this.siteNames.get(link) as string] as const;
         if (this.isBond[object]) bind(end(own[0]), end(own[1]));
@@ -96,10 +135,11 @@ export class Notation {
   }
 
   private agentText({ object, states, sites }: Agent, numberOf: (site: Site) => number | string): string {
-    const free = this.slots[object].filter((name) => !sites.some((site) => site.name === name));
-    const bound = sites.map((site) => ({ name: site.name, to: numberOf(site) }));
-    const all = [...bound, ...free.map((name) => ({ name, to: "." }))].sort((a, b) => compare(a.name, b.name));
-    return `${this.schema.objects[object].name}(${[...states, ...all.map(({ name, to }) => `${name}[${to}]`)].join(", ")})`;
+    const texts = new Map(states.map(([name, state]) => [name, name + state]));
+    for (const site of sites) texts.set(site.name, `${texts.get(site.name) ?? site.name}[${numberOf(site)}]`);
+    for (const name of this.slots[object])
+      if (!sites.some((site) => site.name === name)) texts.set(name, `${texts.get(name) ?? name}[.]`);
+    return `${this.schema.objects[object].name}(${[...texts.values()].sort().join(", ")})`;
   }
 
   /** Breadth first, with bonds numbered as they appear. */

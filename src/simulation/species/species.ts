@@ -8,7 +8,7 @@ import type { Model } from "../../model/model.ts";
 import { didYouMean } from "../../model/nearest.ts";
 import type { State } from "../../model/state.ts";
 import { complexesOf } from "./complexes.ts";
-import { Notation } from "./notation.ts";
+import { Notation, undirectedIn } from "./notation.ts";
 
 export interface Species {
   readonly count: number;
@@ -53,7 +53,7 @@ export function speciesOf(state: State, joints: readonly number[]): Species[] {
   // Equal texts are a quick proof of isomorphism, which leaves few complexes for the full test.
   const written = new Map<string, { complex: Instance; text: string; count: number }>();
   for (const complex of complexesOf(state, joints)) {
-    notation ??= new Notation(complex.schema);
+    notation ??= new Notation(complex.schema, undirectedIn(state.instance, joints));
     const text = notation.text(complex, 1);
     const same = written.get(text) ?? { complex, text, count: 0 };
     written.set(text, same);
