@@ -21,14 +21,16 @@ export interface ModelInputs {
   readonly dataWarnings: readonly Diagnostic[];
 }
 
-export function readInputs(model: Model, data: DataFiles): ModelInputs {
+/** With `skipInit`, the files that only the `init` blocks read are left unparsed. */
+export function readInputs(model: Model, data: DataFiles, skipInit = false): ModelInputs {
   refuseUnbuilt(model);
   const notes: Diagnostic[] = [];
   const curves = curvesOf(model, data, notes);
   const timetables = timetablesOf(model, data, notes);
   const builders = new Map<Statement, BuildStep>();
   const tables: DataTable[] = [];
-  for (const statement of statementsIn(model.blocks.flatMap(({ body }) => body))) {
+  const blocks = model.blocks.filter(({ kind }) => !skipInit || kind !== "init");
+  for (const statement of statementsIn(blocks.flatMap(({ body }) => body))) {
     if (statement.kind !== "build") continue;
     const { builder, place } = statement;
     const played = timetables.find((each) => each?.contacts === builder);
