@@ -12,7 +12,12 @@ export interface Program<Exports> {
   readonly source: string;
   readonly shape: Shape;
   /** The program's functions, working on this memory. */
-  link(memory: Memory, host: Host): Exports;
+  link(memory: Memory, host: Host): Exports & Linked;
+}
+
+export interface Linked {
+  /** Reads the arrays of growing tables anew, after another state was loaded into the memory. */
+  rebind(): void;
 }
 
 /** By object, for those that a builder names. */
@@ -32,6 +37,11 @@ export interface Setup extends BuilderHooks {
 export type Measures = Record<"deltas" | "observables" | "invariants", readonly (() => number | undefined)[]>;
 
 export interface Dynamics extends Setup, Timed, Measures {
+  /**
+   * For a run that is paused at `time`: draws each random time that lies ahead again, given that it has not come yet.
+   * The run keeps its law, and copies of it get independent futures. Random delays need the option `ages`.
+   */
+  redraw(time: number): void;
   eachClock(rule: number, visit: (clock: Clock) => void): void;
   restoreClocks(rule: number, saved: (match: number[]) => Clock | undefined): void;
   /** Writes the present value of all that flows exactly into the store, for readers outside. It changes no run. */
@@ -79,6 +89,8 @@ export interface Host {
   readonly witness: Random;
   readonly tally: Float64Array;
   readonly maxEvents: number;
+  /** The values of the constants that vary from one setting to another. */
+  readonly inputs: Float64Array;
   readonly curves: Curves;
   /** By block, for those that play a contact list. */
   readonly timetables: readonly (Timetable | undefined)[];

@@ -1,6 +1,8 @@
 // The one analysis of what evaluating an expression involves. Every question about an expression derives from it.
 import { LIMITS } from "./limits.ts";
 import type { Expr } from "./model.ts";
+import { type Constant, originOf } from "./origins.ts";
+import { representative, sizeClass } from "./varying.ts";
 
 /** `overflow` is an int past 2^53, which is rare. `fault` is a failure that models guard against, such as 0 / 0. */
 export type Failure = "none" | "overflow" | "fault";
@@ -74,9 +76,15 @@ const checked = ({ type }: Expr, magnitude: number): Partial<Effects> => ({
   failure: type.kind === "int" && !(magnitude <= Number.MAX_SAFE_INTEGER) ? "overflow" : "none",
 });
 
+/** The least and the most. What params give is known only roughly, so that one plan serves many of their values. */
+function sizeOf(constant: Constant): readonly [number, number] {
+  const value = representative(constant);
+  return originOf(constant).tunable ? sizeClass(value) : [Math.abs(Number(value)), Math.abs(Number(value))];
+}
+
 function operatorEffects(expr: Extract<Expr, { kind: "apply" }>): Partial<Effects> {
   const [a, b, c] = expr.args.map((arg) => effects(arg).magnitude);
-  const [first, second] = expr.args.map((arg) => arg.kind === "constant" && arg.value !== 0);
+  const [first, second] = expr.args.map((arg) => arg.kind === "constant" && representative(arg) !== 0);
   switch (expr.op) {
     case "+":
     case "-":
@@ -84,7 +92,9 @@ function operatorEffects(expr: Extract<Expr, { kind: "apply" }>): Partial<Effect
     case "*":
       return checked(expr, a * b);
     case "/":
-      return second ? { magnitude: a / b } : { partial: true, failure: first ? "none" : "fault" };
+      return second
+        ? { magnitude: a / sizeOf(expr.args[1] as Constant)[0] }
+        : { partial: true, failure: first ? "none" : "fault" };
     case "%":
       return second ? { magnitude: b } : { partial: true, failure: "fault" };
     case "floor":
@@ -155,7 +165,7 @@ function aggregateEffects(expr: Extract<Expr, { kind: "aggregate" }>): Partial<E
 function analyse(expr: Expr): Effects {
   switch (expr.kind) {
     case "constant":
-      return { ...PURE, magnitude: Math.abs(Number(expr.value)) };
+      return { ...PURE, magnitude: sizeOf(expr)[1] };
     case "variable":
       return { ...PURE, variables: new Set([expr.id]) };
     case "var":

@@ -1,6 +1,7 @@
 // A model as written, before its names are resolved. The parser and the TypeScript builder both make one.
 import type { Value } from "../algebra/csets/schema.ts";
 import type { Place } from "./errors.ts";
+import type { Trace } from "./varying.ts";
 
 export interface Name {
   readonly text: string;
@@ -188,6 +189,8 @@ export type Declaration = { readonly place: Place } /** Only a param has a prior
 
 /** What a user changes from outside the model, such as `--set` and the schedule's flags. */
 export interface Overrides {
+  /** Follows the params that vary from one setting to another. */
+  readonly trace?: Trace;
   /** A string param takes `text` as it stands; any other takes `parse()`, which may throw an InputError. */
   readonly params?: readonly { readonly name: string; readonly text: string; readonly parse: () => Expr }[];
   /** Each replaces the model's entry of its kind; phases replace all of the model's phases. */

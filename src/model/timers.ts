@@ -1,9 +1,14 @@
 import { FORMS } from "../random/distributions.ts";
 import type { Model, Timer } from "./model.ts";
+import { ask } from "./varying.ts";
 
 /** A timer's delay, if it is one number for every match. */
 export const fixedDelay = (timer: Timer): number | undefined =>
   timer.kind === "delay" && timer.delay.kind === "constant" ? Number(timer.delay.value) : undefined;
+
+/** Whether it has such a delay, and that passes a test. */
+export const hasFixedDelay = (timer: Timer, test: (delay: number) => boolean): boolean =>
+  timer.kind === "delay" && timer.delay.kind === "constant" && ask([timer.delay], (delay) => test(Number(delay)));
 
 /** Rounding must not make a delay of 3 * 0.1 longer than a step of 0.3. */
 export const withinStep = (delay: number, step: number): boolean => delay <= step * (1 + 1e-15);

@@ -191,5 +191,3 @@ export function logLikelihood(form: Form, x: number, a: number, b = 0): number {
   if (a === 0 && needsPositiveMean(form)) return x === 0 ? 0 : -Infinity;
   return argumentFault(form, a, b) ? Number.NaN : form.logDensity(x, a, b);
 }
-
-export { poisson };

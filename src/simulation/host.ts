@@ -11,6 +11,7 @@ import { readable } from "../runtime/scheduling/instants.ts";
 import type { Chance, Pass } from "../runtime/scheduling/pass.ts";
 import type { SchedulerHost, StepKind } from "../runtime/scheduling/scheduler.ts";
 import type { Store } from "../runtime/store.ts";
+import { NO_REALS } from "../runtime/structures/arrays.ts";
 import type { Prepared } from "./prepare.ts";
 import type { Streams } from "./streams.ts";
 
@@ -85,6 +86,10 @@ export class RunHost implements Host, SchedulerHost {
     this.held = new Uint8Array(this.model.blocks.length);
     this.spent = new Float64Array(prepared.options.profile ? this.model.rules.length + 1 : 0);
     this.charged = { rule: this.model.rules.length, since: 0 };
+  }
+
+  get inputs(): Float64Array {
+    return this.prepared.inputs ?? NO_REALS;
   }
 
   get curves(): Prepared["curves"] {

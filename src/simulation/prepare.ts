@@ -16,6 +16,8 @@ export interface Prepared extends ModelInputs {
   readonly data: DataFiles;
   readonly options: CompileOptions;
   readonly compiled: Compiled;
+  /** If it was compiled for many settings: the values that this one gives the constants which vary. */
+  readonly inputs?: Float64Array;
   readonly strategies: readonly Strategy[];
   /** Where the cost of an event must grow with the size of the world, and the `dataWarnings`. */
   readonly warnings: readonly Diagnostic[];

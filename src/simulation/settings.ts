@@ -6,6 +6,7 @@ import { InputError } from "../model/errors.ts";
 import { type Model, SCHEDULE_CHOICES, type Schedule } from "../model/model.ts";
 import { didYouMean } from "../model/nearest.ts";
 import { requireModel } from "../model/typed.ts";
+import type { Trace } from "../model/varying.ts";
 
 export interface Settings<Params extends string = string> {
   /** An enum's value goes by its name, and a timer or a distribution by its text. */
@@ -53,12 +54,12 @@ export function overrideTexts({ params = {}, schedule = {} }: Settings): Overrid
 /** The names of the params that are given. */
 export const paramsIn = ({ params = {} }: Settings): Set<string> => new Set(stated(params).map(([name]) => name));
 
-export function withSettings(model: Model, settings: Settings): Model {
+export function withSettings(model: Model, settings: Settings, trace?: Trace): Model {
   requireModel(model);
   const texts = overrideTexts(settings);
   if (Object.keys(texts).length === 0) return model;
   try {
-    return check(model.declarations, parseOverrides(texts));
+    return check(model.declarations, { ...parseOverrides(texts), trace });
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     throw new InputError(

@@ -106,13 +106,13 @@ describe("clocks come out earliest first", () => {
   });
 
   test("from a queue, which does not grow with the clocks that were dropped", () => {
-    const [queue, times] = [new Queue(5), new Map()];
+    const [queue, times] = [new Queue(), new Map()];
     let now = 0;
     churn(queue, (slot, random) => {
       now += random.below(2);
       if (times.delete(slot)) queue.remove(slot);
       else {
-        queue.start(slot, now);
+        queue.start(slot, now, 5);
         times.set(slot, now + 5);
       }
       if (random.below(9) === 0 && times.size > 0) {

@@ -6,6 +6,7 @@ import { byAxis, offset, square, wrap } from "../../model/geometry.ts";
 import type { Distribution, Expr } from "../../model/model.ts";
 import { COMPARISONS, divide, exactInt, Missing, modulo } from "../../model/operators.ts";
 import { quantile, standardDeviation, weightedIndex } from "../../model/summaries.ts";
+import { ask, inputOf, representative } from "../../model/varying.ts";
 import { argumentFault, FORMS, type Form } from "../../random/distributions.ts";
 import type { Random } from "../../random/random.ts";
 import { isDrawable, joinOf } from "../plan/matching/join-plan.ts";
@@ -20,7 +21,7 @@ import { crossingsOf, presentValue, storedValue } from "./storage/flowing.ts";
 import { readField, totalOf } from "./storage/structures.ts";
 import { locating } from "./time-functions.ts";
 
-function checkedDraw(form: Form, random: Random, a: number, b: number): number {
+export function checkedDraw(form: Form, random: Random, a: number, b: number): number {
   const fault = argumentFault(form, a, b);
   if (fault) throw new Fault(fault);
   return form.draw(random, a, b);
@@ -82,15 +83,19 @@ export class Expressions implements ExpressionWriter {
   }
 
   number(expr: Expr): Js {
-    if (expr.kind === "constant") return this.emitter.encode(expr.type, expr.value);
+    if (expr.kind === "constant") {
+      const input = typeof representative(expr) === "number" && inputOf(expr);
+      return input ? js`H.inputs[${input.index}]` : this.emitter.encode(expr.type, expr.value);
+    }
     return expr.type.kind === "bool" ? js`(${this.value(expr)} ? 1 : 0)` : this.value(expr);
   }
 
   draw({ form, args }: Distribution): Js {
     const { module } = this.emitter;
     const values = args.map((arg) => this.value(arg));
-    const fixed = args.flatMap((arg) => (arg.kind === "constant" ? [Number(arg.value)] : []));
-    const isSound = fixed.length === args.length && !argumentFault(FORMS[form], fixed[0], fixed[1]);
+    const isSound =
+      args.every((arg) => arg.kind === "constant") &&
+      ask(args, (a, b) => !argumentFault(FORMS[form], a as number, b as number));
     return isSound
       ? module.call(FORMS[form].draw, "R", ...values)
       : module.call(checkedDraw, module.constant(FORMS[form]), "R", ...values);
@@ -102,7 +107,7 @@ export class Expressions implements ExpressionWriter {
     const decoded = (number: Js) => (expr.type.kind === "bool" ? js`(${number} !== 0)` : number);
     switch (expr.kind) {
       case "constant":
-        return typeof expr.value === "boolean" ? String(expr.value) : this.number(expr);
+        return expr.type.kind === "bool" ? String(expr.value) : this.number(expr);
       case "variable": {
         const name = nameOf(expr);
         if (expr.type.kind !== "part" || !this.around.mayBeGone?.has(expr.id)) return name;
@@ -207,8 +212,8 @@ export class Expressions implements ExpressionWriter {
     }
     if (op === "located") return this.located(args[0]);
     // A count that is compared with a constant can stop once it is past it.
-    const bound = COMPARISONS.includes(op) ? args.find((arg) => arg.kind === "constant")?.value : undefined;
-    const enough = typeof bound === "number" ? Math.floor(bound) + 1 : undefined;
+    const bound = COMPARISONS.includes(op) ? args.find((arg) => arg.kind === "constant") : undefined;
+    const enough = bound && js`Math.floor(${this.number(bound)}) + 1`;
     const values = args.map((arg) =>
       arg.kind === "aggregate" && arg.op === "count"
         ? this.outline("search", arg, (inner) => inner.count(arg, enough))
@@ -238,7 +243,7 @@ export class Expressions implements ExpressionWriter {
       case "*":
         return exact(js`${a} ${op} ${b}`);
       case "/":
-        return args.some((arg) => arg.kind === "constant" && arg.value !== 0)
+        return args.some((arg) => arg.kind === "constant" && representative(arg) !== 0)
           ? js`(${a} / ${b})`
           : module.call(divide, a, b);
       case "%":
@@ -288,7 +293,7 @@ export class Expressions implements ExpressionWriter {
     return this.around.trial ? call(emitter.module.define("atStart", parameters, atStart()), ...parameters) : result;
   }
 
-  private count(expr: AggregateExpr, enough?: number): Code {
+  private count(expr: AggregateExpr, enough?: Js): Code {
     const plan = joinOf(expr);
     const { steps, after } = plan;
     const stop = enough !== undefined && after.length === 0 && js`if (n >= ${enough}) return n;`;

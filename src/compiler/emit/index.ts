@@ -203,6 +203,13 @@ function emitDynamics(emitter: Emitter<DynamicsPlan>, writes: Writes): Exports<D
     passes: module.define("passes", ["phase", "step"], dispatch("phase", passes.entries())),
     eachClock: byRule("eachClock", ["visit"], ({ each }) => outlined("visit", each)),
     restoreClocks: byRule("restoreClocks", ["saved"], ({ restore }) => outlined("saved", restore)),
+    redraw: module.define(
+      "redraw",
+      ["time"],
+      schedule.update === "events" && js`${now} = Math.max(${now}, time);`,
+      samplers.map(({ redraw }) => redraw && run(module.define("redrawClocks", [], redraw))),
+      changed,
+    ),
     totalRate: byRule("totalRate", [], ({ totalRate }) => returning(totalRate)),
     matches: byRule("matches", [], (sampler, rule) => returning(matchCount(emitter, rule, sampler))),
     ...emitMeasures(emitter),

@@ -4,6 +4,7 @@ import { quantityOf } from "../../model/effects.ts";
 import { atomRef } from "../../model/expressions.ts";
 import type { Expr } from "../../model/model.ts";
 import { exactInt } from "../../model/operators.ts";
+import { representative } from "../../model/varying.ts";
 import { RealList } from "../../runtime/structures/arrays.ts";
 import type { Claim, NewLink, RewritePlan } from "../plan/rewrite.ts";
 import { backOf, type FieldRef, fieldAt, refOf } from "../plan/storage/storage.ts";
@@ -84,7 +85,7 @@ export class RewriteCode {
     const keep = (name: Name, isInteger = true) => this.locals.set(textOf(name), { name, isInteger });
     const operand = (expr: Expr): Operand => {
       const code = scope.number(expr);
-      if (expr.kind === "constant") return { code, constant: expr.value };
+      if (expr.kind === "constant") return { code, constant: representative(expr) };
       const name = isName(code) ? code : module.fresh("value");
       if (name !== code) evaluate.push(define(name, code));
       keep(name, expr.type.kind !== "int" && expr.type.kind !== "real");

@@ -26,6 +26,8 @@ export interface PlanOptions {
   readonly profile?: boolean;
   /** Whether clocks will be handed over from a run of another program, and so need not start in order. */
   readonly resumed?: boolean;
+  /** Whether each random delay keeps its age and its distribution, so that it can be drawn again. */
+  readonly ages?: boolean;
 }
 
 /** A rule while it is being planned. */

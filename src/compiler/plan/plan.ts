@@ -1,6 +1,7 @@
 // The plan of a model: frozen, plain data that says all that its generated programs will do.
 import type { Schema } from "../../algebra/csets/schema.ts";
 import type { Atom, Expr, Schedule } from "../../model/model.ts";
+import { inputOf } from "../../model/varying.ts";
 import type { BlockPlan, BuiltObject } from "./blocks.ts";
 import type { EventClocks } from "./clocks/clocks.ts";
 import type { FiringPlan, PlanOptions } from "./firing.ts";
@@ -68,9 +69,9 @@ export interface Plan {
   readonly tallySize: number;
 }
 
-/** Calls `visit` once for each object and array within plain data. */
+/** Calls `visit` once for each object and array within plain data, but for constants that vary. */
 export function walk(data: unknown, visit: (node: object) => void, seen = new Set<unknown>()): void {
-  if (typeof data !== "object" || data === null || seen.has(data)) return;
+  if (typeof data !== "object" || data === null || seen.has(data) || inputOf(data)) return;
   seen.add(data);
   visit(data);
   for (const child of Object.values(data)) walk(child, visit, seen);

@@ -3,6 +3,7 @@ import { links, linksInto, type Value } from "../../algebra/csets/schema.ts";
 import { quantityOf } from "../../model/effects.ts";
 import { atomRef } from "../../model/expressions.ts";
 import type { Assignment, Atom, Creation, Expr, Rule } from "../../model/model.ts";
+import { representative } from "../../model/varying.ts";
 import type { EvaluationMode, Mutation, Planner } from "./planner.ts";
 import type { Layout } from "./storage/layout.ts";
 import { type FieldRef, fieldAt, refOf } from "./storage/storage.ts";
@@ -143,7 +144,7 @@ export function planRewrite(
     ...made.flatMap(({ count, atom }) => creationMutations(layout, atom.object, count ? undefined : atom)),
     ...writes.flatMap(({ target, op, value, old }) => {
       if (target.kind === "var") return [];
-      const after = op === "=" && value.kind === "constant" ? value.value : undefined;
+      const after = op === "=" && value.kind === "constant" ? representative(value) : undefined;
       return writeMutations(
         layout,
         refOf(target),

@@ -3,6 +3,7 @@ import type { Value } from "../../algebra/csets/schema.ts";
 import { isSpeculable, isTotal } from "../../model/effects.ts";
 import { apply, BOOL, children, constant, equal, freeVariables, mapChildren } from "../../model/expressions.ts";
 import type { Expr, Variable } from "../../model/model.ts";
+import { representative } from "../../model/varying.ts";
 
 export type FieldExpr = Extract<Expr, { kind: "field" }>;
 export type AggregateExpr = Extract<Expr, { kind: "aggregate" }>;
@@ -25,10 +26,10 @@ function identity(thing: object): number {
 export function signature(expr: Expr, bound: readonly Variable[] = []): string {
   const inner = (scope: readonly Variable[]) => children(expr).map((child) => signature(child, scope));
   switch (expr.kind) {
-    case "constant":
-      return typeof expr.value === "string"
-        ? JSON.stringify(expr.value)
-        : `${expr.value}:${1 / Number(expr.value) < 0}`;
+    case "constant": {
+      const value = representative(expr);
+      return typeof value === "string" ? JSON.stringify(value) : `${value}:${1 / Number(value) < 0}`;
+    }
     case "variable": {
       const depth = bound.findLastIndex(({ id }) => id === expr.id);
       return depth < 0 ? `$${expr.id}` : `#${depth}`;

@@ -3,6 +3,7 @@ import type { Model, Param } from "../../model/model.ts";
 import { originOf } from "../../model/origins.ts";
 import { show, showDistribution, showTimer } from "../../model/show.ts";
 import type { Declaration, Overrides } from "../../model/syntax.ts";
+import { holding, quietly, representative } from "../../model/varying.ts";
 import { TIES_MEND, undecidedUnderEvents } from "./analysis/ties.ts";
 import { block, withContacts } from "./declarations/blocks.ts";
 import { requireFiniteClones } from "./declarations/cloning.ts";
@@ -25,12 +26,13 @@ import { warnings } from "./warnings/warnings.ts";
 function checkedParam(declaration: Of<Declaration, "param">, context: CheckContext): Param {
   const meaning = param(declaration, context);
   const names = { schema: context.symbols.schema, vars: [] };
-  const value =
+  const value = quietly(context.trace, () =>
     meaning.kind === "value"
       ? meaning.value.value
       : meaning.kind === "timer"
         ? showTimer(names, meaning.timer)
-        : showDistribution(names, meaning.distribution);
+        : showDistribution(names, meaning.distribution),
+  );
   const date = meaning.kind === "value" && originOf(meaning.value).date;
   const fitted = prior(declaration, context);
   const { name, place } = declaration;
@@ -51,7 +53,7 @@ function asChecked(declaration: Declaration, labelsFromFiles: PartLabels, contex
   if (declaration.kind !== "param") return declaration;
   const meaning = param({ ...declaration, kind: "param" }, context);
   if (meaning.kind !== "value" || !meaning.narrowed) return declaration;
-  const value = meaning.value.value as number;
+  const value = representative(meaning.value) as number;
   return { ...declaration, value: { kind: "number", place: declaration.value.place, value, real: false } };
 }
 
@@ -91,6 +93,7 @@ export function check(
   const asWritten = new CheckContext(written, report, used, expression, stated ?? given);
   const { declarations, sorts } = applyOverrides(asWritten, overrides);
   const context = new CheckContext(declarations, report, used, expression, given ?? stated, sorts);
+  context.trace = overrides.trace;
   const each = <K extends Declaration["kind"], T>(
     kinds: K[],
     piece: (syntax: Of<Declaration, K>, context: CheckContext) => T,
@@ -100,7 +103,7 @@ export function check(
   const vars = each(["var"], (declaration) => {
     const initial = variable(declaration, context);
     context.produce(initial);
-    return { name: declaration.name.text, type: initial.type, initial: initial.value };
+    return holding({ name: declaration.name.text, type: initial.type }, "initial", initial);
   });
   each(["let"], letTemplate);
   context.defaults = defaults(context);
@@ -141,5 +144,5 @@ export function check(
     series: [...context.series.values()],
     warnings: [],
   };
-  return { ...model, warnings: warnings(model, context, file) };
+  return { ...model, warnings: quietly(context.trace, () => warnings(model, context, file)) };
 }

@@ -5,6 +5,7 @@ import { LIMITS } from "../../model/limits.ts";
 import type { Expr, Model, Variable } from "../../model/model.ts";
 import { type Constant, originOf, withOrigin } from "../../model/origins.ts";
 import type * as Syntax from "../../model/syntax.ts";
+import type { Trace } from "../../model/varying.ts";
 import { Expander, PATTERN_DEPTH, refuseDepth, withinLimits } from "./expressions/expand.ts";
 import { settle } from "./expressions/fold.ts";
 import { constantSite, type ExprSite, FEATURES, type Feature } from "./expressions/sites.ts";
@@ -38,6 +39,8 @@ export class CheckContext {
   /** The time series that are read, by their keys. */
   readonly series = new Map<string, Model["series"][number]>();
   defaults: readonly (readonly (Template | "invalid" | undefined)[])[] = [];
+  /** Set if some params vary. */
+  trace: Trace | undefined;
   private readonly definitions = new Map<Syntax.Name, unknown>();
   private readonly pending: string[] = [];
   private depth = 0;

@@ -1,7 +1,7 @@
 // A pass: its agents, and the order of their turns.
 import type { Update } from "../../model/model.ts";
-import { poisson } from "../../random/distributions.ts";
 import type { Random } from "../../random/random.ts";
+import { poisson } from "../../random/samplers.ts";
 import type { Table } from "../store.ts";
 import { IntList, NO_INTS, NO_REALS, widen } from "../structures/arrays.ts";
 import { sortByKey } from "../structures/sort.ts";

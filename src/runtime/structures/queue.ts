@@ -3,7 +3,6 @@ import { NO_INTS, NO_REALS, widen } from "./arrays.ts";
 
 /** Clocks that all run for the same delay, and so ring in the order in which they started. */
 export class Queue {
-  readonly delay: number;
   /** From `head` to `tail`. A clock that was dropped leaves a 0. */
   slots = NO_INTS;
   times = NO_REALS;
@@ -14,10 +13,6 @@ export class Queue {
   lastStart = -1;
   lastDue = 0;
 
-  constructor(delay: number) {
-    this.delay = delay;
-  }
-
   reserve(capacity: number): void {
     this.position = widen(this.position, capacity);
   }
@@ -26,8 +21,8 @@ export class Queue {
     return this.times[this.position[slot]];
   }
 
-  start(slot: number, now: number, origin = 0): void {
-    if (now !== this.lastStart) this.advance(now, origin);
+  start(slot: number, now: number, delay: number, origin = 0): void {
+    if (now !== this.lastStart) this.advance(now, delay, origin);
     if (this.tail >= this.slots.length) this.compact();
     const at = this.tail++;
     this.slots[at] = slot;
@@ -70,9 +65,9 @@ export class Queue {
     return count;
   }
 
-  private advance(now: number, origin: number): void {
+  private advance(now: number, delay: number, origin: number): void {
     this.lastStart = now;
-    this.lastDue = Math.max(this.lastDue, later(now, this.delay, origin));
+    this.lastDue = Math.max(this.lastDue, later(now, delay, origin));
   }
 
   private compact(): void {

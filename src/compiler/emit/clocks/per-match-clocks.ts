@@ -120,7 +120,7 @@ export function perMatchSampler(context: SamplerContext, rule: RulePlan, { set, 
       fire: run(wake),
       remainder: readsClock(rate) ? undefined : js`${heap}.remainders[${heap}.slots[1]]`,
     },
-    ...slotAccess(emitter, rule, hooks, fields, restore),
+    ...slotAccess(emitter, rule, hooks, fields, restore, method.start),
     count: js`${heap}.size`,
   };
 }

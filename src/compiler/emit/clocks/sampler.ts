@@ -15,6 +15,8 @@ export interface ClockAccess {
   readonly each?: Code;
   /** Sets each clock from the Clock that `saved(match)` gives, if it gives one. */
   readonly restore?: Code;
+  /** Draws each clock that is still to ring again, given its age. */
+  readonly redraw?: Code;
   readonly totalRate?: Js;
   /** The number of matches or candidates, if it is kept. */
   readonly count?: Js;
@@ -80,13 +82,14 @@ export function nextStream(emitter: Emitter, rule: number, agent: Atom | undefin
   return run(name, slot);
 }
 
-/** For clocks that each have a slot. `fields` fill in the rest of a `clock`, and `restore` reads one. */
+/** For clocks that each have a slot. `fields` fill in the rest of a `clock`, `restore` reads one, and `redraw` is for one slot. */
 export function slotAccess(
   emitter: Emitter,
   rule: RulePlan,
   { set, isEnabled }: Pick<MatchHooks, "set" | "isEnabled">,
   fields: Code,
   restore?: Code,
+  redraw?: Code,
 ): ClockAccess {
   const names = [
     bindRoots(emitter, set),
@@ -97,5 +100,6 @@ export function slotAccess(
   return {
     each: each("const clock = { match };", fields, "visit(clock);"),
     restore: restore && each("const clock = saved(match);", when("clock", restore)),
+    redraw: redraw && emitter.eachPart(set.table, "slot", when(isEnabled, bindRoots(emitter, set), redraw)),
   };
 }

@@ -2,7 +2,7 @@
 import type { CellShape, Shape } from "../../../runtime/memory.ts";
 import type { ColumnType } from "../../../runtime/structures/arrays.ts";
 import type { Program } from "../../program.ts";
-import { assign, block, type Code, call, type Js, js, type Name, named, print, textOf } from "./code.ts";
+import { assign, block, type Code, call, type Js, js, type Name, named, print, run, textOf } from "./code.ts";
 import { declareAll, type FunctionCode, type ModuleVariable } from "./merging.ts";
 
 /** In the text, `M` is the memory, `S` its store, `V` the vars, `H` the host, `R` its random stream and `T` its tally. */
@@ -94,13 +94,18 @@ export class Module {
 
   finish<Exports>(tables: Shape["tables"], exports: Record<keyof Exports, Js>): Program<Exports> {
     for (const [table, body] of this.rebinders) this.define(named("rebind", table), [], body);
+    const rebind = this.define(
+      "rebind",
+      [],
+      [...this.rebinders.keys()].map((table) => run(named("rebind", table))),
+    );
     const source = print([
       '"use strict";',
       "const N = M.ints, F = M.reals, S = M.store, V = S.vars, R = H.random, T = H.tally;",
       declareAll(this.variables, this.functions),
       block(
         "return",
-        Object.entries<Js>(exports).map(([name, value]) => js`${name}: ${value},`),
+        Object.entries<Js>({ ...exports, rebind }).map(([name, value]) => js`${name}: ${value},`),
       ),
     ]);
     const { constants, cells, ints, reals } = this;

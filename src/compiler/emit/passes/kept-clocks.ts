@@ -6,7 +6,7 @@ import { checkedRate } from "../../../runtime/scheduling/thinning.ts";
 import type { MatchSet } from "../../plan/matching/matches.ts";
 import type { TurnTimer } from "../../plan/passes/turns.ts";
 import type { RulePlan } from "../../plan/plan.ts";
-import { startDelay } from "../clocks/delays.ts";
+import { delayTimes } from "../clocks/delays.ts";
 import { nextStream, type SamplerContext, slotAccess } from "../clocks/sampler.ts";
 import { tallied } from "../emitter.ts";
 import { Expressions } from "../expressions.ts";
@@ -30,7 +30,7 @@ export function keptClocks({ emitter, writes }: SamplerContext, rule: RulePlan, 
   /** Where a clock that rings starts again, or NaN for the present. */
   const again = due && column("again");
 
-  let [schedule, update, beginStep]: Code[] = [];
+  let [schedule, update, beginStep, redraw]: Code[] = [];
   if (timer.kind === "delay" && due && again) {
     const short =
       timer.timer.kind === "delay" &&
@@ -41,7 +41,9 @@ export function keptClocks({ emitter, writes }: SamplerContext, rule: RulePlan, 
         assign(again, "NaN"),
         js`${tallied(rule.index, "short")}++;`,
       );
-    schedule = [startDelay(emitter, rule, timer, "from"), js`${due} = ${again} = due;`, short];
+    const times = delayTimes(emitter, rule, timer, "from");
+    schedule = [times.start, js`${due} = ${again} = due;`, short];
+    redraw = times.redraw && [times.redraw, js`${due} = ${again} = due;`];
   } else if (timer.kind === "exponential" && due && again) {
     const [left, held] = [column("left"), column("rate")];
     // The rate that holds over the coming step is that of its middle.
@@ -59,7 +61,9 @@ export function keptClocks({ emitter, writes }: SamplerContext, rule: RulePlan, 
       assign(held, rate),
       js`${due} = ${again} = ${held} > 0 ? ${from} + ${left} / ${held} : Infinity;`,
     ];
-    schedule = [nextStream(emitter, rule.index, set.roots[0]), assign(left, "R.exponential()"), reschedule("from")];
+    const draw = [nextStream(emitter, rule.index, set.roots[0]), assign(left, "R.exponential()")];
+    schedule = [draw, reschedule("from")];
+    redraw = [draw, reschedule(now)];
     update = when(
       js`${due} > ${now} && ${rate} !== ${held}`,
       js`if (${held} > 0) ${left} = ${held} * (${due} - ${now});`,
@@ -99,10 +103,9 @@ export function keptClocks({ emitter, writes }: SamplerContext, rule: RulePlan, 
       js`${due} = ${again as Js} = clock.due;`,
     );
   const fields = [started && js`clock.started = ${started};`, due && js`clock.due = ${due};`];
-  const access = slotAccess(emitter, rule, hooks, fields, [
-    started && js`if (clock.started >= 0) ${started} = clock.started;`,
-    restoreDue,
-  ]);
+  const restore = [started && js`if (clock.started >= 0) ${started} = clock.started;`, restoreDue];
+  const isAhead = due && js`${state} === ${RUNNING} && ${due} > ${now}`;
+  const access = slotAccess(emitter, rule, hooks, fields, restore, isAhead && redraw && when(isAhead, redraw));
   return {
     state,
     started,

@@ -3,7 +3,7 @@ import { isSteady, readsElapsed } from "../../../model/effects.ts";
 import { InputError } from "../../../model/errors.ts";
 import { all, constant, REAL, readsClock, substitute } from "../../../model/expressions.ts";
 import type { Expr, Timer } from "../../../model/model.ts";
-import { fixedDelay } from "../../../model/timers.ts";
+import { hasFixedDelay } from "../../../model/timers.ts";
 import type { RuleHead } from "../firing.ts";
 import { type MatchSet, planMatches } from "../matching/matches.ts";
 import { hoist } from "../matching/product.ts";
@@ -21,7 +21,7 @@ export interface DelayClocks {
   readonly kind: "delays";
   readonly set: MatchSet;
   readonly timer: DelayTimer;
-  readonly fixed?: number;
+  readonly fixed?: Expr;
 }
 
 /** Each match has a time at which to ring or to look at its rate again, as in the next reaction method. */
@@ -77,9 +77,9 @@ export function planClocks(head: RuleHead, manyRates: boolean): EventClocks {
     });
   }
   if (timer.kind !== "rate") {
-    const delay = fixedDelay(timer) ?? Number.NaN;
-    const fixed = delay >= 0 && delay < Infinity && !head.options.resumed ? delay : undefined;
-    planner.strategies.add(fixed === undefined ? "heap" : "queue");
+    const isFixed = hasFixedDelay(timer, (delay) => delay >= 0 && delay < Infinity) && !head.options.resumed;
+    const fixed = isFixed && timer.kind === "delay" ? timer.delay : undefined;
+    planner.strategies.add(fixed ? "queue" : "heap");
     return { kind: "delays", ...planDelays(head, timer), fixed };
   }
   const rate = substitute(timer.rate, rooted.paths);

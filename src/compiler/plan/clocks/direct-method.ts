@@ -3,6 +3,7 @@
 import { mayFail } from "../../../model/effects.ts";
 import { all, apply, constant, contains, freeVariables, REAL, readsClock } from "../../../model/expressions.ts";
 import type { Atom, Expr } from "../../../model/model.ts";
+import { representative } from "../../../model/varying.ts";
 import { neededRoots, type RuleHead } from "../firing.ts";
 import { totalOf } from "../matching/aggregates.ts";
 import { planJoin } from "../matching/join.ts";
@@ -117,7 +118,7 @@ export function planDirectMethod(head: RuleHead, rate: Expr, factors: Expr[], ma
   const scales = terms.map(({ scale }) => scale);
   const tests = rooted.conditions.map(lower);
   const [entire, local] = [rate, multiply(ownOf(factors))].map(lower);
-  const fixed = scales.length === 1 && scales[0].kind === "constant" ? Number(scales[0].value) : Number.NaN;
+  const fixed = scales.length === 1 && scales[0].kind === "constant" ? Number(representative(scales[0])) : Number.NaN;
   const mayBeBad =
     !(fixed >= 0 && fixed < Infinity) || products.length === 0 || nodesOf(tops).some((node) => viewOf(node).weight);
   const mayMiss = products.some(({ residual }) => residual.length > 0);

@@ -4,6 +4,7 @@
 import { readsElapsed } from "../../../model/effects.ts";
 import { children, freeVariables } from "../../../model/expressions.ts";
 import type { Expr, Model } from "../../../model/model.ts";
+import { representative } from "../../../model/varying.ts";
 import { factorsOf, sharedPath } from "../matching/product.ts";
 import type { Planner } from "../planner.ts";
 import { isGlobal } from "../terms.ts";
@@ -17,7 +18,7 @@ const addendsOf = (expr: Expr): Expr[] =>
   expr.kind === "apply" && expr.op === "+" && !isGlobal(expr) ? expr.args.flatMap(addendsOf) : [expr];
 
 function neverNegative(expr: Expr): boolean {
-  if (expr.kind === "constant") return Number(expr.value) >= 0;
+  if (expr.kind === "constant") return Number(representative(expr)) >= 0;
   if (expr.kind === "aggregate") return expr.op === "count";
   if (expr.kind !== "apply") return false;
   if (expr.op === "if") return expr.args.slice(1).every(neverNegative);

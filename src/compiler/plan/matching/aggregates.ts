@@ -17,6 +17,7 @@ import {
 } from "../../../model/expressions.ts";
 import type { Aggregate, Atom, Expr } from "../../../model/model.ts";
 import { operate } from "../../../model/operators.ts";
+import { ask } from "../../../model/varying.ts";
 import type { EvaluationMode, Planner } from "../planner.ts";
 import { fieldAt, refOf, turnsOver } from "../storage/storage.ts";
 import { baseOf, otherwise, partition, readsOnly, relax, replacePath, sides } from "../terms.ts";
@@ -33,11 +34,13 @@ export const totalOf = ({ layout }: Planner, { total }: MaterializedView, at?: E
 /** A comparison of a constant with a count that is 0 or 1, as the condition itself: `count(Bond(left = a)) == 0`. */
 export function asCondition(expr: Expr): Expr {
   if (expr.kind !== "apply" || expr.type.kind !== "bool" || expr.args[1]?.kind !== "constant") return expr;
-  const [choice, { value: limit }] = [expr.args[0], expr.args[1]];
+  const [choice, limit] = [expr.args[0], expr.args[1]];
   if (choice.kind !== "apply" || choice.op !== "if" || choice.type.kind !== "int") return expr;
   const [condition, ...outcomes] = choice.args;
   const [yes, no] = outcomes.map((n) =>
-    n.kind === "constant" ? operate(expr.op, BOOL, [n.value, limit], (value) => value) : undefined,
+    n.kind === "constant"
+      ? ask([n, limit], (...values) => operate(expr.op, BOOL, values, (value) => value))
+      : undefined,
   );
   if (yes === undefined || no === undefined || yes === no) return expr;
   return yes ? condition : not(condition);

@@ -16,6 +16,7 @@ import {
   readsClock,
 } from "../../../model/expressions.ts";
 import type { Atom, Expr } from "../../../model/model.ts";
+import { representative } from "../../../model/varying.ts";
 import type { Planner } from "../planner.ts";
 import { fieldAt, refOf, type Storage } from "../storage/storage.ts";
 import { baseOf, best, isGlobal, partition, readsOnly, replacePath, sides, signature } from "../terms.ts";
@@ -58,7 +59,7 @@ export function factorsOf(rate: Expr, staysTogether: (factor: Expr) => boolean):
       ...factorsOf(b, staysTogether).map((factor) => apply("/", REAL, ONE, factor)),
     ];
   }
-  const isZero = (expr: Expr) => expr.kind === "constant" && expr.value === 0;
+  const isZero = (expr: Expr) => expr.kind === "constant" && representative(expr) === 0;
   if (rate.op === "if" && (isZero(b) || isZero(c))) {
     const factors = factorsOf(isZero(c) ? b : c, staysTogether);
     // Split from its guard, a factor such as `1 / p.n` would be worked out where it has no value.

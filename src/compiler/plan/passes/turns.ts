@@ -3,7 +3,7 @@
 import { isTotal, readsElapsed } from "../../../model/effects.ts";
 import { aggregate, all, apply, BOOL, constant, INT, REAL, substitute } from "../../../model/expressions.ts";
 import type { Atom, Expr, Phase, Update } from "../../../model/model.ts";
-import { fixedDelay, withinStep } from "../../../model/timers.ts";
+import { hasFixedDelay, withinStep } from "../../../model/timers.ts";
 import { FORMS } from "../../../random/distributions.ts";
 import { type DelayTimer, planDelays } from "../clocks/clocks.ts";
 import { completable, type RuleHead, relaxed } from "../firing.ts";
@@ -95,8 +95,8 @@ export function planTurns(head: RuleHead, regime: SteppedUpdate): TurnClocks {
       return { kind: "exponential", rate, set: planMatches(planner, head.rooted, { identity: true, live: [rate] }) };
     }
     if (timer.kind !== "rate") {
-      const delay = fixedDelay(timer) ?? -1;
-      return delay >= 0 && withinStep(delay, layout.model.schedule.step)
+      const { step } = layout.model.schedule;
+      return hasFixedDelay(timer, (delay) => delay >= 0 && withinStep(delay, step))
         ? { kind: "every turn" }
         : { kind: "delay", ...planDelays(head, timer) };
     }

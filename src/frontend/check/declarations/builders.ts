@@ -4,6 +4,7 @@ import { BOOL, constant, INT, partOf, REAL, STRING } from "../../../model/expres
 import type { Builder, Expr, Graph } from "../../../model/model.ts";
 import { didYouMean } from "../../../model/nearest.ts";
 import type * as Syntax from "../../../model/syntax.ts";
+import { ask } from "../../../model/varying.ts";
 import { argumentsOf, type BuilderCall, dataFile } from "../expressions/arguments.ts";
 import { fits, sortName } from "../expressions/types.ts";
 import { listed, refuse } from "../report.ts";
@@ -124,7 +125,7 @@ function generatorArgument(
 ): Expr {
   if (!written) return initial ?? refuse(call.place, `${call.builder.text} needs "${name}"`, usage);
   const value = scope.typed(written, type, `"${name}"`);
-  if (scope.reached && needs && value.kind === "constant" && !needs[1](value.value as number)) {
+  if (scope.reached && needs && value.kind === "constant" && !ask([value], (number) => needs[1](number as number))) {
     refuse(written.place, `"${name}" must be ${needs[0]}, not ${value.value}`, usage);
   }
   return value;

@@ -5,8 +5,9 @@ import type { Distribution, Expr, Timer, Variable } from "../../../model/model.t
 import { didYouMean } from "../../../model/nearest.ts";
 import { type Constant, withOrigin } from "../../../model/origins.ts";
 import type * as Syntax from "../../../model/syntax.ts";
+import { ask } from "../../../model/varying.ts";
 import { argumentFault, FORMS, needsPositiveMean } from "../../../random/distributions.ts";
-import { fold, settle, widened } from "../expressions/fold.ts";
+import { fold, restated, settle, widened } from "../expressions/fold.ts";
 import { constantSite, letSite } from "../expressions/sites.ts";
 import { fits, type Sort, sortName } from "../expressions/types.ts";
 import { abandon, listed, refuse } from "../report.ts";
@@ -98,8 +99,10 @@ export function distribution(syntax: Syntax.Expr, scope: NameScope, noise = fals
     scope.typed(syntax.args[given.indexOf(name)].value, REAL, `the ${name} of ${family}`),
   );
   if (scope.reached && args.every((arg) => arg.kind === "constant")) {
-    const [a, b] = args.map(({ value }) => value as number);
-    const fault = !(noise && a === 0 && needsPositiveMean(form)) && argumentFault(form, a, b);
+    const fault = ask(
+      args,
+      (a, b) => !(noise && a === 0 && needsPositiveMean(form)) && argumentFault(form, a as number, b as number),
+    );
     if (fault) refuse(syntax.place, fault, "change its arguments, or the params that they read");
   }
   return { form: FORMS.indexOf(form), args };
@@ -184,7 +187,7 @@ function meaningOf(declaration: Of<Syntax.Declaration, "param">, scope: NameScop
   }
   const settled = (expr: Expr): Expr => {
     const number = settle(expr, value.place);
-    return withOrigin({ kind: "constant", type: number.type, value: number.value }, { tunable: true });
+    return withOrigin(restated(number, number.type, ""), { tunable: true });
   };
   const fixed = ({ form, args }: Distribution) => ({ form, args: args.map(settled) });
   if (kind === "distribution") return { kind, distribution: fixed(distribution(value, scope)) };
@@ -216,7 +219,9 @@ export function param(declaration: Of<Syntax.Declaration, "param">, context: Che
   return context.define(declaration.name, () => {
     const scope = context.scope(constantSite("a param"));
     const was = context.overridden.get(declaration.name.text);
-    return was ? overridden(declaration, was, scope) : meaningOf(declaration, scope);
+    const meaning = was ? overridden(declaration, was, scope) : meaningOf(declaration, scope);
+    if (meaning.kind !== "value" || !context.trace) return meaning;
+    return { ...meaning, value: context.trace.param(declaration.name.text, meaning.value) };
   });
 }
 

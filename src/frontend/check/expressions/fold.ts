@@ -5,20 +5,25 @@ import { apply, children, constant, contains, REAL } from "../../../model/expres
 import type { Expr } from "../../../model/model.ts";
 import { type Operator, operate } from "../../../model/operators.ts";
 import { type Constant, originOf, withOrigin } from "../../../model/origins.ts";
+import { derived, holding } from "../../../model/varying.ts";
 import { refuse } from "../report.ts";
 
 /** Lets can double an expression at each step. Past this many terms, its value is shown in its place. */
 const MOST_SHOWN = 100;
 
-const tunable = (expr: Constant): Constant => withOrigin({ ...expr }, { ...originOf(expr), tunable: true });
+/** A new constant of the same value. */
+export const restated = (expr: Constant, type = expr.type, param = expr.param): Constant =>
+  holding({ kind: "constant" as const, type, ...(param && { param }) }, "value", expr);
+
+const tunable = (expr: Constant): Constant => withOrigin(restated(expr), { ...originOf(expr), tunable: true });
 
 export const asParam = (expr: Constant, param: string): Constant =>
-  withOrigin({ ...expr, param }, { ...originOf(expr), tunable: true, written: undefined });
+  withOrigin(restated(expr, expr.type, param), { ...originOf(expr), tunable: true, written: undefined });
 
 /** Keeps a declared `real` real when what stands for it is an int, so that no type depends on a param's value. */
 export function widened(expr: Expr, type: Type): Expr {
   if (expr.type.kind !== "int" || type.kind !== "real") return expr;
-  if (expr.kind === "constant") return withOrigin({ ...expr, type }, originOf(expr));
+  if (expr.kind === "constant") return withOrigin(restated(expr, type), originOf(expr));
   return apply("*", REAL, expr, constant(1, REAL));
 }
 
@@ -26,12 +31,15 @@ const termsShown = (expr: Expr): number =>
   children(originOf(expr).written ?? expr).reduce((terms, child) => terms + termsShown(child), 1);
 
 function operateOn(op: Operator, type: Type, args: readonly Expr[]): Constant {
-  const value = operate(op, type, args, (arg) => evaluate(arg).value);
+  const rest = { kind: "constant", type } as const;
+  const result = args.every((arg) => arg.kind === "constant")
+    ? derived(rest, args, (...values) => operate(op, type, values, (value) => value))
+    : { ...rest, value: operate(op, type, args, (arg) => evaluate(arg).value) };
   const written = apply(op, type, ...args);
-  return withOrigin(
-    { kind: "constant", type, value },
-    { tunable: args.some((arg) => originOf(arg).tunable), ...(termsShown(written) <= MOST_SHOWN && { written }) },
-  );
+  return withOrigin(result, {
+    tunable: args.some((arg) => originOf(arg).tunable),
+    ...(termsShown(written) <= MOST_SHOWN && { written }),
+  });
 }
 
 const readsOnlyParams = (expr: Expr): boolean => !contains(expr, ({ kind }) => kind !== "constant" && kind !== "apply");
