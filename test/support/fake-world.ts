@@ -71,7 +71,14 @@ export class FakeWorld {
   build(builder, { args = [], text = "" } = {}) {
     const graph = { vertex: 0, edge: 1, src: 0, tgt: 1 };
     const statement = { kind: "build", place: PLACE, builder: { graph, ...builder } };
-    const model = { ...this.model, blocks: [{ kind: "init", body: [statement] }], series: [], schedule: {} };
+    const model = {
+      ...this.model,
+      blocks: [{ kind: "init", body: [statement] }],
+      series: [],
+      schedule: {},
+      rules: [],
+      flows: [],
+    };
     readInputs(model, new Map([["f", text]])).builders.get(statement)(this, args);
     return this;
   }
