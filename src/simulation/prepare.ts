@@ -11,6 +11,11 @@ import { type ModelInputs, readInputs } from "./inputs.ts";
 
 export { STRATEGIES } from "../compiler/plan/strategies.ts";
 
+export interface PrepareOptions extends CompileOptions {
+  /** Whether runs start from a given state. Like those that are `resumed`, they then skip the `init` blocks. */
+  readonly fromState?: boolean;
+}
+
 export interface Prepared extends ModelInputs {
   readonly model: Model;
   readonly data: DataFiles;
@@ -23,8 +28,8 @@ export interface Prepared extends ModelInputs {
   readonly warnings: readonly Diagnostic[];
 }
 
-export function prepare(model: Model, data: DataFiles = new Map(), options: CompileOptions = {}): Prepared {
-  const inputs = readInputs(model, data);
+export function prepare(model: Model, data: DataFiles = new Map(), options: PrepareOptions = {}): Prepared {
+  const inputs = readInputs(model, data, options.resumed || options.fromState);
   const compiled = compile(model, options);
   const { strategies } = compiled.plan;
   const warnings = [...costWarnings(model, compiled.plan), ...inputs.dataWarnings];

@@ -114,7 +114,7 @@ export function simulate<
         fitVars(model, Object.entries(state.vars ?? {}), refuse),
       );
     const start = { ...given, seed: seed ?? Math.floor(Math.random() * 2 ** 32), run, state: first };
-    return { run: new Run(prepare(model, data, { log: given.log }), start), exact: true };
+    return { run: new Run(prepare(model, data, { log: given.log, fromState: !!first }), start), exact: true };
   });
 }
 
