@@ -28,7 +28,7 @@ import { embeddings } from "../site-graphs/patterns.ts";
 import { graphOf } from "./mixtures.ts";
 import { refuseRepeats, refuseUnknown, type Signature } from "./signature.ts";
 import { type Formula, type KappaFile, refuse } from "./syntax.ts";
-import { isTime, type KappaVariables } from "./variables.ts";
+import { isNamed, isTime, type KappaVariables } from "./variables.ts";
 
 export interface FormulaContext {
   /** What `[T]` is. A `condition` of a rule or of a `when` block cannot read the time. Default: `time`. */
@@ -172,6 +172,8 @@ export class KappaFormulas {
   }
 
   expression(formula: Formula, context: FormulaContext = {}): Expr {
+    const counter = isNamed(formula) && context.counters?.get(formula.name);
+    if (counter) return counter();
     switch (formula.kind) {
       case "number":
         if (formula.value === Infinity) return this.infinity();
@@ -189,8 +191,6 @@ export class KappaFormulas {
         if (formula.name === "E") return this.events();
         return refuse(formula.place, `[${formula.name}] has no translation: it is ${UNREADABLE[formula.name]}`);
       case "variable": {
-        const counter = context.counters?.get(formula.name);
-        if (counter) return counter();
         const { readsTime } = this.variables.facts(formula);
         const name = this.variable(formula.name);
         return readsTime ? call(name, this.time(context)) : ref(name);

@@ -48,6 +48,8 @@ export class Interventions {
   private readonly rewrites: ReadonlyMap<KappaRewrite, ResolvedRewrite>;
   /** The fixed times at which the file stops the run. */
   private readonly ends: Expr[] = [];
+  /** The conditions of the `when` blocks. KaSim tests them after every event, so a rule that fires at once must yield to them. */
+  readonly triggers: Expr[] = [];
 
   constructor(encoding: Encoding, formulas: KappaFormulas, rewrites: ReadonlyMap<KappaRewrite, ResolvedRewrite>) {
     this.encoding = encoding;
@@ -196,6 +198,11 @@ export class Interventions {
     return isTime(args[0]) && args[1]?.kind === "number" && (op === ">" || (op === "==" && args[1].value > 0));
   }
 
+  private when(conditions: readonly Expr[], body: readonly Statement[]): Declaration {
+    this.triggers.push(allOf(conditions));
+    return block("when", allOf(conditions), body);
+  }
+
   /** With no alarm, the condition is tested at the start and after each event. */
   private onEvents(intervention: Intervention, once: boolean): Declaration[] {
     const { condition, effects, place } = intervention;
@@ -203,7 +210,7 @@ export class Interventions {
     const conditions = [...arming.conditions, ...this.conditions(intervention, { time: "condition" })];
     const body = [...this.statements(effects, {}), ...arming.renew({})];
     if (once || effects.some(({ kind }) => kind === "stop"))
-      return [...arming.declarations, block("when", allOf(conditions), body)];
+      return [...arming.declarations, this.when(conditions, body)];
     const last = this.encoding.names.globals.fresh(`last_event_${place.line}`);
     const events = this.formulas.events();
     // One that waits for a time and then puts that time off need not also wait for an event.
@@ -212,7 +219,7 @@ export class Interventions {
     return [
       ...arming.declarations,
       declare("var", last, int(-1)),
-      block("when", allOf([...conditions, chain(">", events, ref(last))]), [...body, ...note]),
+      this.when([...conditions, chain(">", events, ref(last))], [...body, ...note]),
     ];
   }
 }

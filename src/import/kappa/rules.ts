@@ -9,7 +9,7 @@ import type { Pace, SiteRule } from "../site-graphs/rules.ts";
 import { asWord, type FormulaContext, type KappaFormulas } from "./formulas.ts";
 import type { ResolvedRewrite } from "./mixtures.ts";
 import { type Formula, type KappaRewrite, type KappaRule, type RuleSide, refuse } from "./syntax.ts";
-import { partsOf } from "./variables.ts";
+import { isNamed, partsOf } from "./variables.ts";
 
 /** Paths are written out, and their number grows exponentially with their length. */
 const LONGEST_HORIZON = 12;
@@ -31,7 +31,7 @@ export function tokenChanges(
 /** As in KaSim, a rule waits rather than take a counter below its range, or above it if the rate reads that counter. */
 export function withinRanges(rewrite: ResolvedRewrite, rates: readonly Formula[] = []): SiteRewrite {
   const { left, changes, counters } = rewrite;
-  const read = rates.flatMap(partsOf).flatMap((part) => (part.kind === "variable" && counters.get(part.name)) || []);
+  const read = rates.flatMap(partsOf).flatMap((part) => (isNamed(part) && counters.get(part.name)) || []);
   const bounds = changes.flatMap(({ agent, type, value }): SiteTest[] => {
     if (!type.counter || typeof value !== "number" || agent >= left.agents.length) return [];
     const site = { agent, type, kind: "counter" } as const;

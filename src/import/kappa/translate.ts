@@ -93,6 +93,7 @@ export function translateKappa(source: Source, names: Names): Translation {
   const timed = ruleSections(
     encoding,
     rules.map((rule) => ({ ...rule, assignments: [...rule.assignments, ...counting] })),
+    interventions.triggers,
   );
   const applied = effects.flatMap((effect) => (effect.kind === "apply" && rewrites.get(effect.rewrite)) || []);
   const limits = counterLimits(encoding, [...rules.map(({ rewrite }) => rewrite), ...applied]);

@@ -18,6 +18,10 @@ const UNKNOWN: FormulaFacts = { ...COUNTED, whole: false, nonNegative: false };
 
 export const isTime = (formula: Formula) => formula.kind === "reading" && formula.name === "T";
 
+/** A rate may read a counter's variable as `x` or as `|x|`. */
+export const isNamed = (formula: Formula): formula is Formula & { readonly name: string } =>
+  formula.kind === "variable" || formula.kind === "token";
+
 /** The formula and all within it. */
 export const partsOf = (formula: Formula): Formula[] =>
   formula.kind === "apply" ? [formula, ...formula.args.flatMap(partsOf)] : [formula];

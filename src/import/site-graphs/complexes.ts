@@ -46,7 +46,9 @@ export function inOneComplex(
   const bonds = encoding.bondObjects().map(ref);
   if (bonds.length === 0) return bool(false);
   const body = (x: Expr, y: Expr) => call("connected", x, y, ...bonds);
-  const connected = encoding.define(["connected", from, to], [from, to], body, [a, b]);
-  if (horizon === Infinity) return connected;
-  return allOf([connected, anyOf(first.flatMap((x) => second.flatMap((y) => within(encoding, horizon, x, y))))]);
+  const connected = () => encoding.define(["connected", from, to], [from, to], body, [a, b]);
+  if (horizon === Infinity) return connected();
+  const paths = first.flatMap((x) => second.flatMap((y) => within(encoding, horizon, x, y)));
+  // A path implies the connection, which narrows the search.
+  return paths.length > 0 ? allOf([connected(), anyOf(paths)]) : bool(false);
 }

@@ -169,7 +169,10 @@ export class Encoding {
       { declarations: values.length > 0 ? [{ kind: "enum", name: named(this.stateType), values, place }] : [] },
       { comment: "Agents, with the states of their sites.", declarations: agents },
       { comment: `Bonds. Each link is named after the site that it takes.${both}`, declarations: this.bonds },
-      { comment: "A new kind of bond must be added to the tests that it concerns.", declarations: this.lets },
+      {
+        comment: "Tests of bonds. If you add a kind of bond, add it to those that it concerns.",
+        declarations: this.lets,
+      },
       ...this.markers,
     ];
   }

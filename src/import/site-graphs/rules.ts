@@ -97,8 +97,11 @@ function casesOf(encoding: Encoding, { name, place, rewrite }: SiteRule): SideEf
   return cases;
 }
 
-/** A section for each rule. Of the rules that fire at once, each is as likely to go next, whatever its embeddings. */
-export function ruleSections(encoding: Encoding, rules: readonly SiteRule[]): Section[] {
+/**
+ * A section for each rule. Of the rules that fire at once, each is as likely to go next, whatever its embeddings, and
+ * none goes while one of `pauses` holds.
+ */
+export function ruleSections(encoding: Encoding, rules: readonly SiteRule[], pauses: readonly Expr[] = []): Section[] {
   const expanded = rules.map((rule) => {
     const cases = casesOf(encoding, rule);
     return pacesOf(encoding, rule).flatMap((pace) =>
@@ -119,7 +122,8 @@ export function ruleSections(encoding: Encoding, rules: readonly SiteRule[]): Se
   return rules.map((rule, k) => {
     const declarations = expanded[k].map(({ each, pace, name }): Declaration => {
       const basis = compete && !pace.rate ? matching("per", [atom(mixture())]) : [];
-      const clauses = [...basis, ...clausesOf(encoding, rule, each, pace)];
+      const conditions = [...pace.conditions, ...(pace.rate ? [] : pauses.map(not))];
+      const clauses = [...basis, ...clausesOf(encoding, rule, each, { ...pace, conditions })];
       return { kind: "rule", name: named(encoding.names.rules.fresh(name)), clauses, place: rule.place };
     });
     return { comment: declarations.length > 0 ? rule.comment : `This can never fire: ${rule.comment}`, declarations };

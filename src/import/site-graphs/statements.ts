@@ -8,7 +8,9 @@ import { variablesOf } from "./patterns.ts";
 import { atom, create, lines, loop, pattern, remove } from "./syntax.ts";
 
 function repeated(encoding: Encoding, times: Expr, body: readonly Statement[]): readonly Statement[] {
-  if (times.kind === "number" && times.value === 1) return body;
+  // The names of new parts need a loop's scope, even for one round.
+  const declares = body.some((each) => each.kind === "create" && each.creations.some(({ atom }) => atom.name));
+  if (times.kind === "number" && times.value === 1 && !declares) return body;
   const object = encoding.marker("Copy", "A block repeats something by making these and using them up.");
   const copy = encoding.name("copy");
   return [create([atom(object)], times), loop(pattern([atom(object, [], copy)]), [...body, remove(ref(copy))])];

@@ -20,7 +20,7 @@ test.each([
   ["alarm 1 do $ADD 3 A(); $DEL INF A(x[.]); $ADD 1 A();", [0, 0, 1, 1, 1, 1]],
   ["alarm 1 do $ADD 7 A(); $APPLY 5 A(), A() -> ., .;", [0, 0, 1, 1, 1, 1]],
   ["alarm 1 do (t <- 2.5; t <- |t| + 1; $ADD |t| A())", [0, 0, 4, 4, 4, 4]],
-  ["[T] > 'k' + 0.5 do $ADD 1 A(); $UPDATE 'k' 'k' + 2; repeat [true]", [0, 0, 1, 1, 2, 2]],
+  ["[T] > 'k' + 0.2 do $ADD 1 A(); $UPDATE 'k' 'k' + 0.7; repeat [true]", [0, 0, 2, 3, 5, 6]],
 ])("%%mod: %s gives %j", (mod, counts) => {
   expect(series(`${HEAD} %plot: |A()| %mod: ${mod}`, { until: 5 }).flat()).toEqual(counts);
 });
@@ -38,6 +38,18 @@ test("with no alarm, one that repeats fires at the start and after each event, u
 
 test("[E] counts the firings of rules", () => {
   expect(last(`${HEAD} A()+ @ 1000 %plot: |A()| %mod: [E] = 7 do $STOP; $ADD 1 A();`)).toEqual([7]);
+});
+
+test("interventions are tested between the firings of a rule with an infinite rate", () => {
+  const kappa = `${HEAD} %init: 9 A() A()- @ INF %plot: |A()| %plot: |B()| %mod: `;
+  expect(last(`${kappa} [E] = 7 do $STOP;`)).toEqual([2, 0]);
+  expect(last(`${kappa} |A()| = 4 do $ADD 1 B();`)).toEqual([0, 1]);
+  expect(last(`${kappa} |A()| > 4 do $ADD 1 B(); repeat [true]`)).toEqual([0, 5]);
+});
+
+test("one block may make several single complexes", () => {
+  const kappa = `${HEAD} %init: 1 A(x[1]), B(x[1]) %init: 1 A(x[1]), B(x[1]) %plot: |A(x[_])|`;
+  expect(last(kappa)).toEqual([2]);
 });
 
 test("a stop at a fixed time is the end of the schedule", () => {

@@ -113,7 +113,7 @@ describe("counters", () => {
     ["A(c{=k / += 2}) @ 100 * k", [0, 2, 0]],
   ])("%s ends at %j", (rule, values) => expect(last(`${head} ${rule}`)).toEqual(values));
 
-  test("a rate reads a counter", () => hasMean(outcomes(`${COUNTING} ${head} A(c{=k}) | 1 n @ k`), 4));
+  test("a rate reads a counter", () => hasMean(outcomes(`${COUNTING} ${head} A(c{=k}) | 1 n @ (k + |k|) / 2`), 4));
 
   test("passing the maximum fails the run, even between two rows", () => {
     expect(() => last(`${head} A(c{>=3 / += 1}) @ 100 A(c{>=5})- @ 1e6`)).toThrow(/invariant/);
