@@ -46,12 +46,20 @@ export class Interventions {
   private readonly encoding: Encoding;
   private readonly formulas: KappaFormulas;
   private readonly rewrites: ReadonlyMap<KappaRewrite, ResolvedRewrite>;
+  /** Whether any rule can fire at once. */
+  private readonly immediates: boolean;
   /** The fixed times at which the file stops the run. */
   private readonly ends: Expr[] = [];
   /** The conditions of the `when` blocks. KaSim tests them after every event, so a rule that fires at once must yield to them. */
   readonly triggers: Expr[] = [];
 
-  constructor(encoding: Encoding, formulas: KappaFormulas, rewrites: ReadonlyMap<KappaRewrite, ResolvedRewrite>) {
+  constructor(
+    encoding: Encoding,
+    formulas: KappaFormulas,
+    rewrites: ReadonlyMap<KappaRewrite, ResolvedRewrite>,
+    immediates: boolean,
+  ) {
+    this.immediates = immediates;
     this.encoding = encoding;
     this.formulas = formulas;
     this.rewrites = rewrites;
@@ -203,6 +211,17 @@ export class Interventions {
     return block("when", allOf(conditions), body);
   }
 
+  /** A block runs again only after its condition was seen false, so the next event must wait for one more look. */
+  private pause(line: number): { statements: Statement[]; declarations: Declaration[] } {
+    if (!this.immediates) return { statements: [], declarations: [] };
+    const name = this.encoding.names.globals.fresh(`pausing_${line}`);
+    const setTo = (value: boolean) => set([assign(name, "=", bool(value))]);
+    return {
+      statements: setTo(true),
+      declarations: [declare("var", name, bool(false)), this.when([ref(name)], setTo(false))],
+    };
+  }
+
   /** With no alarm, the condition is tested at the start and after each event. */
   private onEvents(intervention: Intervention, once: boolean): Declaration[] {
     const { condition, effects, place } = intervention;
@@ -216,10 +235,12 @@ export class Interventions {
     // One that waits for a time and then puts that time off need not also wait for an event.
     const timed = condition && this.formulas.variables.facts(condition).readsTime;
     const note = provided(timed ? conditions : [], set([assign(last, "=", events)]));
+    const pause = this.pause(place.line);
     return [
       ...arming.declarations,
       declare("var", last, int(-1)),
-      this.when([...conditions, chain(">", events, ref(last))], [...body, ...note]),
+      this.when([...conditions, chain(">", events, ref(last))], [...body, ...note, ...pause.statements]),
+      ...pause.declarations,
     ];
   }
 }

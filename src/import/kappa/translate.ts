@@ -79,7 +79,8 @@ export function translateKappa(source: Source, names: Names): Translation {
   const rules = ruleNames(file.rules, resolved).map((name, k) =>
     siteRule(encoding, formulas, name, file.rules[k], resolved[k]),
   );
-  const interventions = new Interventions(encoding, formulas, rewrites);
+  const immediates = rules.some(({ paces, unary }) => [...paces, ...(unary?.paces ?? [])].some(({ rate }) => !rate));
+  const interventions = new Interventions(encoding, formulas, rewrites, immediates);
   const blocks = [
     interventions.firstState(file.inits),
     ...file.interventions.map((each) => interventions.section(each)),

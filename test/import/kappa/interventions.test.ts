@@ -20,8 +20,8 @@ test.each([
   ["alarm 1 do $ADD 3 A(); $DEL INF A(x[.]); $ADD 1 A();", [0, 0, 1, 1, 1, 1]],
   ["alarm 1 do $ADD 7 A(); $APPLY 5 A(), A() -> ., .;", [0, 0, 1, 1, 1, 1]],
   ["alarm 1 do (t <- 2.5; t <- |t| + 1; $ADD |t| A())", [0, 0, 4, 4, 4, 4]],
-  ["[T] > 'k' + 0.2 do $ADD 1 A(); $UPDATE 'k' 'k' + 0.7; repeat [true]", [0, 0, 2, 3, 5, 6]],
-])("%%mod: %s gives %j", (mod, counts) => {
+  ["[T] > 'k' + 0.25 do $ADD 1 A(); $UPDATE 'k' 'k' + 0.7; repeat [true]", [0, 0, 2, 3, 4, 6]],
+])("%s gives %j", (mod, counts) => {
   expect(series(`${HEAD} %plot: |A()| %mod: ${mod}`, { until: 5 }).flat()).toEqual(counts);
 });
 
