@@ -8,6 +8,7 @@ import { LIMITS } from "../model/limits.ts";
 import type { Model } from "../model/model.ts";
 import type { Overrides } from "../model/syntax.ts";
 import { readUpTo } from "./bytes.ts";
+import { labelsOnDisk } from "./labels.ts";
 import { isModule, loadModule } from "./module.ts";
 import { systemReason } from "./system-errors.ts";
 
@@ -42,5 +43,5 @@ export function loadModel(path: string, overrides?: Overrides, sources = new Map
     return text;
   };
   if (isModule(path)) return loadModule(path, overrides, read);
-  return check(resolveImports(path, read, identify), overrides, path);
+  return check(resolveImports(path, read, identify), overrides, path, labelsOnDisk);
 }

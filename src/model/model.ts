@@ -174,7 +174,8 @@ export interface Contacts {
   readonly file: DataFile;
   /** In the file's time, for rows that give no end. */
   readonly duration?: number;
-  readonly directed: boolean;
+  /** If absent, as the file says. */
+  readonly directed?: boolean;
   readonly scale: TimeScale;
 }
 
@@ -199,7 +200,10 @@ export type Builder =
       readonly args: readonly Expr[];
     }
   | { readonly name: "edges"; readonly graph: Graph; readonly file: DataFile; readonly directed?: boolean }
-  | { readonly name: "table"; readonly object: number; readonly file: DataFile };
+  /** A square matrix, whose entries fill `field` of the edges. */
+  | { readonly name: "matrix"; readonly graph: Graph; readonly file: DataFile; readonly field: number }
+  /** `targets` are the objects whose parts a link column creates, if they have none yet. */
+  | { readonly name: "table"; readonly object: number; readonly file: DataFile; readonly targets: readonly number[] };
 
 /** An `if` whose condition reads only params has been replaced by the branch that it takes. */
 export type Statement = { readonly place: Place } & (

@@ -5,7 +5,7 @@ import { type ContactList, readContacts } from "../formats/networks/contacts.ts"
 import { readSeries } from "../formats/tables/series.ts";
 import { Curve, type Curves, seriesKey } from "../model/curve.ts";
 import type { Diagnostic } from "../model/errors.ts";
-import type { Contacts, Model, TimeScale } from "../model/model.ts";
+import type { Model, TimeScale } from "../model/model.ts";
 import { readable, snap } from "../runtime/scheduling/instants.ts";
 import { arcsBySource } from "./builders/parts.ts";
 
@@ -29,12 +29,15 @@ export function curvesOf(model: Model, data: DataFiles, notes?: Diagnostic[]): C
 }
 
 /** Rows of one pair that touch or overlap become one contact, with a change at each of its ends. */
-function timetableOf({ nodes, ends, from, to, scale }: ContactList, { directed }: Contacts): Timetable {
+function timetableOf({ nodes, ends, from, to, scale, directed }: ContactList): Timetable {
   const [begins, finishes] = [from, to].map((times) => times.map((time) => Math.max(0, modelTime(time, scale))));
-  const isForward = (arc: number) =>
-    directed || ends[arc] === ends[arc ^ 1] ? arc % 2 === 0 : ends[arc] < ends[arc ^ 1];
-  const arcs = arcsBySource(ends, nodes.rows, (arc) => isForward(arc) && begins[arc >> 1] < finishes[arc >> 1]);
-  const byPair = (a: number, b: number) => ends[a] - ends[b] || ends[a ^ 1] - ends[b ^ 1];
+  const isListed = (arc: number) => arc % 2 === 0 || !directed(arc >> 1);
+  const arcs = arcsBySource(ends, nodes.rows, (arc) => isListed(arc) && begins[arc >> 1] < finishes[arc >> 1]);
+  // The two ways of an undirected contact are made one after the other, from the earlier node first.
+  const anyDirected = from.some((_, contact) => directed(contact));
+  const first = (arc: number) => (anyDirected || ends[arc] < ends[arc ^ 1] ? arc : arc ^ 1);
+  const byPair = (a: number, b: number) =>
+    ends[first(a)] - ends[first(b)] || ends[first(a) ^ 1] - ends[first(b) ^ 1] || ends[a] - ends[b];
   arcs.sort((a, b) => byPair(a, b) || begins[a >> 1] - begins[b >> 1]);
 
   // Change 2k begins the kth contact, and change 2k + 1 ends it.
@@ -69,7 +72,7 @@ export function timetablesOf({ blocks, schema, schedule }: Model, data: DataFile
     if (block.kind !== "contacts") return undefined;
     const { contacts, place } = block;
     const list = readContacts(sourceOf(contacts.file, place, data, notes), { schema, start: schedule.start }, contacts);
-    return { ...timetableOf(list, contacts), contacts, nodes: list.nodes };
+    return { ...timetableOf(list), contacts, nodes: list.nodes };
   });
 }
 

@@ -65,3 +65,12 @@ test("the builder's dates are printed as dates", () => {
   expect(printModel(built)).toContain("until 2020-03-23");
   expect(parseModel(printModel(built)).schedule).toMatchObject({ start: "2020-03-01", until: 22 });
 });
+
+test("with a start, a date with a short year or no day is no arithmetic either", () => {
+  const faultsOf = (text, start = "start 2020-03-01") => faults(`observe x = ${text}  schedule { ${start} }`).map(said);
+  for (const text of ["3/23/20", "23-03-20", "20/3/23", "2020-03"]) {
+    expect(faultsOf(text)).toEqual([expect.stringContaining("could be a date or arithmetic")]);
+    expect(faultsOf(text, "")).toEqual([]);
+  }
+  for (const text of ["3 / 23 / 20", "1/24/60", "2020 - 3", "1/7"]) expect(faultsOf(text)).toEqual([]);
+});

@@ -46,7 +46,7 @@ export type StatementPlan = { readonly place: Place } & (
 );
 
 /** A contact list finds nodes by the key of their ids, and edges by the key of their ends. */
-export interface ContactsPlan extends Pick<Contacts, "graph" | "directed"> {
+export interface ContactsPlan extends Pick<Contacts, "graph"> {
   readonly nodes: FieldRef;
   readonly edges: FieldRef;
   readonly defaults: readonly (Expr | undefined)[];
@@ -129,14 +129,14 @@ function planStatement(planner: Planner, statement: Statement): StatementPlan {
   }
 }
 
-function planContacts(planner: Planner, { graph, directed }: Contacts): ContactsPlan {
+function planContacts(planner: Planner, { graph }: Contacts): ContactsPlan {
   const { layout } = planner;
   const { vertex, edge, src, tgt } = graph;
   const id = layout.model.schema.objects[vertex].fields.findIndex(({ name }) => name === "id");
   const [nodes, edges] = [layout.key(vertex, [id]), layout.key(edge, [src, tgt])];
   for (const key of [nodes, edges]) layout.reverse(key);
   note(planner, [...creationMutations(layout, edge), ...deletionMutations(layout, edge)]);
-  return { graph, directed, nodes, edges, defaults: defaultsOf(planner, edge) };
+  return { graph, nodes, edges, defaults: defaultsOf(planner, edge) };
 }
 
 export function planBlock(outer: Planner, block: Block, index: number): BlockPlan {

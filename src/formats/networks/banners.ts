@@ -9,6 +9,8 @@ export interface Banner {
   readonly twoMode?: boolean;
   /** The columns that the format has, of which a file may leave out the last. */
   readonly columns?: readonly string[];
+  /** How many edges a comment says there are. */
+  readonly leastRows?: number;
   /** A matrix's size line. */
   readonly size?: {
     readonly nodes: readonly [number, number];
@@ -81,8 +83,11 @@ export function readBanner(source: Source): Banner {
     const mend = 'write each edge with its start and end, and read that with "contacts"';
     throw source.fault(0, 'this KONECT file is "dynamic": some of its rows remove edges', mend);
   }
-  if (konect)
-    return { directed: konect[1] === "asym", twoMode: konect[1] === "bip", columns: ["src", "tgt", "weight", "t"] };
+  if (konect) {
+    const counted = /^.*[\r\n]+%[ \t]*(\d+)[ \t]+\d+[ \t]+\d+\s/.exec(top)?.[1];
+    const columns = ["src", "tgt", "weight", "t"];
+    return { directed: konect[1] === "asym", twoMode: konect[1] === "bip", columns, leastRows: Number(counted ?? 0) };
+  }
   // SNAP's files start so.
   return { directed: /^# Directed graph\b/.test(top) };
 }

@@ -6,6 +6,7 @@ import type { CellTypes } from "../tables/cells.ts";
 import type { DataTable } from "../tables/columns.ts";
 import { DAY_MS } from "../tables/dates.ts";
 import { folded, resembled, stem } from "../tables/names.ts";
+import { GIVE_UNIT, refuseOtherUnit, refuseSplitTime } from "../tables/time-units.ts";
 import { END_NAMES, readEdgeList } from "./edge-list.ts";
 
 export interface ContactList {
@@ -13,6 +14,7 @@ export interface ContactList {
   readonly nodes: DataTable;
   /** For each contact, the rows of its two ends in `nodes`, one after the other. */
   readonly ends: Float64Array;
+  directed(contact: number): boolean;
   /** When each contact begins and ends, in the file's own time. */
   readonly from: Float64Array;
   readonly to: Float64Array;
@@ -22,7 +24,7 @@ export interface ContactList {
 
 const DATES = ["date", "datetime"];
 const TIMES = ["t", "time", "timestamp", "start", "onset", ...DATES];
-const LENGTHS = ["end", "terminus", "duration"];
+const LENGTHS = ["end", "terminus", "stop", "finish", "until", "offset", "duration"];
 const NUMBERS = [...TIMES, ...LENGTHS];
 const ENDS = [
   [...END_NAMES[0], "i", "node1", "id1", "tail"],
@@ -48,7 +50,7 @@ function startsWithEnds(times: Float64Array, ends: Float64Array, { columns }: Da
 /** With `duration` given, a column such as `end_time` would be passed over in silence. */
 function checkUnreadEnd(source: Source, { gaps }: DataTable): void {
   for (const { name, offset } of gaps?.unread ?? []) {
-    const meant = resembled(name, ["end", "duration"]);
+    const meant = resembled(name, ["end", "stop", "duration"]);
     const mend = `if it is, name it ${meant}; if not, give it a name that is less alike`;
     if (meant)
       throw source.fault(offset, `column ${quoted(name)} is not read, but could be a contact's ${meant}`, mend);
@@ -117,9 +119,10 @@ export function readContacts(source: Source, types: CellTypes, contacts: Contact
     throw source.fault(names[0].offset, "only one of a contact's start and end is a date", "write both in one way");
   }
   if (!length) checkUnreadEnd(source, edges);
-  if (!contacts.directed && from.some((_, row) => directed(row))) {
-    const message = "the file says that it is directed, but each contact is made both ways";
-    source.note(0, message, "for one way only, add directed = true");
+  if (time.dated) refuseSplitTime(source, edges.gaps?.unread ?? []);
+  for (const { field, dated } of length ? [time, length] : [time]) {
+    const heading = names.find(({ name }) => stem(name) === fields[field].name);
+    if (heading && !dated && types.start !== undefined && scale.unit === 1) refuseOtherUnit(source, heading, GIVE_UNIT);
   }
   // With dates, `unit` is that of durations alone. Sums are in whole milliseconds, so that contacts which touch still do.
   const lasting = (start: number, length: number) =>
@@ -154,5 +157,13 @@ export function readContacts(source: Source, types: CellTypes, contacts: Contact
     if (end < start) throw refuse(field, "this contact ends before it begins");
     return end;
   });
-  return { nodes, ends, from, to, scale: time.dated ? { ...scale, unit: 1 } : scale };
+  const given = contacts.directed;
+  return {
+    nodes,
+    ends,
+    from,
+    to,
+    directed: given === undefined ? directed : () => given,
+    scale: time.dated ? { ...scale, unit: 1 } : scale,
+  };
 }

@@ -10,7 +10,7 @@ import { folded, matchFields, stem } from "../tables/names.ts";
 import { nextRow } from "../tables/rows.ts";
 import { readRows } from "../tables/table.ts";
 import { type Banner, readBanner } from "./banners.ts";
-import { checkHeading } from "./headings.ts";
+import { checkFirstEdge, checkHeading } from "./headings.ts";
 
 /** A network as its file lists it, repeats included. */
 export interface ListedNetwork {
@@ -90,7 +90,19 @@ function nodeIndex(source: Source, { size, twoMode }: Banner) {
 }
 
 /** A matrix whose entries do not fit its size line has been cut short or edited. */
-function checkSize(source: Source, { size, twoMode }: Banner, entries: number, firstSeen: Float64Array): void {
+function checkSize(
+  source: Source,
+  { size, twoMode, leastRows = 0 }: Banner,
+  entries: number,
+  firstSeen: Float64Array,
+): void {
+  if (entries < leastRows) {
+    throw source.fault(
+      0,
+      `the second line counts ${leastRows} edges, but the file has ${entries}`,
+      "if it has not been cut short, remove that line",
+    );
+  }
   if (!size) return;
   const [rows, columns] = size.nodes;
   const outside = firstSeen.at(twoMode ? rows + columns : rows);
@@ -166,6 +178,9 @@ export function readEdgeList(
   });
   const offsets = firstSeen.view();
   checkSize(source, banner, table.rows, offsets);
+  if (!layout.header && !layout.recognised && !banner.columns && names.length === 2 && table.rows > 1) {
+    checkFirstEdge(source, table.rowOf(0), { ids: ids.texts, ends: ends.view() }, columns !== undefined);
+  }
   const links = [graph.src, graph.tgt].map((field, end) => ({ field, index: endColumns[end] }));
   const edges = { ...table, gaps: gapsOf(fields, layout.names, [...fills, ...links]) };
   const flags = oneWay.view();

@@ -69,7 +69,7 @@ function readData(
     const named = keys.filter((key) => nameOf(key) === names[index].name);
     const ids = named.map((key) => attribute(source, key, "id"));
     const [fallback] = named.flatMap((key) => childrenOf(key, "default"));
-    const column = reader.column(object, field, names[index].offset);
+    const column = reader.column(object, field);
     for (const element of elements) {
       const given = localName(element) === kind ? childrenOf(element, "data") : [];
       const data = given.find(({ attributes }) => ids.includes(attributes.key?.normalize())) ?? fallback;
@@ -102,6 +102,12 @@ export function readGraphml(source: Source, types: CellTypes, graph: Graph): Lis
     const byDefault = isDirected(source, element, "edgedefault", inherited);
     for (const node of childrenOf(element, "node")) {
       const id = attribute(source, node, "id");
+      if (/^(nan|NaN|<NA>)$/.test(id))
+        throw source.fault(
+          node.start,
+          `${id} stands for a missing value, and is no id`,
+          "drop the rows that lack an end before the graph is made",
+        );
       if (ids.indexOf(id, node.start) < nodes.length) throw source.fault(node.start, `a second node is ${quoted(id)}`);
       nodes.push(node);
       for (const inner of childrenOf(node, "graph")) graphs.push({ element: inner, inherited: byDefault });

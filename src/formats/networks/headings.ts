@@ -1,8 +1,8 @@
-// Whether the first row of an edge list, which does not name the ends in the usual words, is a heading of two ends.
+// Whether the first row of an edge list, which does not name the ends in the usual words, is a heading, and no edge.
 import { quoted, type Source } from "../data.ts";
 import { type FileLayout, TITLE_MEND } from "../tables/layout.ts";
 import { indexOfHeading, wordsOf } from "../tables/names.ts";
-import { firstRows } from "../tables/rows.ts";
+import { firstRows, type TextRow } from "../tables/rows.ts";
 
 const END_WORD =
   /^(from|to|source|target|src|tgt|dst|dest|origin|destination|ego|alter|sender|receiver|recipient|parent|child|infect(or|ee|ed)|calle[re]|followe[red]|[ijuv])(node|vertex)?(id|name)?$/;
@@ -60,4 +60,43 @@ export function checkHeading(
     throw source.fault(top.offsets[0], `${line} could be a heading or a row of data`, TITLE_MEND);
   }
   if (header && !given && !paired) source.note(top.offsets[0], `${line} is taken to head an edge's two ends`, mend);
+}
+
+/** What ids of one scheme share: `n12` and `n7` are alike, and so are `a` and `b`. A word is like no other. */
+const patternOf = (id: string) => (/^\p{L}$/u.test(id) ? "a" : id.replace(/\d+/g, "0"));
+
+interface Edges {
+  /** In order of first sight. */
+  readonly ids: readonly string[];
+  /** Indices into `ids`, two for each edge. */
+  readonly ends: Float64Array;
+}
+
+/** Whether the first row is `n m`: at least as many nodes as the others have, and as many edges, perhaps listed both ways. */
+function countsTheRest([nodes, edges]: readonly string[], { ids, ends }: Edges): boolean {
+  const [n, m, rest] = [Number(nodes), Number(edges), ends.length / 2 - 1];
+  if (!/^\d+ \d+$/.test(`${nodes} ${edges}`) || (m !== rest && 2 * m !== rest)) return false;
+  const used = new Set(ends.subarray(2));
+  return used.size <= n && ![...used].some((node) => Number(ids[node]) > n);
+}
+
+/** Whether the first row's two ends are in no other edge, and look like no other node. */
+function standsApart({ ids, ends }: Edges): boolean {
+  if (ends[1] !== 1 || ends.includes(0, 2) || ends.includes(1, 2)) return false;
+  const patterns = ids.slice(0, 2).map(patternOf);
+  return !ids.some((id, node) => node > 1 && patterns.includes(patternOf(id)));
+}
+
+/** For a list of two columns in which no header was found. `given` says if the model names the columns. */
+export function checkFirstEdge(source: Source, first: TextRow, edges: Edges, given: boolean): void {
+  const [offset] = first.offsets;
+  const line = quoted(source.text.slice(offset, first.end));
+  const mend =
+    'if it is no edge, put "# " before it; if it is one, put the header "src,tgt" above it, with the file\'s own delimiter';
+  if (countsTheRest(first.cells, edges))
+    throw source.fault(offset, `${line} could be an edge, or the numbers of nodes and edges`, mend);
+  if (!standsApart(edges)) return;
+  if (!given)
+    throw source.fault(offset, `${line} could be a heading or an edge, since no other edge has either end`, mend);
+  source.note(offset, `${line} is taken as an edge, though no other edge has either end`, mend);
 }

@@ -168,11 +168,11 @@ export class CellReader {
     this.schema = schema;
   }
 
-  /** Starts the column of a field that is named at `offset`. */
-  column(object: number, field: number, offset: number, role?: NumberRole): Pick<ColumnReader, "add"> {
+  /** Starts the column of a field. */
+  column(object: number, field: number, role?: NumberRole): Pick<ColumnReader, "add"> {
     const declared = this.schema.objects[object].fields[field];
     const { name } = declared;
-    const type = this.cellType(declared, offset);
+    const type = this.cellType(declared);
     const isId = field === idField(this.schema, object);
     const isLink = declared.type.kind === "part";
     let reader: ColumnReader;
@@ -199,12 +199,10 @@ export class CellReader {
     }));
   }
 
-  private cellType({ name, type }: Field, offset: number): AttributeType {
+  /** A link's cells are its target's ids, or any text if those have none and are made from the column. */
+  private cellType({ type }: Field): AttributeType {
     if (type.kind !== "part") return type;
-    const target = this.schema.objects[type.object];
-    const id = target.fields[idField(this.schema, type.object)]?.type;
-    if (id && id.kind !== "part") return id;
-    const message = `column "${name}" is a link, but ${target.name} has no id to know its parts by`;
-    throw this.file.source.fault(offset, message, `add "id: string" to "object ${target.name}"`);
+    const id = this.schema.objects[type.object].fields[idField(this.schema, type.object)]?.type;
+    return id && id.kind !== "part" ? id : { kind: "string" };
   }
 }

@@ -9,8 +9,8 @@ import type { Value } from "../../algebra/csets/schema.ts";
  */
 const FORMULA = /^(?![+-]((\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|Infinity)$)(['\s]*[=+\-@].|'*[\t\r])/s;
 
-/** Quotes tell an empty string from a missing value, and keep text from being taken for a comment or for two cells. */
-const needsQuotes = (text: string) => /^$|^[#%\s]|\s$|[;\t]/.test(text);
+/** Quotes tell an empty string from a missing value, and keep text from being taken for a comment, a gap or two cells. */
+const needsQuotes = (text: string) => /^$|^[#%\s]|\s$|[;\t]|^(n\/?a|<na>|nan|null|none|\\n|[.?\u2013-])$/i.test(text);
 
 function cell(value: Value | undefined): string {
   if (value === undefined) return "";

@@ -5,13 +5,17 @@ import { isQuoted, SPREADSHEET_ERROR } from "./rows.ts";
 /** In these letter cases only, since `Na` and `Nan` are names. */
 const MISSING = /^(NA|N\/A|n\/a|<NA>|NaN|nan|NULL|null|None|\\N)$/;
 
+/** As Stata, SAS and people write a gap. In other text they may be meant. */
+const PLACEHOLDER = /^[.?\u2013-]$/;
+
+export const isMissingWord = (cell: string): boolean =>
+  !(cell[0] >= "0" && cell[0] <= "9") && (MISSING.test(cell) || PLACEHOLDER.test(cell) || SPREADSHEET_ERROR.test(cell));
+
 export const looksMissing = (source: Source, cell: string, offset: number): boolean =>
-  !(cell[0] >= "0" && cell[0] <= "9") &&
-  (MISSING.test(cell) || SPREADSHEET_ERROR.test(cell)) &&
-  !isQuoted(source, offset);
+  isMissingWord(cell) && !PLACEHOLDER.test(cell) && !isQuoted(source, offset);
 
 export function refuseMissingId(source: Source, cell: string, offset: number): void {
-  if (!looksMissing(source, cell, offset)) return;
+  if (!isMissingWord(cell) || isQuoted(source, offset)) return;
   const mend = `remove the row or fill it in; if it is an id, write it in quotes, as "${cell}"`;
   throw source.fault(offset, `${cell} stands for a missing value, and is no id`, mend);
 }

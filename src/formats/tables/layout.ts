@@ -60,7 +60,7 @@ function findHeader(samples: Samples, { score, columns }: Expectation): TextRow 
 }
 
 /** The delimiter of most rows, where no header shows it. In `1 2 0,5` the comma is a decimal mark. */
-function commonDelimiter(samples: Samples): Delimiter {
+export function commonDelimiter(samples: Samples): Delimiter {
   const decimal = ({ cells }: TextRow) =>
     cells.length > 2 && cells.every((cell) => !cell.includes(",") || isNumber(cell));
   const common = DELIMITERS.find((delimiter) => {
@@ -133,9 +133,15 @@ function hasRowNames(source: Source, header: TextRow, delimiter: Delimiter): boo
   return rows.length > 0 && rows.every(isNamed);
 }
 
-export function findLayout(source: Source, expectation: Expectation): FileLayout {
+/** The first rows, as each delimiter would split them. */
+export function samplesOf(source: Source): Samples {
   const samples: Samples = new Map([...DELIMITERS, " " as const].map((d) => [d, firstRows(source, d, SAMPLE)]));
   if ([...samples.values()].some((rows) => rows.length === 0)) throw source.fault(0, "the file has no rows");
+  return samples;
+}
+
+export function findLayout(source: Source, expectation: Expectation): FileLayout {
+  const samples = samplesOf(source);
   const header = findHeader(samples, expectation) ?? loneHeading(source, expectation);
   if (!header) return bareLayout(source, samples, expectation);
 

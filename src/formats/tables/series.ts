@@ -9,11 +9,11 @@ import { type FileLayout, findLayout } from "./layout.ts";
 import { folded, indexOfHeading, matchFields, stem } from "./names.ts";
 import { nextRow } from "./rows.ts";
 import { readRows } from "./table.ts";
+import { GIVE_UNIT, refuseCodedDates, refuseOtherUnit, refuseSplitTime } from "./time-units.ts";
 
 const TIME = /^(t|time)$/;
 const DATE = /^(date|date_?time|timestamp)$/;
 const TIME_UNIT = /^(time_.*|(second|minute|hour|day|week|month|year|step)s?)$/;
-const NOT_DAYS = /^(time[\W_]+(in_)?)?(second|minute|hour|week|month|year)s?\W?$/;
 
 const namesTime = (heading: string) => [TIME, DATE, TIME_UNIT].some((words) => words.test(stem(heading)));
 
@@ -114,9 +114,14 @@ export function readSeries(
   if (dated && scale.unit !== 1) {
     throw source.fault(names[time].offset, 'these dates are counted in days, so "unit" does not apply', "leave it out");
   }
-  if (!dated && start !== undefined && scale.unit === 1 && NOT_DAYS.test(folded(names[time].name))) {
-    const message = `the numbers of column ${quoted(names[time].name)} are taken as days, since the model has a start`;
-    source.note(names[time].offset, message, 'give "unit", such as unit = 1/7 for weeks, or write dates');
+  if (dated)
+    refuseSplitTime(
+      source,
+      names.filter((_, index) => index !== others[0]),
+    );
+  else if (scale.unit === 1) {
+    if (scale.start === 0) refuseCodedDates(source, names[time], times);
+    if (start !== undefined) refuseOtherUnit(source, names[time], GIVE_UNIT);
   }
   const rows = timed.filter((row) => !Number.isNaN(values[row]));
   for (let i = 1; i < rows.length; i++) {
@@ -161,6 +166,15 @@ export function readObservations(source: Source, observables: readonly string[],
     throw source.fault(layout.names[0].offset, `no column is named for an observable: ${listed(layout)}`, listing);
   }
   const { table, rows } = readTimed(source, layout, [time, ...taken], start);
+  const [{ values: times, dated }] = table.columns;
+  if (dated)
+    refuseSplitTime(
+      source,
+      layout.names.filter((_, index) => !taken.includes(index)),
+    );
+  else refuseCodedDates(source, layout.names[time], times);
+  if (!dated && start !== undefined)
+    refuseOtherUnit(source, layout.names[time], "write dates, or days since the start");
   const columns = fills.map(({ field }, k) => ({ name: observables[field], values: gather(table, k + 1, rows) }));
   return { times: gather(table, 0, rows), columns };
 }

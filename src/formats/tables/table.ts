@@ -46,9 +46,9 @@ export function readRows(
   { types, object, fills }: Filling,
   visit?: (row: TextRow) => void,
 ): DataTable & { rowOf(row: number): TextRow } {
-  const { delimiter, header, names } = layout;
+  const { delimiter, header } = layout;
   const reader = new CellReader(source, types);
-  const columns = fills.map(({ index, field, role }) => reader.column(object, field, names[index].offset, role));
+  const columns = fills.map(({ field, role }) => reader.column(object, field, role));
   const starts = new NumberList();
   const marked = new MarkedLines(source, layout);
   const after = (from: number) => nextRow(source, from, delimiter, marked.isData);

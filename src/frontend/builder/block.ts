@@ -99,6 +99,11 @@ export class BlockScope<S extends Spec, Defaults = never> extends Effects<S, Def
     this.#build("edges", [byName(vertex), byName(edge), file], options, caller());
   }
 
+  /** One edge for each entry of a square matrix, from its row to its column. */
+  matrix<V extends ObjectName<S>>(vertex: V, edge: EdgeOf<S, V>, file: Operand<string>): void {
+    this.#build("matrix", [byName(vertex), byName(edge), file], {}, caller());
+  }
+
   /** One part for each row of a file, by a path relative to the module that names it. */
   table(object: ObjectName<S>, file: Operand<string>, options: FileOptions = {}): void {
     this.#build("table", [byName(object), file], options, caller());

@@ -50,10 +50,30 @@ function checkGaps(model: Model, table: DataTable, others: readonly DataTable[])
   source.note(gaps.offset, `no column fills the ${them} ${defaulted.join(", ")}, so a new ${name} takes ${their}`);
 }
 
+/** Two files of one object with no id in common have most likely named the same parts in two ways. */
+function checkOverlap(model: Model, lists: readonly IdList[], object: number): void {
+  const filled = lists.filter(({ texts }) => texts.length > 0);
+  if (filled.length < 2) return;
+  const seen = new Set(filled[0].texts);
+  for (const { source, texts, offsetOf } of filled.slice(1)) {
+    if (!texts.some((text) => seen.has(text))) {
+      const message = `no id here is in ${filled[0].source.path}, so the two files make different parts of ${model.schema.objects[object].name}`;
+      source.note(
+        offsetOf(0),
+        message,
+        `if they are the same parts, give them the same ids: this file has ${quoted(texts[0])}, and that one ${quoted(filled[0].texts[0])}`,
+      );
+    }
+    for (const text of texts) seen.add(text);
+  }
+}
+
 export function checkTables(model: Model, tables: readonly DataTable[]): void {
   for (const object of new Set(tables.map((table) => table.object))) {
     const alike = tables.filter((table) => table.object === object);
-    checkSpellings(alike.flatMap((table) => idList(model, table)));
+    const lists = alike.flatMap((table) => idList(model, table));
+    checkSpellings(lists);
+    checkOverlap(model, lists, object);
     for (const table of alike) checkGaps(model, table, alike);
   }
 }

@@ -2,6 +2,7 @@
 import { type DataFiles, sourceOf } from "../../formats/data.ts";
 import { readEdgeList } from "../../formats/networks/edge-list.ts";
 import { isXml, readGraphml } from "../../formats/networks/graphml.ts";
+import { readMatrix } from "../../formats/networks/matrix.ts";
 import { readRle } from "../../formats/rle.ts";
 import type { DataTable } from "../../formats/tables/columns.ts";
 import { readTable } from "../../formats/tables/table.ts";
@@ -9,6 +10,7 @@ import type { Diagnostic, Place } from "../../model/errors.ts";
 import type { Builder, Contacts, Model } from "../../model/model.ts";
 import type { BuilderWorld } from "../world.ts";
 import { grid } from "./grid.ts";
+import { placeMatrix } from "./matrix.ts";
 import { prepareNetwork } from "./network.ts";
 import { barabasiAlbert, erdosRenyi, wattsStrogatz } from "./random-networks.ts";
 import { placePattern } from "./rle.ts";
@@ -37,7 +39,11 @@ export function prepareBuilder(
   const columns = builder.file.columns?.length ? builder.file.columns : undefined;
   if (builder.name === "table") {
     const table = readTable(source, types, builder.object, columns);
-    return { build: (world) => void fillTable(world, table), tables: [table] };
+    return { build: (world) => void fillTable(world, table, builder.targets), tables: [table] };
+  }
+  if (builder.name === "matrix") {
+    const matrix = readMatrix(source, types, builder.graph, builder.field);
+    return { build: (world) => placeMatrix(world, builder.graph, matrix) };
   }
   const { graph, directed } = builder;
   const network = isXml(source) ? readGraphml(source, types, graph) : readEdgeList(source, types, graph, columns);

@@ -1,7 +1,8 @@
 // Puts the rows of a table into the world.
 
-import { quoted } from "../../formats/data.ts";
+import { quoted, Source } from "../../formats/data.ts";
 import { type DataTable, type FieldColumn, idField } from "../../formats/tables/columns.ts";
+import { checkSpellings, isMissingWord, refuseMissingId } from "../../formats/tables/ids.ts";
 import { wrap } from "../../model/geometry.ts";
 import { axisOf } from "../../model/space.ts";
 import type { BuilderWorld } from "../world.ts";
@@ -45,6 +46,47 @@ function idFinder(world: BuilderWorld, object: number, table: DataTable, column:
   return { ids, byId, find, refuse };
 }
 
+/** For each row of a table whose first column is the ids, the part that has its id, or 0. */
+export function partsWithIds(world: BuilderWorld, table: DataTable): Int32Array {
+  const { find } = idFinder(world, table.object, table, table.columns[0]);
+  return new Int32Array(table.rows).map((_, row) => find(row));
+}
+
+/** No table of a link's targets is there to catch a slip in their ids. */
+function checkNewIds(table: DataTable, columns: readonly FieldColumn[]): void {
+  // Its notes were due before the run.
+  const source = new Source(table.source.path, table.source.text);
+  const lists = columns.flatMap(({ type, labels, values, field }) => {
+    const offsetOf = (label: number) => table.offsetOf(values.indexOf(label), field);
+    return type.kind === "string" ? [{ source, texts: labels as readonly string[], offsetOf }] : [];
+  });
+  for (const { texts, offsetOf } of lists)
+    for (const [label, text] of texts.entries())
+      if (isMissingWord(text)) refuseMissingId(source, text, offsetOf(label));
+  checkSpellings(lists);
+}
+
+/** Makes a part of `object` for each different id in the columns that link to it, and gives the parts of their rows. */
+function createTargets(world: BuilderWorld, object: number, table: DataTable): Map<FieldColumn, Float64Array> {
+  const { schema } = world.model;
+  const columns = table.columns.filter(({ field }) => {
+    const { type } = schema.objects[table.object].fields[field];
+    return type.kind === "part" && type.object === object;
+  });
+  checkNewIds(table, columns);
+  const made = new NumberMap(table.rows * columns.length);
+  const [create, values, field] = [world.creator(object), blankValues(world, object), idField(schema, object)];
+  const partFor = (id: number) => {
+    if (made.get(id) === 0) {
+      if (field >= 0) values[field] = id;
+      world.reserve(object, 1);
+      made.set(id, create(values));
+    }
+    return made.get(id);
+  };
+  return new Map(columns.map((column) => [column, encoded(world, column).map(partFor)]));
+}
+
 /** A column's value for each row as the world holds it: for a link, the part that it names. */
 export function fieldValues(world: BuilderWorld, table: DataTable, column: FieldColumn): Float64Array {
   const { type } = world.model.schema.objects[table.object].fields[column.field];
@@ -52,6 +94,11 @@ export function fieldValues(world: BuilderWorld, table: DataTable, column: Field
   if (length?.kind === "constant")
     return column.values.map((x) => (Number.isNaN(x) ? x : wrap(x, Number(length.value))));
   if (type.kind !== "part") return encoded(world, column);
+  const { name } = world.model.schema.objects[type.object];
+  if (idField(world.model.schema, type.object) < 0) {
+    const message = `this column is a link, but ${name} has no id to know its parts by`;
+    throw table.source.fault(table.offsetOf(0, column.field), message, `add "id: string" to "object ${name}"`);
+  }
   const { ids, find, refuse } = idFinder(world, type.object, table, column);
   return ids.map((_, row) => {
     const part = find(row);
@@ -89,8 +136,8 @@ export function checkColumns(
   throw table.source.fault(table.offsetOf(row), message, mend);
 }
 
-/** Makes or fills in one part for each row, and gives those parts. */
-export function fillTable(world: BuilderWorld, table: DataTable): Int32Array {
+/** Makes or fills in one part for each row, and gives those parts. Links create those of `targets` that have no parts. */
+export function fillTable(world: BuilderWorld, table: DataTable, targets: readonly number[] = []): Int32Array {
   const { object, rows, columns } = table;
   const { schema } = world.model;
   checkCells(world, table);
@@ -102,7 +149,11 @@ export function fillTable(world: BuilderWorld, table: DataTable): Int32Array {
     return type.kind === "part" && type.object === object;
   });
   const now = columns.filter((column) => !later.includes(column));
-  const cells = now.map((column) => (known && column === idColumn ? known.ids : fieldValues(world, table, column)));
+  const absent = targets.filter((target) => world.parts(target).length === 0);
+  const made = new Map(absent.flatMap((target) => [...createTargets(world, target, table)]));
+  const cells = now.map((column) =>
+    known && column === idColumn ? known.ids : (made.get(column) ?? fieldValues(world, table, column)),
+  );
 
   const parts = new Int32Array(rows).map((_, row) => known?.find(row) ?? 0);
   if (parts.includes(0)) checkColumns(world, table, parts.indexOf(0));

@@ -45,13 +45,12 @@ export function emitContacts(writes: Writes, { index, subject }: BlockPlan, cont
     writes.remove(edge, "gone", true),
     writes.cascade(edge, "gone", true),
   );
-  const both = (change: Js) => [run(change, "a", "b"), !contacts.directed && run(change, "b", "a")];
   const play = block(
     "for (let i = firsts[turn]; i < firsts[turn + 1]; i++)",
     js`const a = ${node}(ids[src[i]]), b = ${node}(ids[tgt[i]]);`,
     "if (a === 0 || b === 0) continue;",
-    when("begins[i] === 1", both(connect)),
-    block("else", both(module.define("disconnect", ["a", "b"], removal))),
+    when("begins[i] === 1", run(connect, "a", "b")),
+    block("else", run(module.define("disconnect", ["a", "b"], removal), "a", "b")),
   );
   return [
     js`const { firsts, ids, src, tgt, begins } = H.timetables[${index}];`,

@@ -17,7 +17,8 @@ export interface Changes {
 }
 
 export function builtObjects(builder: Builder): number[] {
-  return "graph" in builder ? [builder.graph.vertex, builder.graph.edge] : [builder.object];
+  if ("graph" in builder) return [builder.graph.vertex, builder.graph.edge];
+  return [builder.object, ...("targets" in builder ? builder.targets : [])];
 }
 
 export function changesOf(model: Model, stage: "setup" | "dynamics"): Changes {

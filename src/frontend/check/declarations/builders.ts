@@ -6,7 +6,7 @@ import { didYouMean } from "../../../model/nearest.ts";
 import type * as Syntax from "../../../model/syntax.ts";
 import { ask } from "../../../model/varying.ts";
 import { argumentsOf, type BuilderCall, dataFile } from "../expressions/arguments.ts";
-import { fits, sortName } from "../expressions/types.ts";
+import { fits, isNumber, sortName } from "../expressions/types.ts";
 import { listed, refuse } from "../report.ts";
 import type { NameScope } from "../scope.ts";
 import { fixedFlag, fixedNumber, timeScale } from "./timed-data.ts";
@@ -45,6 +45,7 @@ const USAGE: Record<Builder["name"], string> = {
   barabasi_albert: "barabasi_albert(V, E, m = k)",
   watts_strogatz: "watts_strogatz(V, E, degree = k, rewire = p)",
   edges: 'edges(V, E, "file", directed = false, columns = "src, tgt")',
+  matrix: 'matrix(V, E, "file")',
   contacts: 'contacts(V, E, "file", duration = 20, unit = 1, start = 0, directed = false, columns = "t, src, tgt")',
   rle: 'rle(X, "file", x = 0, y = 0)',
   table: 'table(X, "file", columns = "id, age")',
@@ -100,11 +101,11 @@ function graphOf(call: BuilderCall, leading: readonly Syntax.Expr[], usage: stri
   const name = call.builder.text;
   if (vertex === edge) refuse(call.place, `${name} needs two different objects`, usage);
   context.created.add(edge);
-  const readsFile = name === "edges" || name === "contacts";
+  const readsFile = name === "edges" || name === "contacts" || name === "matrix";
   if (name === "grid") context.created.add(vertex);
   if (readsFile) for (const object of [vertex, edge]) filledFromFile(object, scope);
   if (readsFile) filledField(vertex, "id", STRING, call, scope);
-  if (name !== "edges") report.attempt(() => needDefaults(edge, [src, tgt], call, scope));
+  if (name !== "edges" && name !== "matrix") report.attempt(() => needDefaults(edge, [src, tgt], call, scope));
   if (name === "grid") {
     needDefaults(
       vertex,
@@ -133,14 +134,51 @@ function generatorArgument(
 
 function contacts(call: BuilderCall, usage: string, scope: NameScope): Builder {
   const { leading, named } = argumentsOf(call, usage, 3, ["duration", "unit", "start", "directed", "columns"], scope);
-  const [graph, file, duration, directed = false, scale] = scope.report.all(
+  const [graph, file, duration, directed, scale] = scope.report.all(
     () => graphOf(call, leading, usage, scope),
     () => dataFile(leading[2], named.get("columns"), scope),
     () => fixedNumber(named, "duration", true, scope),
     () => fixedFlag(named, "directed", scope),
     () => timeScale(named, scope),
   );
-  return { name: "contacts", graph, file, ...(duration && { duration }), directed, scale };
+  return {
+    name: "contacts",
+    graph,
+    file,
+    ...(duration && { duration }),
+    ...(directed !== undefined && { directed }),
+    scale,
+  };
+}
+
+function matrix(call: BuilderCall, usage: string, scope: NameScope): Builder {
+  const { leading } = argumentsOf(call, usage, 3, [], scope);
+  const [graph, file] = scope.report.all(
+    () => graphOf(call, leading, usage, scope),
+    () => dataFile(leading[2], undefined, scope),
+  );
+  const { name, fields } = scope.schema.objects[graph.edge];
+  const numbers = fields.filter(({ type }) => isNumber(type));
+  const filled =
+    (numbers.length === 1 ? numbers[0] : numbers.find((field) => field.name === "weight")) ??
+    refuse(
+      call.place,
+      `matrix needs one numeric field of ${name} for its entries`,
+      `declare "weight: real" in "object ${name}"`,
+    );
+  const field = fields.indexOf(filled);
+  needDefaults(graph.edge, [graph.src, graph.tgt, field], call, scope);
+  return { name: "matrix", graph, file, field };
+}
+
+/** The other objects that this one links to, and of which an id is all that it takes to make a part. */
+function creatableTargets(object: number, { schema, context }: NameScope): number[] {
+  const targets = schema.objects[object].fields.flatMap(({ type }) => (type.kind === "part" ? type.object : []));
+  return [...new Set(targets)].filter((target) =>
+    schema.objects[target].fields.every(
+      ({ name, type }, field) => type.kind !== "part" && (name === "id" || context.defaults[target][field]),
+    ),
+  );
 }
 
 function rle(call: BuilderCall, usage: string, scope: NameScope): Builder {
@@ -176,6 +214,7 @@ export function builder(call: BuilderCall, scope: NameScope): Builder {
     refuse(place, `there is no builder "${text}"`, didYouMean(text, names, `the builders are ${listed(names)}`));
   const usage = `write ${USAGE[name]}`;
   if (name === "contacts") return contacts(call, usage, scope);
+  if (name === "matrix") return matrix(call, usage, scope);
   if (name === "rle") return rle(call, usage, scope);
   if (name === "table") {
     const { leading, named } = argumentsOf(call, usage, 2, ["columns"], scope);
@@ -184,7 +223,9 @@ export function builder(call: BuilderCall, scope: NameScope): Builder {
       () => dataFile(leading[1], named.get("columns"), scope),
     );
     filledFromFile(object, scope);
-    return { name, object, file };
+    const targets = creatableTargets(object, scope);
+    for (const target of targets) filledFromFile(target, scope);
+    return { name, object, file, targets };
   }
   if (name === "edges") {
     const { leading, named } = argumentsOf(call, usage, 3, ["directed", "columns"], scope);

@@ -43,7 +43,7 @@ function labelField(schema: Schema, object: number): number {
   return fields.indexOf(attributes.find(({ name }) => name === "id") ?? attributes[0]);
 }
 
-function builtObjects(builder: Builder): number[] {
+function filledObjects(builder: Builder): number[] {
   if (!("graph" in builder)) return [builder.object];
   return builder.name === "grid" || "file" in builder
     ? [builder.graph.vertex, builder.graph.edge]
@@ -63,7 +63,7 @@ export function partLabels(
     const labelsBy = (effect: (typeof effects)[number]): readonly (Value | undefined)[] => {
       const isSure = sure.has(effect as Statement);
       if ("builder" in effect) {
-        if (!builtObjects(effect.builder).includes(object)) return [];
+        if (!filledObjects(effect.builder).includes(object)) return [];
         return (isSure && fromFile?.(model, effect.builder, effect.place, object, field)) || [undefined];
       }
       const changed =
@@ -77,7 +77,15 @@ export function partLabels(
         return label ? [isSure && !count && label.kind === "constant" ? label.value : undefined] : [];
       });
     };
-    const labels = effects.flatMap(labelsBy);
+    const found: ReturnType<typeof labelsBy>[] = [];
+    for (const effect of effects) {
+      // A matrix makes its parts only where there are none.
+      const isMatrix =
+        "builder" in effect && effect.builder.name === "matrix" && effect.builder.graph.vertex === object;
+      const more = isMatrix && found.length > 0 ? [] : labelsBy(effect);
+      if (more.length > 0) found.push(more);
+    }
+    const labels = found.flat();
     // A file fills in the parts whose ids it repeats.
     const written = effects.filter((effect) => !("builder" in effect)).flatMap(labelsBy);
     const isKey = model.schema.objects[object].fields[field].name === "id" ? written : labels;

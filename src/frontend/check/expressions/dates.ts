@@ -1,6 +1,7 @@
 // Dates, which count days from the schedule's `start`.
 import { dateText, parseDate, startDay } from "../../../model/dates.ts";
 import { INT } from "../../../model/expressions.ts";
+import { modulo } from "../../../model/operators.ts";
 import { type Constant, withOrigin } from "../../../model/origins.ts";
 import type * as Syntax from "../../../model/syntax.ts";
 import { refuse } from "../report.ts";
@@ -20,6 +21,40 @@ function dayOf({ text, place }: DateLiteral): number {
 export function startDate(written: Syntax.Expr): string {
   if (written.kind !== "date") refuse(written.place, '"start" must be a date', "write it out, as in 2020-03-01");
   return dateText("1970-01-01", dayOf(written));
+}
+
+/** The two-digit years, before and after the start's, that make `3/23/20` a date. */
+const [YEARS_BEFORE, YEARS_AFTER] = [30, 10];
+
+/** In a model with a start, `3/23/20`, `23-03-20` and `2020-03` are dates that would be worked out as arithmetic. */
+export function refuseShortDate(
+  start: Syntax.Expr | undefined,
+  { op, left, right, place }: Of<Syntax.Expr, "binary">,
+): void {
+  if (start?.kind !== "date" || (op !== "/" && op !== "-")) return;
+  const terms = left.kind === "binary" && left.op === op ? [left.left, left.right, right] : [left, right];
+  const numbers = terms.flatMap((term) => (term.kind === "number" && !term.real ? term.value : []));
+  const width = (value: number) => Math.max(2, String(value).length);
+  const isTight = terms.slice(1).every(({ place: { line, column } }, i) => {
+    const gap = column - terms[i].place.column;
+    return line === place.line && gap > 0 && gap <= width(numbers[i]) + 1;
+  });
+  if (numbers.length < terms.length || !isTight) return;
+  const first = Number.parseInt(start.text, 10) - YEARS_BEFORE;
+  const isYear = (year: number) =>
+    (year < 100 ? modulo(year - first, 100) : Math.abs(year - first)) <= YEARS_BEFORE + YEARS_AFTER;
+  const isDay = (a: number, b: number) => Math.min(a, b) >= 1 && Math.min(a, b) <= 12 && Math.max(a, b) <= 31;
+  const [a, b, c] = numbers;
+  const isDate =
+    numbers.length === 3
+      ? (isDay(a, b) && isYear(c)) || (isYear(a) && b <= 12 && isDay(b, c))
+      : a >= 100 && isYear(a) && b >= 1 && b <= 12;
+  if (isDate)
+    refuse(
+      place,
+      `${numbers.join(op)} could be a date or arithmetic`,
+      `write a date year-month-day, as in ${start.text}, or put spaces around "${op}"`,
+    );
 }
 
 export function daysSince(start: Syntax.Expr | undefined, date: DateLiteral): Constant {

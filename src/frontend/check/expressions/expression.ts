@@ -12,7 +12,7 @@ import type { NameScope } from "../scope.ts";
 import type { Global, Of } from "../symbols.ts";
 import { over } from "./aggregates.ts";
 import { call, hostFunction, numberType, useLet } from "./calls.ts";
-import { daysSince } from "./dates.ts";
+import { daysSince, refuseShortDate } from "./dates.ts";
 import { asParam, fold } from "./fold.ts";
 import { joined, sortName } from "./types.ts";
 
@@ -172,6 +172,7 @@ export function expression(syntax: Syntax.Expr, scope: NameScope): Expr {
       return fold(syntax.op === "not" ? "not" : "negate", of.type, [of]);
     }
     case "binary":
+      refuseShortDate(scope.context.start, syntax);
       return binary(syntax, scope);
     case "if":
       return conditional(syntax, scope, (side, inner) => inner.expr(side));
