@@ -1,4 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { importText } from "../../../src/cli/commands/import.ts";
+import { listingsOf } from "../../support/listings.ts";
 import { meanTest, SIGNIFICANCE } from "../../support/statistics.ts";
 import { imported, last, outcomes, series } from "./models.ts";
 
@@ -118,4 +120,9 @@ describe("counters", () => {
   test("passing the maximum fails the run, even between two rows", () => {
     expect(() => last(`${head} A(c{>=3 / += 1}) @ 100 A(c{>=5})- @ 1e6`)).toThrow(/invariant/);
   });
+});
+
+test("the manual's example imports as shown", () => {
+  const [[kappa], [rules]] = ["kappa", "rules"].map((language) => listingsOf("docs/kappa.md", language));
+  expect(importText(kappa, "kinase.ka")).toBe(rules);
 });
