@@ -5,6 +5,7 @@ import type { Firing, State } from "../model/state.ts";
 import type { Random } from "../random/random.ts";
 import {
   breaksUnique,
+  type CellWrite,
   clash,
   commit,
   effectOf,
@@ -16,7 +17,7 @@ import {
 } from "./effect.ts";
 import { type EvalScope, type MatchedParts, randomOf } from "./evaluate.ts";
 import type { Pointer } from "./parts.ts";
-import { chanceOf, completions, priorityOf, type WeightedMatch } from "./rules.ts";
+import { chanceOf, completions, priorityOf, varsRead, type WeightedMatch } from "./rules.ts";
 
 /** A rule's index, with a match of its basis or of all L. */
 export interface Ring {
@@ -56,42 +57,42 @@ export function firstToLast(a: Ring, b: Ring): number {
 export function conflict(model: Model, state: State, a: PendingFiring, b: PendingFiring): boolean {
   // Each firing numbers its new parts alike, but they are its own.
   const old = (part = 0) => part <= state.born;
+  const isRecord = (x: CellWrite, y: CellWrite) =>
+    !x.of && x.op === "=" && y.op === "=" && [a, b].every(({ rule }) => !varsRead(model.rules[rule]).has(x.index));
   const strands = (deleter: PendingFiring, other: PendingFiring) =>
     model.rules[deleter.rule].dangling === "block" &&
     other.pointed.some(({ to }) => deleter.effect.deleted.includes(to));
   return (
     a.effect.deleted.some((part) => b.effect.deleted.includes(part)) ||
-    a.effect.writes.some((write) => old(write.of?.part) && b.effect.writes.some((other) => clash(write, other))) ||
+    a.effect.writes.some(
+      (write) => old(write.of?.part) && b.effect.writes.some((other) => clash(write, other) && !isRecord(write, other)),
+    ) ||
     uniqueTargets(a.pointed).some((target) => uniqueTargets(b.pointed).includes(target)) ||
     strands(a, b) ||
     strands(b, a)
   );
 }
 
-/** The attempts that the model's conflict policy accepts. What it leaves to chance follows the order given. */
-export function accept(model: Model, attempts: readonly PendingFiring[], scope: EvalScope): PendingFiring[] {
-  const clear = (a: PendingFiring, of: readonly PendingFiring[]) =>
-    !of.some((b) => b !== a && conflict(model, scope.state, a, b));
-  const inTurn = (queue: readonly PendingFiring[]) => {
-    const accepted: PendingFiring[] = [];
-    for (const a of queue) if (clear(a, accepted)) accepted.push(a);
-    return accepted;
-  };
-  const priority = ({ rule, matched }: PendingFiring) => priorityOf(model.rules[rule], matched, scope);
-  switch (model.schedule.conflict) {
-    case "reject":
-      return attempts.filter((a) => clear(a, attempts));
-    case "first":
-      return inTurn(attempts.toSorted(firstToLast));
-    case "priority":
-      return inTurn(attempts.toSorted((a, b) => priority(b) - priority(a)));
-    case "random":
-      return inTurn(attempts);
-  }
+/** In the order of the model's conflict policy. What that leaves to chance follows the order given. */
+export function inPolicyOrder<R extends Ring>(model: Model, rings: readonly R[], scope: EvalScope): readonly R[] {
+  const priority = ({ rule, matched }: Ring) => priorityOf(model.rules[rule], matched, scope);
+  const { conflict } = model.schedule;
+  if (conflict === "first") return rings.toSorted(firstToLast);
+  return conflict === "priority" ? rings.toSorted((a, b) => priority(b) - priority(a)) : rings;
 }
 
-/** Commits attempts that do not conflict, all at once. */
+/** The attempts that the conflict policy accepts, in its order. */
+export function accept(model: Model, attempts: readonly PendingFiring[], scope: EvalScope): PendingFiring[] {
+  const accepted: PendingFiring[] = [];
+  const rivals = model.schedule.conflict === "reject" ? attempts : accepted;
+  for (const a of inPolicyOrder(model, attempts, scope))
+    if (!rivals.some((b) => b !== a && conflict(model, scope.state, a, b))) accepted.push(a);
+  return accepted;
+}
+
+/** Commits attempts that do not conflict, all at once. Of the values that they give one var, the first stands. */
 export function fire(model: Model, state: State, accepted: readonly PendingFiring[]): RoundResult {
+  const records = accepted.flatMap(({ effect }) => effect.writes.filter(({ of, op }) => !of && op === "="));
   const effects: FiringEffect[] = [];
   const firings: Firing[] = [];
   let { born } = state;
@@ -103,7 +104,7 @@ export function fire(model: Model, state: State, accepted: readonly PendingFirin
   }
   const together = {
     created: effects.flatMap(({ created }) => created),
-    writes: effects.flatMap(({ writes }) => writes),
+    writes: [...effects.flatMap(({ writes }) => writes), ...records.toReversed()],
     deleted: effects.flatMap(({ deleted }) => deleted),
   };
   return { state: commit(model, state, together), firings };
@@ -121,7 +122,7 @@ function choose(options: readonly WeightedMatch[], random: Random): MatchedParts
   return race.sort((a, b) => a.time - b.time).at(0)?.match;
 }
 
-/** Rings these clocks, making each random choice from the scope's stream. */
+/** Rings these clocks together, making each random choice from the scope's stream. */
 export function round(
   model: Model,
   rings: readonly Ring[],

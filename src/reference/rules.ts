@@ -3,10 +3,12 @@
 import { memoize } from "../algebra/csets/cset.ts";
 import type { Type } from "../algebra/csets/schema.ts";
 import { Fault } from "../model/errors.ts";
-import { atomRef, freeVariables, unequal } from "../model/expressions.ts";
+import { atomRef, children, freeVariables, patternExprs, unequal } from "../model/expressions.ts";
 import type { Atom, Expr, Pattern, Rule } from "../model/model.ts";
+import { FORMS } from "../random/distributions.ts";
 import { dangling, effectOf } from "./effect.ts";
 import { bind, draw, type EvalScope, type MatchedParts, matches, numeric } from "./evaluate.ts";
+import { holds } from "./parts.ts";
 
 /** L, in which a deleted atom overlaps no other. */
 export const leftSide = memoize(({ pattern, deleted }: Rule): Pattern => {
@@ -58,12 +60,13 @@ export function blockers(rule: Rule, match: MatchedParts, scope: EvalScope): Ret
   return rule.dangling === "block" ? dangling(scope.state, effectOf(linkChanges(rule).rule, match, scope)) : [];
 }
 
-/** The enabled matches of L or, with `per`, of the basis. Each has one clock. Oldest parts first. */
-export function enabled(rule: Rule, scope: EvalScope): MatchedParts[] {
+/** The enabled matches of L or, with `per`, of the basis, that start with `given`. Each has one clock. Oldest parts first. */
+export function enabled(rule: Rule, scope: EvalScope, given: MatchedParts = []): MatchedParts[] {
   const basis = basisOf(rule);
   const rest = rule.pattern.atoms.slice(basis.atoms.length);
   const basisDecides = rest.every(({ id }) => !linkChanges(rule).reads.has(id));
-  return matches(basis, scope)
+  if (!given.every((part, i) => holds(scope.state, basis.atoms[i].object, part))) return [];
+  return matches(basis, scope, given)
     .filter((match) => !basisDecides || blockers(rule, match, scope).length === 0)
     .filter((match) => rule.timer.kind !== "immediate" || completions(rule, match, scope).length > 0);
 }
@@ -109,6 +112,33 @@ export function timerValue(rule: Rule, match: MatchedParts, scope: EvalScope): n
     case "immediate":
       return 0;
   }
+}
+
+/** The vars that any expression of a rule reads. */
+export const varsRead = memoize((rule: Rule): Set<number> => {
+  const { pattern, timer, lets, creations, assignments, choice, chance, priority } = rule;
+  const indices = (expr?: Expr): number[] =>
+    expr?.kind === "var" ? [expr.index] : expr ? children(expr).flatMap(indices) : [];
+  const timing =
+    timer.kind === "drawn"
+      ? timer.distribution.args
+      : timer.kind === "immediate"
+        ? []
+        : [timer.kind === "rate" ? timer.rate : timer.delay];
+  const stored = [...lets, ...assignments, ...creations.flatMap(({ atom }) => atom.fields)].map(({ value }) => value);
+  const places = [...assignments.flatMap(({ target }) => children(target)), ...creations.map(({ count }) => count)];
+  return new Set(
+    [...patternExprs(pattern), ...timing, ...stored, ...places, choice?.value, chance, priority].flatMap(indices),
+  );
+});
+
+/** The present rate of an exponential delay, which follows it. Nothing for any other timer. */
+export function exponentialRate(rule: Rule, match: MatchedParts, scope: EvalScope): number | undefined {
+  if (rule.timer.kind !== "drawn") return undefined;
+  const { form, args } = rule.timer.distribution;
+  if (FORMS[form].family !== "Exponential") return undefined;
+  const value = nonNegative("rate", valueAt(args[0], rule, match, scope));
+  return FORMS[form].parameters[0] === "rate" ? value : 1 / value;
 }
 
 export const priorityOf = (rule: Rule, match: MatchedParts, scope: EvalScope): number =>

@@ -9,7 +9,7 @@ import { statementsIn } from "../model/statements.ts";
 import { fixedDelay, withinStep } from "../model/timers.ts";
 import { execute } from "../reference/blocks.ts";
 import { type EvalScope, evaluate, randomOf } from "../reference/evaluate.ts";
-import { type Ring, round, shuffled } from "../reference/round.ts";
+import { inPolicyOrder, type Ring, round, shuffled } from "../reference/round.ts";
 import { enabled, priorityOf, timerValue } from "../reference/rules.ts";
 
 const MOST = { clocks: 8, created: 64, consequences: 200 };
@@ -140,14 +140,23 @@ function together(model: Model, rules: readonly number[], scope: EvalScope): Rin
 const turnedOn = ({ blocks }: Model, scope: EvalScope) =>
   blocks.map((block) => block.kind === "when" && isTestable(block) && evaluate(block.condition, scope) === true);
 
-function settled(model: Model, before: EvalScope, first: MoveEvent, state: State): MoveResult {
-  const events = [first];
+/** `inTurn` have rung too, and fire one by one for as long as their matches stay enabled. */
+function settled(
+  model: Model,
+  before: EvalScope,
+  first: MoveEvent,
+  state: State,
+  inTurn: readonly Ring[] = [],
+): MoveResult {
+  const events = "firings" in first && first.firings.length === 0 ? [] : [first];
   const held = turnedOn(model, before);
-  for (let scope = { ...before, state }; events.length <= MOST.consequences; ) {
-    const [ring] = urgent(model, scope);
+  let waiting = [...inTurn];
+  for (let scope = { ...before, state }; events.length <= MOST.consequences + inTurn.length; ) {
+    waiting = waiting.filter(({ rule, matched }) => enabled(model.rules[rule], scope, matched).length > 0);
+    const ring = urgent(model, scope).at(0) ?? waiting.shift();
     if (ring) {
       const { firings, state } = round(model, [ring], scope);
-      events.push({ firings });
+      if (firings.length > 0) events.push({ firings });
       scope = { ...scope, state };
       continue;
     }
@@ -164,8 +173,21 @@ function settled(model: Model, before: EvalScope, first: MoveEvent, state: State
 /** Some of the ways in which the move can go. While an `Immediate` rule is enabled, nothing else moves. */
 export function outcomes(model: Model, move: TestMove, scope: EvalScope): MoveResult[] {
   const ring = (rings: readonly Ring[]) => {
-    const { firings, state } = round(model, rings, scope);
-    return firings.length > 0 ? [settled(model, scope, { firings }, state)] : [];
+    const inTurn = rings.filter(({ rule }) => rings.length > 1 && model.rules[rule].ties === "in_turn");
+    const { firings, state } = round(
+      model,
+      rings.filter((each) => !inTurn.includes(each)),
+      scope,
+    );
+    if (firings.length + inTurn.length === 0) return [];
+    const result = settled(
+      model,
+      scope,
+      { firings },
+      state,
+      inPolicyOrder(model, shuffled(inTurn, randomOf(scope)), scope),
+    );
+    return result.events.length > 0 ? [result] : [];
   };
   const singly = (rings: readonly Ring[]) => rings.slice(0, MOST.clocks).flatMap((one) => ring([one]));
   const pressing = urgent(model, scope);

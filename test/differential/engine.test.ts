@@ -16,11 +16,13 @@ function follow(family, usual) {
   return count < usual ? undefined : done;
 }
 
+const OF_FLOWS = ["flows for each part", "coupled flows"];
+
 test("the engine follows the reference under events", { timeout: 0 }, () => {
   const done = follow("events", 300);
   if (!done) return;
   expect(done.unreached).toEqual([]);
-  expect([...STRATEGIES].filter((strategy) => done.tally.count(`strategy: ${strategy}`) === 0)).toEqual([]);
+  expect([...STRATEGIES].filter((strategy) => !OF_FLOWS.includes(strategy) && done.tally.count(`strategy: ${strategy}`) === 0)).toEqual([]);
 });
 
 test("the engine follows the reference under events, with a stream for each agent", { timeout: 0 }, () => {
@@ -38,9 +40,31 @@ const IN_TURNS = [
   "an Immediate firing within a pass",
   "rules compete",
   "several delays in a turn",
+  "a delay takes another rule's place",
+  "a delay keeps its period",
+  "an exponential delay follows its rate",
+  "a rate clock fires in turn",
 ];
 
 test("the engine follows the reference under the stepped regimes", { timeout: 0 }, () => {
   const done = follow("stepped", 250);
   if (done) expect([...done.unreached, ...IN_TURNS.filter((what) => done.tally.count(what) === 0)]).toEqual([]);
+});
+
+const WITH_FLOWS = [
+  "a crossing is at its time",
+  "a rate that follows flows rings",
+  "model: a tank",
+  ...OF_FLOWS.map((strategy) => `strategy: ${strategy}`),
+  "model: a reset at a threshold",
+  ...["split", "euler", "adaptive, in a phase", "euler, in a phase"].map((how) => `flows advance by ${how}`),
+];
+
+test("the engine follows the reference with flows, under every regime", { timeout: 0 }, () => {
+  const done = follow("flows", 80);
+  if (!done) return;
+  const { tally, unreached } = done;
+  expect(unreached.filter((form) => /^(flow|term|jump)/.test(form))).toEqual([]);
+  expect(WITH_FLOWS.filter((what) => tally.count(what) === 0)).toEqual([]);
+  expect(tally.count("ended by a near tie")).toBeLessThan(tally.count("models with flows in play") / 15);
 });

@@ -3,9 +3,10 @@ import { compareLooks } from "./looking.ts";
 import { seeds } from "./seeds.ts";
 
 test.each([
-  ["events", 45],
+  ["events", 35],
   ["events, per agent", 15],
-  ["stepped", 45],
+  ["stepped", 35],
+  ["flows", 20],
 ] as const)("logs, profiles, observables and pauses change no run: %s", { timeout: 0 }, (family, usual) => {
   const { first, count } = seeds(usual);
   const firings = Array.from({ length: count }, (_, i) => compareLooks(first + i, family));

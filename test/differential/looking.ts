@@ -8,10 +8,10 @@ import { Random } from "../../src/random/random.ts";
 import { Store } from "../../src/runtime/store.ts";
 import { prepare } from "../../src/simulation/prepare.ts";
 import { Run } from "../../src/simulation/run.ts";
-import { insistSame, json, stateLines } from "./compare.ts";
 import { type Piece, randomModel, textOf } from "./generate/models.ts";
 import type { Family } from "./generate/schedule.ts";
-import { caught, Ended } from "./referee.ts";
+import { insistSame, json, stateLines } from "./referee/compare.ts";
+import { caught, Ended } from "./referee/referee.ts";
 import { ruleWork } from "./work.ts";
 
 const MOST = { time: 20, steps: 1500, parts: 150, work: 3_000_000 };

@@ -2,9 +2,9 @@
 import { RunError } from "../../src/model/errors.ts";
 import type { Prepared } from "../../src/simulation/prepare.ts";
 import { Run } from "../../src/simulation/run.ts";
-import { caught } from "./compare.ts";
-import type { Engine, Step } from "./engine.ts";
-import { Ended, MOST } from "./referee.ts";
+import { caught } from "./referee/compare.ts";
+import { Ended, MOST } from "./referee/ending.ts";
+import type { Engine, Step } from "./referee/engine.ts";
 
 export class Recording implements Engine {
   private readonly run: Run;

@@ -1,6 +1,6 @@
 // The differential test is only as good as its models and its referee, so both are tested too.
 import { expect, test } from "vitest";
-import { apply, constant, REAL } from "../../src/model/expressions.ts";
+import { apply, constant, mapChildren, mapPattern, REAL } from "../../src/model/expressions.ts";
 import { StandIn } from "./stand-in.ts";
 import { start } from "./start.ts";
 import { batch, firstFailure } from "./trial.ts";
@@ -22,6 +22,7 @@ const MISREADINGS = {
   "cascades where it should block": eachRule(() => ({ dangling: "cascade" })),
   "drops an assignment": eachRule(({ assignments }) => ({ assignments: assignments.slice(0, 1) })),
   "ignores prefer and weight": eachRule(() => ({ choice: undefined })),
+  "fires together what should fire in turn": eachRule(() => ({ ties: "together" })),
   "ignores priority": eachRule(() => ({ priority: undefined })),
   "settles every conflict at random": (model) => ({ ...model, schedule: { ...model.schedule, conflict: "random" } }),
   "runs no when block": (model) => ({
@@ -78,4 +79,30 @@ test("the referee catches a stepped engine whose rates are wrong", () => {
 test("the wagers catch a stepped engine that does not shuffle", () => {
   const { tally } = batch(misled(mistaking("update", "uniform", "ordered")), 1, 20, "stepped");
   expect(tally.unfair().join()).toMatch(/uniform, against age/);
+});
+
+/** Moves each threshold of a flowing value, which the generator ends with a 7 in the fifth place. */
+const shifted = (by) => {
+  const shift = (expr) =>
+    expr.kind === "constant" && /\.\d{4}7$/.test(String(expr.value))
+      ? { ...expr, value: expr.value + by }
+      : mapChildren(expr, shift);
+  return eachRule(({ pattern }) => ({ pattern: mapPattern(pattern, shift) }));
+};
+
+const FLOW_MISREADINGS = {
+  "flows a thousandth too fast": (model) => ({
+    ...model,
+    flows: model.flows.map((flow) => ({
+      ...flow,
+      changes: flow.changes.map(({ target, by }) => ({ target, by: apply("*", REAL, by, constant(1.001, REAL)) })),
+    })),
+  }),
+  "has its thresholds a thousandth too high": shifted(0.001),
+  "has its thresholds a thousandth too low": shifted(-0.001),
+  "advances flows once a step": mistaking("integrator", "adaptive", "split"),
+};
+
+test.each(Object.entries(FLOW_MISREADINGS))("the referee catches an engine that %s", (_, misread) => {
+  expect(firstFailure(misled(misread), 1, 60, "flows").failure?.complaint).toMatch(/differ|turns at|the engine gave/);
 });

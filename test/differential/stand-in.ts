@@ -7,9 +7,9 @@ import { execute } from "../../src/reference/blocks.ts";
 import type { EvalScope } from "../../src/reference/evaluate.ts";
 import { observe } from "../../src/reference/observe.ts";
 import { round } from "../../src/reference/round.ts";
-import type { Engine, Step } from "./engine.ts";
-import { type Due, events } from "./events.ts";
-import { type Clock, Ledger } from "./ledger.ts";
+import type { Engine, Step } from "./referee/engine.ts";
+import { type Due, events } from "./referee/events.ts";
+import { type Clock, Ledger } from "./referee/ledger.ts";
 
 function asRunError<T>(work: () => T): T {
   try {
@@ -45,7 +45,11 @@ export class StandIn implements Engine {
       return { ...demand, time: ledger.time };
     }
     if (demand.kind === "round") return this.ring("round", demand.clocks);
-    if (demand.kind === "immediate") return this.ring("immediate", [demand.clocks[random.below(demand.clocks.length)]]);
+    if (demand.kind === "flow") throw new Error("the stand-in has no flows");
+    if (demand.kind !== "wait")
+      return this.ring(demand.kind === "immediate" ? "immediate" : "round", [
+        demand.clocks[random.below(demand.clocks.length)],
+      ]);
 
     const end = Math.min(limit, demand.until);
     const race = ledger

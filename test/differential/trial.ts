@@ -5,14 +5,14 @@ import { parse } from "../../src/frontend/language/parse.ts";
 import { InputError } from "../../src/model/errors.ts";
 import type { Model } from "../../src/model/model.ts";
 import { Random } from "../../src/random/random.ts";
-import { Disagreement } from "./compare.ts";
-import type { Engine } from "./engine.ts";
-import { EventReferee } from "./events.ts";
-import { type Piece, randomModel, textOf } from "./generate/models.ts";
+import { DELICATE, type Piece, randomModel, textOf } from "./generate/models.ts";
 import type { Family } from "./generate/schedule.ts";
+import { Disagreement } from "./referee/compare.ts";
+import type { Engine } from "./referee/engine.ts";
+import { EventReferee } from "./referee/events.ts";
+import { StepReferee } from "./referee/steps.ts";
+import { Tally } from "./referee/tally.ts";
 import { ALGEBRA_EVERY } from "./seeds.ts";
-import { StepReferee } from "./steps.ts";
-import { Tally } from "./tally.ts";
 
 /** Starts a run. `reached` takes the names of whatever else should be counted, such as the planner's strategies. */
 export type Start = (model: Model, seed: number, reached: (what: string) => void) => Engine;
@@ -25,6 +25,8 @@ const OUTCOMES = [
   "algebra: a firing is its rewrite",
   "a round of several firings",
   "an observable overflows",
+  "two firings record different values",
+  "a choice of clocks in turn",
   "a delay runs on",
   "a delay is dropped",
   "a link moves under a delay",
@@ -51,10 +53,19 @@ function trial(pieces: readonly Piece[], seed: number, start: Start, tally: Tall
   const active = [
     ...of("frame"),
     ...of("observable"),
+    ...(referee.flowed ? of("flow") : []),
     ...of("rule").filter((_, i) => referee.fired.has(i)),
     ...of("block").filter((_, i) => referee.ran.has(i)),
   ];
-  for (const form of active.flatMap(({ forms }) => forms)) tally.add(form);
+  const forms = active.flatMap((piece) => piece.forms);
+  for (const form of forms) tally.add(form);
+  const inPlay = {
+    flows: referee.flowed,
+    "ties in_turn": referee.firedInTurn,
+    "flows or ties in_turn": referee.flowed || referee.firedInTurn,
+    "components, large ints or negative factors": forms.some((form) => DELICATE.test(form)),
+  };
+  for (const [what, isInPlay] of Object.entries(inPlay)) if (isInPlay) tally.add(`models with ${what} in play`);
   tally.add("rules", model.rules.length);
   tally.add("rules that fired", referee.fired.size);
   return undefined;

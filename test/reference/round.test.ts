@@ -39,7 +39,8 @@ const FREE = "s: Site(n = 3)";
 test.each([
   ["both delete one part", [`delete ${ONE}`, `delete ${ONE}`], ["conflict"]],
   ["one deletes by a cascade", [`delete ${ONE}`, "delete Site(n = 1)  dangling cascade"], []],
-  ["both write one value", ["set v = 1", "set v = 1"], ["conflict"]],
+  ["both write one value to a field", [`keep ${ONE}  set a.n = 1`, `keep ${ONE}  set a.n = 1`], ["conflict"]],
+  ["both write a var that neither reads", ["set v = 1", "set v = 2"], []],
   ["one sets and one adds", ["set v = 1", "set v += 1"], ["conflict"]],
   ["both add", ["set v -= 1", "set v += 1"], []],
   ["one sets what the other deletes", [`delete ${ONE}`, `keep ${ONE}  set a.n = 7`], []],
@@ -79,7 +80,7 @@ test("cascades come last, and take new parts too", () => {
 });
 
 test("each policy settles a chain of conflicts in its own way", () => {
-  const chain = ["set v = 1", `keep ${ONE}  set v = 2, a.n = 2  priority 1`, `keep ${ONE}  set a.n = 3`];
+  const chain = ["set v += 1", `keep ${ONE}  set v = 2, a.n = 2  priority 1`, `keep ${ONE}  set a.n = 3`];
   const winners = (policy, seed) =>
     board(chain, policy, seed)
       .round()
@@ -118,4 +119,21 @@ test.each([
 ])("a run error: %s", (rule) => {
   const w = board([rule]);
   expect(() => w.round()).toThrow(Fault);
+});
+
+const recording = (clauses: string) =>
+  world(`var latest = 0  object P { k: int, done: bool = false }
+    rule finish { keep p: P  set p.done = true, latest = p.k  ties together  timer DiscreteHazard(1)  priority p.k % 3 }
+    ${clauses}
+    init { create P(k = 1), P(k = 2), P(k = 3) }
+    observe done = count(P(done = true))  observe latest = latest`);
+
+test.each([
+  ["schedule { conflict priority }", [3, 2]],
+  ["schedule { conflict first }", [3, 1]],
+  ["rule more { set latest += 10  timer DiscreteHazard(1)  priority 9 }", [0, 10]],
+  ["rule reads { when latest == 0  set latest = 7  ties together  timer DiscreteHazard(1)  priority 9 }", [0, 7]],
+])("a var that no rule reads is a record, whose first value stands: %s", (clauses, expected) => {
+  const { round, observe } = recording(clauses);
+  expect(observe(round().state)).toEqual(expected);
 });

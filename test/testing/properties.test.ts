@@ -46,9 +46,13 @@ test("states are cut from real runs that are too large to search", () => {
   expect(failure(conserves(model, "seen"))).toMatch(/^rule hub changes seen from 0 to 1/);
 });
 
-const doses = (timer) =>
+const doses = (timer, ties = "together") =>
   modelOf(`object P { dosed: bool }  var stock = 1  invariant stock >= 0
-    rule dose { keep p: P(dosed = false)  when stock > 0  set p.dosed = true, stock -= 1  ties together  timer ${timer} }`);
+    rule dose { keep p: P(dosed = false)  when stock > 0  set p.dosed = true, stock -= 1  ties ${ties}  timer ${timer} }`);
+
+test("firings in turn keep what each of them keeps", () => {
+  expect(fc.check(preserves(doses("DiscreteHazard(1)", "in_turn")), { seed: 1 }).failed).toBe(false);
+});
 
 test("a round breaks what each of its firings keeps", () => {
   expect(failure(preserves(doses("DiscreteHazard(1)")))).toMatch(

@@ -100,6 +100,7 @@ export function randomBlock(c: Context): string {
     at: [2, () => `at ${dice.pick([0, 0.5, 1, 1, 2, 3])}`],
     every: [2, () => `every ${dice.pick([0.5, 1, 1.5, 2])}`],
     when: [2, () => `when ${condition({ ...c, overflows: true })}`],
+    "when a value crosses": [c.levels ? 4 : 0, () => `when ${c.flowing?.condition(c)}`],
     "when components turn": [1.5, () => overComponents(c)?.replace(/.*/, (size) => `when ${size} % 2 == 0`)],
     "when a large int turns": [1, () => `when ${largeValue(c)} ${dice.pick(["% 2 == 0", "> 3", "% 3 == 1"])}`],
     "when a count turns": [1.5, () => `when count(${dice.pick(c.things).name}(n = ${dice.int(0, 2)})) % 2 == 0`],
@@ -122,6 +123,7 @@ export function randomObservable(c: Context): string {
     delta: [1, () => `${name} = delta(${over(dice.pick(["sum", "max"]))})`],
     family: [0.5, () => `${name}[i = 0 to 2] = count(${dice.pick(c.things).name}(n = i))`],
     component_size: [1.5, () => overComponents(c)?.replace(/^/, `${name} = `)],
+    flowing: [c.levels ? 6 : 0, () => `${name} = ${c.flowing?.value(c)}`],
     large: [2, () => `${name} = ${largeValue(c)}`],
   });
 }

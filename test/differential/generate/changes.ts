@@ -1,6 +1,7 @@
 // Random assignments and creations, for rules and blocks alike. Their random forms have only one outcome.
 import { type Atom, atomText, type Context, condition, type Part, reachable, term, value } from "./expressions.ts";
-import { type Link, type Sort, type Thing, VALUES, VARS } from "./schema.ts";
+import { jump } from "./flows.ts";
+import { type Link, level, type Sort, type Thing, VALUES, VARS } from "./schema.ts";
 
 export interface Change {
   /** Absent for a var. */
@@ -63,12 +64,15 @@ export function assignment(c: Context, fresh: Part[], claims: Claim[]): Change {
       cycle: [3, () => ["=", next]],
       computed: [2, () => ["=", stored(c, sort)]],
       "+=": [adds ? 2 : 0, () => ["+=", step()]],
+      "itself plus": [adds ? 1 : 0, () => ["=", `${now} + ${step()}`]],
       "-=": [adds ? 1.5 : 0, () => ["-=", step()]],
     });
     return { part: owner, field, op, value: written };
   };
   return dice.choose("set", {
     attribute: [6, () => part && write(part, dice.pick(part.thing.attributes))],
+    flowing: [c.levels ? 5 : 0, () => jump(c)],
+    record: [0.7, () => ({ field: "last", op: "=", value: value(c, "int") })],
     var: [1.5, () => write(undefined, dice.pick([...VARS, VARS[0]]))],
     link: [
       5,
@@ -113,6 +117,7 @@ export function creations(c: Context, claims: Claim[]): Creation[] {
     for (const { name, sort, initial } of thing.attributes)
       if (!initial || dice.chance(0.5))
         atom.fields.set(name, dice.chance(0.3) ? stored(c, sort) : dice.pick(VALUES[sort]));
+    for (const name of thing.levels) atom.fields.set(name, `${level(dice)} + sin(time + count(${thing.name})) / 4`);
     made.push({ atom, count });
     return atom;
   };

@@ -25,6 +25,12 @@ export interface Context {
   components?: boolean;
   /** Whether a condition may overflow. */
   overflows?: boolean;
+  /** In a model with flows, the flowing fields that may be read. */
+  levels?: string[];
+  /** Whether conditions may not read them, so that a term has no jumps. */
+  smooth?: boolean;
+  /** Makes the forms that read them. */
+  flowing?: Record<"condition" | "factor" | "value", (c: Context) => string>;
 }
 
 export const within = (c: Context, parts: Part[]): Context => ({ ...c, parts: [...c.parts, ...parts] });
@@ -132,7 +138,8 @@ export function inner(c: Context): { text: string; scope: Context } {
   const { atoms, conditions } = randomAtoms(narrow, narrow.width > 1 && dice.chance(0.25) ? 2 : 1, "inner atom");
   const scope = dice.chance(0.3) ? within(narrow, atoms) : only(narrow, ...atoms);
   const twin = dice.pick(outer.parts.filter(({ thing }) => thing === atoms[0].thing));
-  if (twin && dice.maybe("inner: other than an outer atom", 0.5)) conditions.push(`${atoms[0].name} != ${twin.name}`);
+  if (twin && dice.maybe("inner: other than an outer atom", 0.5))
+    conditions.push(`${atoms[0].name} ${dice.pick(["!=", "!=", "!=", "<"])} ${twin.name}`);
   if (dice.maybe("inner: where", 0.3)) conditions.push(condition(scope));
   if (scope.depth > 0 && dice.maybe("inner: nested", 0.25))
     conditions.push(`${dice.pick(["", "not "])}exists(${inner(scope).text})`);
@@ -251,7 +258,7 @@ export function condition(c: Context): string {
       () => {
         const a = dice.pick(reachable(c));
         const b = a && dice.pick(reachable(c, a.thing).filter(({ name }) => name !== a.name));
-        return b && `${a.name} ${dice.pick(["==", "!=", "!="])} ${b.name}`;
+        return b && `${a.name} ${dice.pick(["==", "!=", "!=", "<", ">="])} ${b.name}`;
       },
     ],
     exists: [1.5 * deep, () => `${dice.pick(["", "not "])}exists(${inner(c).text})`],
@@ -285,6 +292,7 @@ export function condition(c: Context): string {
       1.2 * overflows,
       () => g && `${condition({ ...c, overflows: false })} and ${g} * ${g} ${compare()} 9`,
     ],
+    flowing: [c.levels && !c.smooth ? 9 : 0, () => c.flowing?.condition(c)],
     or: [0.8, () => `(${condition(c)} or ${condition({ ...c, depth: 0 })})`],
     not: [0.4, () => `not (${condition(c)})`],
   });
@@ -295,6 +303,7 @@ export function factor(c: Context): string {
   const { dice } = c;
   const deep = c.depth > 0 ? 1 : 0;
   return dice.choose("factor", {
+    flowing: [c.levels ? 9 : 0, () => c.flowing?.factor(c)],
     size: [4, () => term(c, "size")],
     int: [1, () => `(${term(c, "int")} % 3)`],
     real: [0.5, () => `abs(${term(c, "real")})`],

@@ -10,27 +10,32 @@ import type { State } from "../../../src/model/state.ts";
 import type { Declaration } from "../../../src/model/syntax.ts";
 import { Random } from "../../../src/random/random.ts";
 import { initialise } from "../../../src/reference/blocks.ts";
+import { termsOf } from "../../../src/reference/flows.ts";
 import { completions, enabled, timerValue } from "../../../src/reference/rules.ts";
-import { hasOneRoot } from "../compare.ts";
+import { hasOneRoot } from "../referee/compare.ts";
 import { ruleWork } from "../work.ts";
 import { randomBlock, randomObservable } from "./blocks.ts";
 import { Dice } from "./dice.ts";
 import { type Context, condition, inner } from "./expressions.ts";
+import { flowingCondition, flowingFactor, flowingValue, randomFlow, resetRule, tank } from "./flows.ts";
 import { randomRule, tokenRule } from "./rules.ts";
-import { type Family, phasesText, randomSchedule, type Seat } from "./schedule.ts";
+import { type Family, phasesText, type Regime, randomSchedule, type Seat } from "./schedule.ts";
 import { initText, randomSchema, schemaText } from "./schema.ts";
 
 export interface Piece {
-  kind: "frame" | "rule" | "block" | "observable";
+  kind: "frame" | "rule" | "flow" | "block" | "observable";
   text: string;
   /** The forms that it uses. */
   forms: string[];
-  /** A rule's place in the phases, which are written for the rules that are left. */
+  /** The place of a rule or flow in the phases, which are written for those that are left. */
   seat?: Seat;
 }
 
 export const textOf = (pieces: readonly Piece[]) =>
   [...pieces.map(({ text }) => text), phasesText(pieces.flatMap(({ seat }) => seat ?? []))].join("\n");
+
+/** The forms that need the compiler to know what an expression reads, and whether it may fail. */
+export const DELICATE = /component|large|overflow|negative/;
 
 /** The most work for one search of a rule, on the first state. */
 const MOST_WORK = 4000;
@@ -45,7 +50,7 @@ function livelyRule(
   c: Context,
   frame: readonly Declaration[],
   state: State,
-  family: Family,
+  regime: Regime,
 ): { text: string; rule: Rule } {
   const scope = { state, time: 0.5, elapsed: 1 };
   for (;;) {
@@ -53,7 +58,7 @@ function livelyRule(
     const text = randomRule(c);
     const [rule] = check([...frame, ...declarations(text.replace("pace", "1"))]).rules;
     if (ruleWork(rule, state) > MOST_WORK) continue;
-    if (family === "events, per agent" && rule.basis === undefined && !hasOneRoot(rule)) continue;
+    if (regime === "events, per agent" && rule.basis === undefined && !hasOneRoot(rule)) continue;
     try {
       const clocks = enabled(rule, scope);
       const rates = clocks.map((match) => (rule.timer.kind === "rate" ? timerValue(rule, match, scope) : 1));
@@ -88,16 +93,27 @@ function rewires(model: Model): boolean {
 export function randomModel(seed: number, family: Family): { pieces: Piece[]; offered: ReadonlySet<string> } {
   const dice = new Dice(seed);
   const graph = dice.maybe("model: a graph that never changes", 0.25);
-  const things = randomSchema(dice, graph);
-  const crowded = dice.maybe("model: dozens of parts", 0.12);
+  const hasFlows = family === "flows";
+  const things = randomSchema(dice, graph, hasFlows);
+  const crowded = dice.maybe("model: dozens of parts", hasFlows ? 0 : 0.12);
   const many = dice.maybe("model: 15 or more rules", crowded ? 0 : 0.06);
   // Tokens are drawn from all alike, so that their table can be kept dense.
-  const tokens = dice.maybe("model: tokens", graph || family !== "events" ? 0 : 0.25);
+  const tokens = dice.maybe("model: tokens", graph || (family !== "events" && !hasFlows) ? 0 : 0.25);
   const piece = (kind: Piece["kind"], text: string): Piece => ({ kind, text, forms: dice.take() });
   const schema = piece("frame", schemaText(dice, things));
   const init = piece("frame", initText(dice, things, crowded));
 
-  const bare = { dice, things, parts: [], lets: [], depth: crowded ? 1 : 2, width: crowded ? 3 : dice.pick([3, 3, 4]) };
+  const flowing = { condition: flowingCondition, factor: flowingFactor, value: flowingValue };
+  const bare = {
+    flowing,
+    levels: hasFlows ? ["u"] : undefined,
+    dice,
+    things,
+    parts: [],
+    lets: [],
+    depth: crowded ? 1 : 2,
+    width: crowded ? 3 : dice.pick([3, 3, 4]),
+  };
   const lets = dice.times(Number(graph), 2, (i) => ({
     name: dice.name("f"),
     thing: graph && i === 0 ? things[0] : dice.pick(things),
@@ -107,7 +123,7 @@ export function randomModel(seed: number, family: Family): { pieces: Piece[]; of
     const { text } = isNode ? neighbours(bare) : inner({ ...bare, depth: 1, parts: [{ name: "p", thing }] });
     return `let ${name}(p: ${thing.name}) = count(${text})`;
   });
-  const c = { ...bare, lets };
+  const c = { ...bare, lets, levels: hasFlows ? ["u", "v"] : undefined };
   const frame = declarations([schema.text, ...definitions].join("\n"));
   const { state } = initialise(check([...frame, ...declarations(init.text)]), new Random(seed));
   dice.take();
@@ -117,7 +133,7 @@ export function randomModel(seed: number, family: Family): { pieces: Piece[]; of
   const rates = many && family === "events" && seed % 2 === 0 ? FEW_CHANNELS + 1 : 0;
   const isBarred = (text: string) => graph && rewires(check([...frame, ...declarations(text)]));
   const rulePiece = (i: number): Piece => {
-    const { text, rule } = livelyRule(c, frame, state, family);
+    const { text, rule } = livelyRule(c, frame, state, schedule.regime);
     if ((i < rates && rule.timer.kind !== "rate") || isBarred(text)) return rulePiece(i);
     return { ...piece("rule", text), seat: schedule.seat(rule) };
   };
@@ -125,15 +141,44 @@ export function randomModel(seed: number, family: Family): { pieces: Piece[]; of
     const block = piece("block", randomBlock({ ...c, depth: 1, components: true }));
     return isBarred(block.text) ? blockPiece() : block;
   };
+  const observablePiece = () =>
+    piece("observable", randomObservable({ ...c, depth: 1, components: true, overflows: true }));
+  /** Every model has a block or an observable that reads components or large ints. */
+  const delicatePiece = (): Piece => {
+    const made = dice.chance(0.3) ? blockPiece() : observablePiece();
+    return made.forms.some((form) => DELICATE.test(form)) ? made : delicatePiece();
+  };
+  const fixedRule = (text: string): Piece => ({
+    ...piece("rule", text),
+    seat: schedule.seat(check([...frame, ...declarations(text)]).rules[0]),
+  });
+  const flowPiece = (name: string, text: string): Piece => ({ ...piece("flow", text), seat: schedule.seat({ name }) });
+  /** The first flow has a match in the first state. */
+  const livelyFlow = (i: number): Piece => {
+    const { name, text } = randomFlow(c);
+    const made = flowPiece(name, text);
+    const { flows } = check([...frame, ...declarations(text)]);
+    return i === 0 && termsOf(flows, { state, time: 0 }).length === 0 ? livelyFlow(i) : made;
+  };
+  const flowPieces = (): Piece[] => {
+    const drained = tank(c);
+    return [
+      ...dice.times(1, 3, livelyFlow),
+      ...(drained && dice.maybe("model: a tank", 1)
+        ? [flowPiece(drained.name, drained.flow), fixedRule(drained.rule)]
+        : []),
+      ...(dice.maybe("model: a reset at a threshold", 0.4) ? [fixedRule(resetRule(c))] : []),
+    ];
+  };
   const pieces = [
     schema,
     ...definitions.map((text) => piece("frame", text)),
     ...dice.times(many ? Math.max(15, rates) : 2, many ? Math.max(20, rates) : tokens ? 3 : 6, rulePiece),
-    ...(tokens ? [piece("rule", tokenRule(c))] : []),
+    ...(tokens ? [fixedRule(tokenRule(c))] : []),
+    ...(hasFlows ? flowPieces() : []),
     ...dice.times(0, 3, blockPiece),
-    ...dice.times(0, 2, () =>
-      piece("observable", randomObservable({ ...c, depth: 1, components: true, overflows: true })),
-    ),
+    ...dice.times(0, 1, observablePiece),
+    delicatePiece(),
     init,
     piece("frame", schedule.text),
   ];

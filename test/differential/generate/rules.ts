@@ -66,6 +66,13 @@ function timer(c: Context): string {
         return `ContinuousHazard(${dice.pick([uniform, "Weibull(shape = 2, scale = 3)", "Exponential(mean = 4)"])})`;
       },
     ],
+    "exponential delay": [
+      1,
+      () => {
+        const read = dice.chance(0.2) ? "(1 + sin(time))" : factor(dice.chance(0.7) ? one() : only(c));
+        return `ContinuousHazard(Exponential(${dice.chance(0.7) ? `rate = 0.25 * ${read}` : `mean = 1 + ${read}`}))`;
+      },
+    ],
     "zero delay": [0.7, () => "DiscreteHazard(0)"],
     param: [0.6, () => "tick"],
     Immediate: [1.4, () => "Immediate"],
@@ -178,7 +185,15 @@ export function randomRule(outer: Context): string {
   if (dice.maybe("priority", immediate ? 0.6 : timed.startsWith("Discrete") ? 0.4 : 0.05))
     clauses.push(`priority ${value(clocked, dice.pick(["int", "real"]))}`);
 
-  clauses.push("ties together");
+  // Only a rule whose clocks may tie is ever refused for not saying.
+  const mayTie = !immediate && !timed.startsWith("Continuous");
+  clauses.push(
+    dice.choose("ties", {
+      unstated: [mayTie ? 0 : 3, () => ""],
+      together: [mayTie ? 2 : 0.3, () => "ties together"],
+      in_turn: [1, () => "ties in_turn"],
+    }),
+  );
 
   const inSpan = ({ part, op }: Change) =>
     op === "=" && atoms.some((a) => a.name === part?.name && !deleted.includes(a));

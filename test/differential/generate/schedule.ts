@@ -2,7 +2,9 @@
 import { type Rule, SCHEDULE_CHOICES, UPDATES } from "../../../src/model/model.ts";
 import type { Dice } from "./dice.ts";
 
-export type Family = "events" | "events, per agent" | "stepped";
+export type Regime = "events" | "events, per agent" | "stepped";
+/** The models with flows run under every regime. */
+export type Family = Regime | "flows";
 
 export const STEPPED = UPDATES.filter((update) => update !== "events");
 
@@ -22,14 +24,22 @@ export function phasesText(seats: readonly Seat[]): string {
   return phases.length > 0 ? `schedule { ${phases.join("  ")} }` : "";
 }
 
-export function randomSchedule(dice: Dice, family: Family): { text: string; seat(rule: Rule): Seat | undefined } {
-  const stepped = family === "stepped";
+export function randomSchedule(dice: Dice, family: Family) {
+  const regime: Regime =
+    family === "flows" ? dice.pick(["events", "events", "events", "events, per agent", "stepped", "stepped"]) : family;
+  const stepped = regime === "stepped";
+  const integrator =
+    family === "flows" &&
+    dice.pick(stepped ? ["adaptive", "adaptive", "euler"] : [...Array(8).fill("adaptive"), "split", "euler"]);
+  const update = dice.pick([...STEPPED, "synchronous", "synchronous"]);
   const entries = [
     `conflict ${dice.pick(SCHEDULE_CHOICES.conflict)}`,
-    family === "events, per agent" || (stepped && dice.chance(0.3)) ? "streams per_agent" : "",
+    regime === "events, per agent" || (stepped && dice.chance(0.3)) ? "streams per_agent" : "",
+    integrator ? `integrator ${integrator}` : "",
+    integrator && integrator !== "adaptive" && !stepped ? `step ${dice.pick(["1", "0.5", "1/3", "0.7"])}` : "",
     ...(stepped
       ? [
-          `update ${dice.pick([...STEPPED, "synchronous"])}`,
+          `update ${update}`,
           `mode ${dice.pick(SCHEDULE_CHOICES.mode)}`,
           `rule_order ${dice.pick(SCHEDULE_CHOICES.rule_order)}`,
           `step ${dice.pick(["1", "1", "0.5", "0.25", "1/3", "0.7", "2"])}`,
@@ -40,8 +50,10 @@ export function randomSchedule(dice: Dice, family: Family): { text: string; seat
     stepped && dice.chance(0.4) ? dice.times(1, 3, () => (dice.chance(0.4) ? ` (${dice.pick(STEPPED)})` : "")) : [];
   return {
     text: `schedule { ${entries.join("  ")} }`,
-    seat({ name, timer }) {
-      if (regimes.length === 0 || timer.kind === "immediate") return undefined;
+    regime,
+    /** The place of a flow, or of a rule with this timer. */
+    seat({ name, timer }: { name: string; timer?: Rule["timer"] }): Seat | undefined {
+      if (regimes.length === 0 || timer?.kind === "immediate") return undefined;
       const phase = dice.int(0, regimes.length - 1);
       return { rule: name, phase, place: dice.int(0, 99), regime: regimes[phase] };
     },

@@ -29,7 +29,13 @@ export interface Thing {
   name: string;
   attributes: Attribute[];
   links: Link[];
+  /** The real fields that flows may change. They are kept apart from the attributes, whose values are exact. */
+  levels: string[];
 }
+
+/** A value for a field that may flow. Two are seldom equal, and none is a threshold. */
+export const level = (dice: Dice) => (dice.int(1, 2000) / 1000).toFixed(3);
+export const threshold = (dice: Dice) => `${(dice.int(1000, 19000) / 10000).toFixed(4)}7`;
 
 const ATTRIBUTES: [string, Sort, number][] = [
   ["n", "int", 1],
@@ -54,7 +60,7 @@ export const VARS: Attribute[] = [
 ];
 
 /** With `graph`, the last object is an edge between two parts of the first. */
-export function randomSchema(dice: Dice, graph: boolean): Thing[] {
+export function randomSchema(dice: Dice, graph: boolean, flowing: boolean): Thing[] {
   const things: Thing[] = dice.times(2, dice.chance(0.3) ? 4 : 3, (i) => ({
     name: "ABCD"[i],
     attributes: ATTRIBUTES.filter(([, , p]) => dice.chance(p)).map(([name, sort]) => {
@@ -63,6 +69,10 @@ export function randomSchema(dice: Dice, graph: boolean): Thing[] {
       return { name, sort, initial: dice.chance(0.5) ? drawn : undefined };
     }),
     links: [],
+    levels:
+      flowing && (i === 0 || dice.chance(0.6))
+        ? ["u", ...["v", "q"].filter((name) => dice.chance(name === "v" ? 0.6 : 0.25))]
+        : [],
   }));
   for (const [i, thing] of things.entries()) {
     const count = dice.pick(i === 0 ? [0, 0, 0, 1] : i === things.length - 1 ? [1, 2, 2, 2] : [0, 1, 1, 1, 2]);
@@ -79,8 +89,9 @@ export function randomSchema(dice: Dice, graph: boolean): Thing[] {
 }
 
 export function schemaText(dice: Dice, things: Thing[]): string {
-  const objects = things.map(({ name, attributes, links }) => {
+  const objects = things.map(({ name, attributes, links, levels }) => {
     const fields = [
+      ...levels.map((field) => `${field}: real = ${level(dice)}`),
       ...links.map((link) => `${link.name}: ${link.target.name}${link.unique ? " unique" : ""}`),
       ...attributes.map((a) => `${a.name}: ${DECLARED[a.sort] ?? a.sort}${a.initial ? ` = ${a.initial}` : ""}`),
     ];
@@ -90,7 +101,8 @@ export function schemaText(dice: Dice, things: Thing[]): string {
   return [
     "enum Hue { Red, Green, Blue }",
     ...objects,
-    `${vars.join("  ")}  var stock = ${dice.int(0, 3)}`,
+    `${vars.join("  ")}  var last = 0  var stock = ${dice.int(0, 3)}`,
+    ...(things[0].levels.length > 0 ? [`var vu = ${level(dice)}  var vv = ${level(dice)}`] : []),
     `param one = 1  param tick = ${dice.pick(["DiscreteHazard(1)", "ContinuousHazard(0.25)"])}`,
   ].join("\n");
 }
@@ -111,6 +123,7 @@ export function initText(dice: Dice, things: Thing[], crowded: boolean): string 
       const fields = [
         ...thing.links.map((link, l) => `${link.name} = ${link.unique ? spread[l][i] : dice.pick(spread[l])}`),
         ...thing.attributes.map((a) => `${a.name} = ${dice.pick(VALUES[a.sort])}`),
+        ...thing.levels.map((field) => `${field} = ${level(dice)}`),
       ];
       return `${name}: ${thing.name}(${fields.join(", ")})`;
     });

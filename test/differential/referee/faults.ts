@@ -1,7 +1,7 @@
 // Which of the reference's run errors an engine must meet too.
-import { conjuncts, contains, patternExprs } from "../../src/model/expressions.ts";
-import type { Expr, Pattern, Statement } from "../../src/model/model.ts";
-import { statementsIn } from "../../src/model/statements.ts";
+import { conjuncts, contains, patternExprs } from "../../../src/model/expressions.ts";
+import type { Expr, Pattern, Statement } from "../../../src/model/model.ts";
+import { statementsIn } from "../../../src/model/statements.ts";
 
 const mayOverflow = (expr: Expr) =>
   contains(expr, (e) => e.type.kind === "int" && "op" in e && ["+", "-", "*", "sum"].includes(e.op));

@@ -1,7 +1,8 @@
 // What every regime asks for alike: blocks and `Immediate` firings. Each demand must be met before the next is asked for.
 
-import { Fault } from "../../src/model/errors.ts";
-import { evaluate } from "../../src/reference/evaluate.ts";
+import { Fault } from "../../../src/model/errors.ts";
+import type { Flow } from "../../../src/model/model.ts";
+import { evaluate } from "../../../src/reference/evaluate.ts";
 import { caught } from "./compare.ts";
 import type { Clock, Ledger } from "./ledger.ts";
 
@@ -11,8 +12,11 @@ export type Demand =
   | { kind: "fault"; block: number; fault: Fault }
   /** Exactly these clocks ring. */
   | { kind: "round"; clocks: Clock[] }
-  /** Any one of these clocks rings. */
-  | { kind: "immediate"; clocks: Clock[] };
+  /** Any one of these clocks rings: an `Immediate` one, or the next of those that fire in turn. */
+  | { kind: "immediate"; clocks: Clock[] }
+  | { kind: "in turn"; clocks: Clock[] }
+  /** These flows advance over the step that began at `from`. */
+  | { kind: "flow"; flows: readonly Flow[]; from: number };
 
 export class Blocks {
   private readonly runs: number[];

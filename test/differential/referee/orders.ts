@@ -1,5 +1,5 @@
 // Whether a regime allows the turns of a pass in this order, and wagers on the orders that it leaves to chance.
-import type { Update } from "../../src/model/model.ts";
+import type { Update } from "../../../src/model/model.ts";
 import { insist, insistSame } from "./compare.ts";
 import type { Tally } from "./tally.ts";
 

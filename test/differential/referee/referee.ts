@@ -1,47 +1,31 @@
 // Follows one run of an engine step by step, and throws a Disagreement where it leaves the reference.
-import { Fault, RunError } from "../../src/model/errors.ts";
-import { contains } from "../../src/model/expressions.ts";
-import type { Model } from "../../src/model/model.ts";
-import type { State } from "../../src/model/state.ts";
-import { Random } from "../../src/random/random.ts";
-import { execute } from "../../src/reference/blocks.ts";
-import type { EvalScope } from "../../src/reference/evaluate.ts";
-import { observe } from "../../src/reference/observe.ts";
-import { holds, pointers, read } from "../../src/reference/parts.ts";
-import { attempt, type Ring, round } from "../../src/reference/round.ts";
-import { completions } from "../../src/reference/rules.ts";
+import { Fault, RunError } from "../../../src/model/errors.ts";
+import { contains } from "../../../src/model/expressions.ts";
+import type { Model } from "../../../src/model/model.ts";
+import type { State } from "../../../src/model/state.ts";
+import { Random } from "../../../src/random/random.ts";
+import { execute } from "../../../src/reference/blocks.ts";
+import type { EvalScope } from "../../../src/reference/evaluate.ts";
+import { observe } from "../../../src/reference/observe.ts";
+import { holds, pointers, read } from "../../../src/reference/parts.ts";
+import { attempt, type Ring, round } from "../../../src/reference/round.ts";
+import { completions } from "../../../src/reference/rules.ts";
+import { ruleWork } from "../work.ts";
 import { compareWithAlgebra } from "./algebra.ts";
 import type { Demand } from "./blocks.ts";
-import {
-  caught,
-  compareClocks,
-  compareState,
-  Disagreement,
-  insist,
-  insistSame,
-  json,
-  near,
-  stateLines,
-} from "./compare.ts";
+import { caught, compareClocks, compareState, Disagreement, insist, insistSame, json, stateLines } from "./compare.ts";
+import { Ended, type Ending, MOST } from "./ending.ts";
 import type { Engine, Rung, Step } from "./engine.ts";
 import { mayGoUnmet, mayGoUnmetIn } from "./faults.ts";
+import { FlowFollower } from "./flows.ts";
 import { type Clock, isDelay, Ledger } from "./ledger.ts";
 import { replay, ringText } from "./replay.ts";
 import type { Tally } from "./tally.ts";
-import { ruleWork } from "./work.ts";
 
-/** A run ends at the first of these. `parts` includes a guess at those that the next round may create. */
-export const MOST = { steps: 40, stepsInTurns: 100, time: 12, parts: 130, clocks: 400, work: 300_000 };
 /** How many of the reference's own random choices are tried, to find the run error that the engine met. */
 const TRIES = 200;
 
-export type Ending = "steps" | "time" | "size" | "stop" | "a run error" | "a fault that the engine has not met";
-
-export { caught };
-
-export class Ended {
-  constructor(readonly ending: Ending) {}
-}
+export { caught, Ended };
 
 /** The parts with a link that points elsewhere than it did. */
 function repointed(before: State, after: State): number[] {
@@ -56,10 +40,12 @@ export abstract class Referee {
   /** The rules that have fired and the blocks that have run, by index. */
   readonly fired = new Set<number>();
   readonly ran = new Set<number>();
+  firedInTurn = false;
   private readonly history: Step[] = [];
   protected ledger!: Ledger;
+  protected flows!: FlowFollower;
   private engine!: Engine;
-  private before: string[] | undefined;
+  private before?: State;
   private row?: EvalScope;
   private rowFailed = false;
   protected limit = 0;
@@ -83,17 +69,27 @@ export abstract class Referee {
       return engine instanceof RunError ? "a run error" : "a fault that the engine has not met";
     if (engine instanceof RunError) throw new Disagreement(`only the engine fails in init: ${engine.message}`);
     [this.engine, this.ledger] = [engine, ledger];
-    const ended = caught(Ended, () => {
+    this.flows = new FlowFollower(ledger, this.tally);
+    try {
       this.compare();
       this.play();
-    });
-    return ended ? ended.ending : "stop";
+      return "stop";
+    } catch (error) {
+      if (error instanceof Ended) return error.ending;
+      if (error instanceof Disagreement && ledger.time <= this.flows.tiedUntil) return "a near tie";
+      throw error;
+    }
+  }
+
+  /** Whether a flow has moved a value. */
+  get flowed(): boolean {
+    return this.flows?.moved ?? false;
   }
 
   /** The last steps, and the state that the very last one started from. */
   trace(): string {
     const steps = this.history.map((step, i) => `${i + 1}: ${json(step)}`).slice(-10);
-    return [...steps, "the state before:", ...(this.before ?? [])].join("\n");
+    return [...steps, "the state before:", ...(this.before ? stateLines(this.before) : [])].join("\n");
   }
 
   /** Follows the regime, and returns only after a `stop`. */
@@ -121,13 +117,22 @@ export abstract class Referee {
     const wanted = () =>
       demand.kind === "block"
         ? `block ${demand.block}`
-        : `${demand.kind} of ${demand.clocks.map((clock) => ringText(ledger, clock)).join(" ")}`;
+        : demand.kind === "flow"
+          ? "advance of the flows"
+          : `${demand.kind} of ${demand.clocks.map((clock) => ringText(ledger, clock)).join(" ")}`;
     if (step instanceof RunError) {
+      if (demand.kind === "flow" && /unstable/.test(step.message) && this.flows.mayBeUnstable(demand.flows))
+        throw new Ended("a run error");
       if (this.canFail(demand)) throw new Ended("a run error");
       throw new Disagreement(`only the engine fails, at the ${wanted()}: ${step.message}`);
     }
     const complaint = () => `at ${ledger.time} comes the ${wanted()}, and the engine gave ${json(step)}`;
-    insist(step !== "pause" && step.kind === demand.kind && step.time === ledger.time, complaint);
+    insist(
+      step !== "pause" &&
+        step.kind === (demand.kind === "in turn" ? "round" : demand.kind) &&
+        step.time === ledger.time,
+      complaint,
+    );
     if (demand.kind === "block") {
       insist(step.kind === "block" && step.block === demand.block, complaint);
       this.ran.add(demand.block);
@@ -136,21 +141,37 @@ export abstract class Referee {
       if (outcome instanceof Fault && outcome.message.includes("2^53") && mayGoUnmetIn(body))
         throw new Ended("a fault that the engine has not met");
       this.commit(outcome, []);
-    } else if (step.kind === "round") {
+    } else if (demand.kind === "flow") {
+      this.tally.add(`flows advance by ${model.schedule.integrator}${ledger.stepped ? ", in a phase" : ""}`);
+      this.commit({ state: this.flows.afterStep(demand.flows, demand.from) }, []);
+    } else if (demand.kind === "round" && step.kind === "round") {
       const names = (rings: Ring[]) => rings.map((ring) => ringText(ledger, ledger.clockOf(ring) ?? ring));
       insistSame("the clocks that rang differ", names([...step.firings, ...step.rejected]), names(demand.clocks));
       this.ring(step);
     } else {
-      this.ringOne(step as Rung, demand.clocks, () => 1, complaint);
+      if (demand.kind === "in turn") this.noteInTurn(demand.clocks);
+      this.ringOne(step as Rung, demand.clocks, () => 1, complaint, `${demand.kind} ties`);
     }
   }
 
+  protected noteInTurn(rivals: readonly Clock[]): void {
+    this.firedInTurn = true;
+    this.tally.add(`a clock rings in turn, under conflict ${this.model.schedule.conflict}`);
+    if (rivals.length > 1) this.tally.add("a choice of clocks in turn");
+  }
+
   /** A step in which one of `rivals` rings, chosen by weight. */
-  protected ringOne(step: Rung, rivals: Clock[], weight: (clock: Clock) => number, complaint: () => string): void {
+  protected ringOne(
+    step: Rung,
+    rivals: Clock[],
+    weight: (clock: Clock) => number,
+    complaint: () => string,
+    what = "rate clocks",
+  ): void {
     const rings = [...step.firings, ...step.rejected];
     const chosen = rings.length === 1 ? rivals.indexOf(this.ledger.clockOf(rings[0]) as Clock) : -1;
     insist(chosen >= 0 && weight(rivals[chosen]) > 0, complaint);
-    this.tally.choice(step.kind === "round" ? "rate clocks" : "Immediate ties", rivals.map(weight), chosen);
+    this.tally.choice(what, rivals.map(weight), chosen);
     this.ring(step);
   }
 
@@ -170,39 +191,44 @@ export abstract class Referee {
     this.tally.add("firings", step.firings.length);
     const replayed = () => {
       const { model, ledger, tally } = this;
-      const outcome = replay(ledger, step, tally);
+      const outcome = replay(ledger, step, this.engine.state().vars, tally);
       if (this.withAlgebra) for (const firing of step.firings) compareWithAlgebra(model, firing, ledger.scope, tally);
       return outcome;
     };
     this.commit(caught(Fault, replayed), [...step.firings, ...step.rejected]);
   }
 
-  private commit(outcome: Parameters<Ledger["advance"]>[0] | Fault, rang: Ring[]): void {
+  protected commit(outcome: Parameters<Ledger["advance"]>[0] | Fault, rang: Ring[], weight = 1): void {
     const { ledger, tally } = this;
     this.ahead = undefined;
-    this.before = stateLines(ledger.state);
+    this.before = ledger.state;
     if (outcome instanceof Fault) throw new Disagreement(`only the reference fails: ${outcome.message}`);
     this.work += this.model.rules.reduce((sum, rule) => sum + ruleWork(rule, outcome.state), 0);
     if (this.work > MOST.work) throw new Ended("size");
     const { state: earlier } = ledger;
     const delays = ledger.running(isDelay).filter(({ due }) => (due as number) > ledger.time);
     // The engine need not test a condition or read a rate as soon as the reference does.
-    if (caught(Fault, () => ledger.advance(outcome, rang))) throw new Ended("a fault that the engine has not met");
-    for (const clock of delays)
-      tally.add(ledger.clockOf(clock)?.fresh === false ? "a delay runs on" : "a delay is dropped");
+    if (caught(Fault, () => ledger.advance({ ...outcome, state: this.reconciled(outcome.state) }, rang)))
+      throw new Ended("a fault that the engine has not met");
+    for (const clock of delays) tally.add(ledger.isRunning(clock) ? "a delay runs on" : "a delay is dropped");
     const clocked = new Set(delays.flatMap(({ matched }) => matched));
     if (repointed(earlier, ledger.state).some((part) => clocked.has(part))) tally.add("a link moves under a delay");
     if (ledger.state.births.some(({ length }, object) => length > 32 && earlier.births[object].length <= 32))
       tally.add("an object grows past 32 parts");
     tally.add("steps");
     this.compare();
-    if (++this.steps >= (ledger.stepped ? MOST.stepsInTurns : MOST.steps)) throw new Ended("steps");
+    this.steps += weight;
+    if (this.steps >= (ledger.stepped ? MOST.stepsInTurns : MOST.steps)) throw new Ended("steps");
+  }
+
+  protected reconciled(state: State): State {
+    return this.model.flows.length > 0 ? this.flows.reconciled(this.engine.state(), state) : state;
   }
 
   protected compare(): void {
     const { engine, ledger, model } = this;
     compareState(engine, ledger);
-    compareClocks(engine, ledger);
+    compareClocks(engine, ledger, this.tally);
     this.compareRows();
     const coming = ledger.running(isDelay).flatMap(({ rule }) => model.rules[rule].creations);
     const parts = ledger.state.births.flat().length + coming.reduce((sum, { count }) => sum + (count ? 4 : 1), 0);
@@ -226,7 +252,8 @@ export abstract class Referee {
     // After a row that failed, a `delta` has nothing to count from.
     const isKnown = (i: number) => !rowFailed || !contains(model.observables[i].value, ({ kind }) => kind === "delta");
     insist(!(theirs instanceof RunError), () => `only the engine fails to observe: ${theirs}`);
-    const agrees = (i: number) => near(theirs[i], ours[i], model.observables[i].value.type.kind === "int" ? 0 : 1e-9);
+    const agrees = (i: number) =>
+      model.observables[i].value.type.kind === "int" ? theirs[i] === ours[i] : ledger.isNear(theirs[i], ours[i]);
     insist(
       theirs.length === ours.length && ours.every((_, i) => agrees(i) || !isKnown(i)),
       () => `the engine observes ${json(theirs)}, and the reference ${json(ours)}`,
@@ -236,7 +263,12 @@ export abstract class Referee {
   /** Whether some way to meet the demand is a fault in the reference, or leaves a state that is. */
   protected canFail(demand: Exclude<Demand, { kind: "fault" }>): boolean {
     const { ledger, model } = this;
-    if (demand.kind === "immediate") return demand.clocks.some((one) => this.canFail({ kind: "round", clocks: [one] }));
+    if (demand.kind === "flow")
+      return (
+        caught(Fault, () => ledger.clocksAfter(this.flows.afterStep(demand.flows, demand.from), [])) instanceof Fault
+      );
+    if (demand.kind === "immediate" || demand.kind === "in turn")
+      return demand.clocks.some((one) => this.canFail({ kind: "round", clocks: [one] }));
     const seen = new Set<string>();
     const tryOnce = () => {
       const rang = demand.kind === "block" ? [] : demand.clocks;

@@ -1,11 +1,12 @@
 // The engine's state and clocks, held against the ledger's.
-import type { Rule } from "../../src/model/model.ts";
-import type { State } from "../../src/model/state.ts";
-import { FORMS } from "../../src/random/distributions.ts";
-import { bind, numeric } from "../../src/reference/evaluate.ts";
-import { read } from "../../src/reference/parts.ts";
+import type { Rule } from "../../../src/model/model.ts";
+import type { State } from "../../../src/model/state.ts";
+import { FORMS } from "../../../src/random/distributions.ts";
+import { bind, numeric } from "../../../src/reference/evaluate.ts";
+import { read } from "../../../src/reference/parts.ts";
 import type { Engine, EngineClock } from "./engine.ts";
-import { type Clock, fraction, isDelay, isSteady, type Ledger, readsElapsed } from "./ledger.ts";
+import { type Clock, fraction, isDelay, isInTurn, type Ledger, readsElapsed } from "./ledger.ts";
+import type { Tally } from "./tally.ts";
 
 export class Disagreement extends Error {}
 
@@ -52,11 +53,15 @@ export function stateLines(state: State): string[] {
   return [...parts, `vars ${json(state.vars)}`, `born ${state.born}`];
 }
 
-export function compareState(engine: Engine, { state }: Ledger): void {
-  const theirs = engine.state();
+export const valuesOf = ({ born, births, vars, instance }: State) =>
+  [born, births.join("|"), vars, instance.tables.flatMap(({ columns }) => columns.flat())].flat();
+
+export function compareState(engine: Engine, ledger: Ledger): void {
+  const [theirs, { state }] = [engine.state(), ledger];
   const shape = ({ births, instance, vars, born }: State) =>
     json([births, instance.tables.map((t) => [t.size, t.columns]), vars, born]);
   if (shape(theirs) === shape(state)) return;
+  if (ledger.model.flows.length > 0 && ledger.isLike(valuesOf(theirs), valuesOf(state))) return;
   insistSame("the states differ", stateLines(theirs), stateLines(state));
   throw new Disagreement(`the tables are laid out differently: ${shape(theirs)}`);
 }
@@ -87,56 +92,63 @@ function mayBeDue(ledger: Ledger, clock: Clock, due: number): boolean {
   const [min, max] = family.startsWith("Uniform")
     ? timer.distribution.args.map((arg) => numeric(arg, scope))
     : [0, Infinity];
-  const delay = due - ledger.time;
+  const delay = due - clock.started;
   return delay >= min - 1e-9 && delay <= max + 1e-9 && (!discrete || Math.abs(delay - Math.round(delay)) < 1e-9);
 }
 
 /** The ledger takes over each new due time, once it is seen to be a possible one. */
-function compareClock(ledger: Ledger, clock: Clock, theirs: EngineClock): void {
+function compareDue(ledger: Ledger, clock: Clock, due: number, tally: Tally): boolean {
+  const { guess, hazard } = clock;
+  if (!guess) return due === clock.due;
+  if (hazard === 0) return due === Infinity;
+  if (guess === "rescaled") tally.add("an exponential delay follows its rate");
+  if (guess === "rescaled") return near(due, clock.due, 1e-7);
+  if (guess === "woken") return due < Infinity && due >= ledger.time - ledger.model.schedule.step;
+  if (hazard) tally.wager("exponential delays", (due - clock.started) * hazard - 1, 1);
+  if (clock.started < ledger.time) tally.add("a delay keeps its period");
+  return mayBeDue(ledger, clock, due);
+}
+
+function compareClock(ledger: Ledger, clock: Clock, theirs: EngineClock, tally: Tally): void {
   const rule = ledger.model.rules[clock.rule];
   const complaint = (what: string, value: unknown) => () =>
     `${rule.name} has the clock ${json(theirs)}, and the reference has ${what} ${value}`;
-  if (isDelay(rule) || readsElapsed(rule))
+  if ((isDelay(rule) && !clock.isShort) || readsElapsed(rule))
     insist(theirs.started === clock.started, complaint("started", clock.started));
   if (isDelay(rule)) {
-    const agrees = clock.fresh ? mayBeDue(ledger, clock, theirs.due as number) : theirs.due === clock.due;
-    insist(agrees, complaint("due", clock.due));
+    if (clock.guess === "rescaled" && near(theirs.due, clock.unscaled, 1e-7)) return;
+    // A clock that has rung and waits for its turn has left the engine's queue.
+    const waits = isInTurn(rule) && !clock.guess && !ledger.stepped && clock.due === ledger.time;
+    if (waits && (theirs.due as number) <= ledger.time) return;
+    insist(compareDue(ledger, clock, theirs.due as number, tally), complaint("due", clock.due));
     clock.due = theirs.due;
-    clock.fresh = false;
+    clock.guess = clock.unscaled = undefined;
   } else if (rule.timer.kind === "rate") {
     const rate = ledger.rate(clock);
-    insist(ledger.stepped || near(theirs.rate, rate), complaint("rate", rate));
+    insist(ledger.stepped || ledger.isNear(theirs.rate, rate), complaint("rate", rate));
   } else {
     const priority = ledger.priority(clock);
     insist(near(theirs.priority ?? 0, priority), complaint("priority", priority));
   }
 }
 
-/** A turn finds its matches when it comes, so a stepped regime keeps only the clocks that remember something. */
-function isKept(ledger: Ledger, rule: Rule): boolean {
-  const { timer } = rule;
-  if (!ledger.stepped) return true;
-  if (timer.kind === "rate") return readsElapsed(rule);
-  return timer.kind !== "delay" || timer.delay.kind !== "constant" || ledger.wait(rule, Number(timer.delay.value)) > 0;
-}
-
-export function compareClocks(engine: Engine, ledger: Ledger): void {
+export function compareClocks(engine: Engine, ledger: Ledger, tally: Tally): void {
   for (const [index, rule] of ledger.model.rules.entries()) {
     const theirs = engine.clocks(index);
-    const ours = isKept(ledger, rule) ? ledger.clocks[index] : new Map<string, Clock>();
+    const ours = ledger.isKept(rule) ? ledger.clocks[index] : new Map<string, Clock>();
     const keys = theirs.map(({ match }) => match.join());
     // A sampler need not hold a match whose rate is 0.
     const due = [...ours].filter(
-      ([key, clock]) => keys.includes(key) || rule.timer.kind !== "rate" || ledger.rate(clock) !== 0,
+      ([key, clock]) => keys.includes(key) || rule.timer.kind !== "rate" || !ledger.isNear(0, ledger.rate(clock)),
     );
     insistSame(
       `the enabled matches of ${rule.name} differ`,
       keys,
       due.map(([key]) => key),
     );
-    for (const [i, clock] of theirs.entries()) compareClock(ledger, ours.get(keys[i]) as Clock, clock);
+    for (const [i, clock] of theirs.entries()) compareClock(ledger, ours.get(keys[i]) as Clock, clock, tally);
     // With a stream for each agent, each clock has a time of its own.
-    if (!isSteady(rule) || ledger.stepped || ledger.model.schedule.streams === "per_agent") continue;
+    if (!ledger.isSteady(rule) || ledger.stepped || ledger.model.schedule.streams === "per_agent") continue;
     const sum = theirs.reduce((total, { rate }) => total + (rate as number), 0);
     const total = engine.totalRate(index) as number;
     insist(

@@ -1,14 +1,14 @@
 // Holds the reference to the algebra: a rule's matches are those of its span, and a firing that passes the language's
 // test of `unique` is the rewrite along it. That is slow, so the referee asks it of a sample of the models.
-import { isIsomorphic } from "../../src/algebra/morphisms/isomorphism.ts";
-import { rewrite, matches as spanMatches } from "../../src/algebra/rewriting/rewrite.ts";
-import { spanOf } from "../../src/frontend/spans/span-of.ts";
-import { Fault } from "../../src/model/errors.ts";
-import type { Expr, Model, Rule } from "../../src/model/model.ts";
-import { commit, effectOf, howMany } from "../../src/reference/effect.ts";
-import { bind, type EvalScope, evaluate, matches } from "../../src/reference/evaluate.ts";
-import type { Ring } from "../../src/reference/round.ts";
-import { blockers, leftSide } from "../../src/reference/rules.ts";
+import { isIsomorphic } from "../../../src/algebra/morphisms/isomorphism.ts";
+import { rewrite, matches as spanMatches } from "../../../src/algebra/rewriting/rewrite.ts";
+import { spanOf } from "../../../src/frontend/spans/span-of.ts";
+import { Fault } from "../../../src/model/errors.ts";
+import type { Expr, Model, Rule } from "../../../src/model/model.ts";
+import { commit, effectOf, howMany } from "../../../src/reference/effect.ts";
+import { bind, type EvalScope, evaluate, matches } from "../../../src/reference/evaluate.ts";
+import type { Ring } from "../../../src/reference/round.ts";
+import { blockers, leftSide } from "../../../src/reference/rules.ts";
 import { caught, insist, insistSame, json } from "./compare.ts";
 import type { Tally } from "./tally.ts";
 

@@ -1,17 +1,19 @@
 // Replays the engine's choices in a round, and checks that each was open to it.
-import type { Firing } from "../../src/model/state.ts";
-import { breaksUnique } from "../../src/reference/effect.ts";
+import type { Value } from "../../../src/algebra/csets/schema.ts";
+import type { Firing } from "../../../src/model/state.ts";
+import { breaksUnique } from "../../../src/reference/effect.ts";
 import {
   accept,
   attempt,
   fire,
   firstToLast,
+  inPolicyOrder,
   type PendingFiring,
   type Ring,
   type RoundResult,
-} from "../../src/reference/round.ts";
-import { chanceOf, completions } from "../../src/reference/rules.ts";
-import { insist, insistSame } from "./compare.ts";
+} from "../../../src/reference/round.ts";
+import { chanceOf, completions } from "../../../src/reference/rules.ts";
+import { insist, insistSame, near } from "./compare.ts";
 import type { Rung } from "./engine.ts";
 import type { Clock, Ledger } from "./ledger.ts";
 import type { Tally } from "./tally.ts";
@@ -45,7 +47,32 @@ function screen(ledger: Ledger, ring: Ring, fate: string, tally: Tally): Pending
   return breaks ? undefined : tried;
 }
 
-export function replay(ledger: Ledger, { kind, firings, rejected }: Rung, tally: Tally): RoundResult {
+/** Orders the firings so that the first to give each var a value gives the one in `vars`, if their priorities allow. */
+function explaining(vars: readonly Value[], firings: readonly PendingFiring[], { model, scope }: Ledger, tally: Tally) {
+  const left = [...inPolicyOrder(model, firings, scope)];
+  const given = new Map<number, Value>();
+  const records = ({ effect }: PendingFiring) => effect.writes.filter(({ of, op }) => !of && op === "=");
+  const fits = (firing: PendingFiring) =>
+    records(firing).every(
+      ({ index, value }) => given.has(index) || near(vars[index], value, model.flows.length > 0 ? 1e-4 : 0),
+    );
+  return firings.map(() => {
+    const [next] = left.splice(Math.max(0, left.findIndex(fits)), 1);
+    for (const { index, value } of records(next)) {
+      if (!given.has(index)) given.set(index, value);
+      else if (given.get(index) !== value) tally.add("two firings record different values");
+    }
+    return next;
+  });
+}
+
+/** `vars` are the engine's after the round. */
+export function replay(
+  ledger: Ledger,
+  { kind, firings, rejected }: Rung,
+  vars: readonly Value[],
+  tally: Tally,
+): RoundResult {
   const { model, scope } = ledger;
   insist(kind === "round" || rejected.length === 0, () => "an Immediate firing was rejected");
   const passed = [
@@ -57,7 +84,8 @@ export function replay(ledger: Ledger, { kind, firings, rejected }: Rung, tally:
   if (firings.length > 1) tally.add("a round of several firings");
 
   // If any order of ties gives the engine's outcome, then so does the order with its winners first.
-  const { state, firings: expected } = fire(model, scope.state, accept(model, passed, scope));
+  const order = [...explaining(vars, passed.slice(0, firings.length), ledger, tally), ...passed.slice(firings.length)];
+  const { state, firings: expected } = fire(model, scope.state, accept(model, order, scope));
   const text = (firing: Firing) => `${ringText(ledger, firing)} creating [${firing.created.join()}]`;
   insistSame("the accepted firings differ", firings.toSorted(firstToLast).map(text), expected.map(text));
   return { state, firings: expected };

@@ -1,16 +1,19 @@
 // The referee of the stepped regimes. The engine says whose turn it is; all that a turn must do is worked out here.
-import { Fault, RunError } from "../../src/model/errors.ts";
-import type { Update } from "../../src/model/model.ts";
-import { holds } from "../../src/reference/parts.ts";
-import type { Ring } from "../../src/reference/round.ts";
-import { completions, timerValue } from "../../src/reference/rules.ts";
+import { Fault, RunError } from "../../../src/model/errors.ts";
+import type { Update } from "../../../src/model/model.ts";
+import { holds } from "../../../src/reference/parts.ts";
+import type { Ring } from "../../../src/reference/round.ts";
+import { completions, timerValue } from "../../../src/reference/rules.ts";
 import { Blocks, type Demand } from "./blocks.ts";
 import { caught, insist, insistSame, json, near } from "./compare.ts";
+import { DueQueue } from "./due-queue.ts";
+import { Ended, MOST } from "./ending.ts";
 import type { Rung, Step } from "./engine.ts";
-import { type Clock, fraction, isSteady } from "./ledger.ts";
+import { type Clock, fraction, isInTurn } from "./ledger.ts";
 import { Orders } from "./orders.ts";
-import { Ended, MOST, Referee } from "./referee.ts";
+import { Referee } from "./referee.ts";
 import { ringText } from "./replay.ts";
+import { InTurn } from "./ties.ts";
 
 /** The agent of a rule with an empty L, older than every part. */
 const STAND_IN = 0;
@@ -34,9 +37,16 @@ export class StepReferee extends Referee {
     const { step, phases, update } = this.model.schedule;
     this.meetAll(blocks.immediates());
     for (let count = 0; !ledger.stopped; count++) {
-      this.limit = ledger.time = fraction(count * step) as number;
+      const from = ledger.time;
+      this.limit = fraction(count * step) as number;
+      ledger.beginStep(this.limit);
       this.meetAll(blocks.timed());
-      for (const phase of count > 0 ? phases : []) this.phase(phase.rules, phase.update ?? update);
+      for (const phase of count > 0 ? phases : []) {
+        const flows = phase.flows.map((flow) => this.model.flows[flow]);
+        if (flows.length > 0) this.meet({ kind: "flow", flows, from });
+        this.meetAll(blocks.immediates());
+        if (phase.rules.length > 0) this.phase(phase.rules, phase.update ?? update);
+      }
       this.meetAll(blocks.whens());
       const next = this.peek();
       const gave = () => (next instanceof RunError ? next.message : json(next));
@@ -130,6 +140,8 @@ export class StepReferee extends Referee {
   private turn(agent: number, rules: readonly number[], update: Update): void {
     const object = this.objectOf(rules[0]);
     let competed = false;
+    const long = this.due(rules, agent).filter(({ isShort }) => !isShort);
+    const queue = new DueQueue(this.ledger, long, rules);
     this.inOrder(rules, (allowed) => {
       if (object !== undefined && !holds(this.ledger.state, object, agent)) {
         this.tally.add("a deleted agent loses its turn");
@@ -141,8 +153,10 @@ export class StepReferee extends Referee {
         () => `the turn of ${agent} comes to one of the rules ${allowed.join()}, and the engine gave ${json(turn)}`,
       );
       this.ahead = undefined;
-      if (!this.isRate(turn.rule)) this.ringDelays(turn.rule, agent);
-      else if (!competed) {
+      if (!this.isRate(turn.rule)) {
+        this.ringByDueTime(queue, turn.rule);
+        this.ringShortDelays(turn.rule, agent);
+      } else if (!competed) {
         competed = true;
         this.compete(rules, agent, update);
       }
@@ -158,13 +172,37 @@ export class StepReferee extends Referee {
     return this.clocks(rules, agent).filter(({ due }) => due !== undefined && due <= this.ledger.time);
   }
 
-  private ringDelays(rule: number, agent: number): void {
+  /** The places that a rule's long delays hold go to the next of the agent's by due time. */
+  private ringByDueTime(queue: DueQueue, rule: number): void {
     const { ledger, tally } = this;
-    const waiting = new Set(this.due([rule], agent).map(({ matched }) => matched.join()));
+    queue.open(rule);
+    for (let ready = queue.ready(); ready.length > 0; ready = queue.ready()) {
+      const step = this.round(ready.map((clock) => [clock]));
+      const rings = step ? ringsOf(step) : [];
+      const chosen = rings.length === 1 ? ready.indexOf(ledger.clockOf(rings[0]) as Clock) : -1;
+      if (!step || chosen < 0) break;
+      const peers = ready.filter((clock) => clock.rule === ready[chosen].rule);
+      tally.choice("delays due at one time", Array(peers.length).fill(1), peers.indexOf(ready[chosen]));
+      if (ready[chosen].rule !== rule) tally.add("a delay takes another rule's place");
+      queue.take(ready[chosen]);
+      this.fire(step);
+    }
+    const passed = queue.close();
+    insist(
+      passed.length === 0,
+      () =>
+        `by due time [${passed.map((clock) => ringText(ledger, clock))}] ring here, and the engine gave ${json(this.peek())}`,
+    );
+  }
+
+  private ringShortDelays(rule: number, agent: number): void {
+    const { ledger, tally } = this;
+    const short = () => this.due([rule], agent).filter(({ isShort }) => isShort);
+    const waiting = new Set(short().map(({ matched }) => matched.join()));
     const listed = waiting.size;
     const mayBePassed = new Set<string>();
     for (;;) {
-      const ready = this.due([rule], agent).filter(({ matched }) => waiting.has(matched.join()));
+      const ready = short().filter(({ matched }) => waiting.has(matched.join()));
       const keys = ready.map(({ matched }) => matched.join());
       // One that is not enabled when it comes up is passed over, though a later firing may enable it again.
       for (const key of waiting) if (!keys.includes(key)) mayBePassed.add(key);
@@ -189,10 +227,13 @@ export class StepReferee extends Referee {
     }
   }
 
-  private fire(step: Rung): void {
+  /** `after` is called after each step. */
+  private fire(step: Rung, after = () => {}): void {
     this.ring(step);
+    after();
     for (const demand of this.blocks.immediates()) {
       this.meet(demand);
+      after();
       this.tally.add("an Immediate firing within a pass");
     }
   }
@@ -241,7 +282,7 @@ export class StepReferee extends Referee {
     );
     const kinds = [
       linear ? "in a random number of turns" : "in one turn",
-      clocks.every(({ rule }) => isSteady(model.rules[rule])) ? "at steady rates" : "at rates that read a clock",
+      clocks.every(({ rule }) => ledger.isSteady(model.rules[rule])) ? "at steady rates" : "at rates that read a clock",
       clocks.length > 1 ? "of several clocks" : "of one clock",
     ];
     for (const kind of kinds) tally.bet(`a ring ${kind}`, chosen >= 0, chance);
@@ -250,12 +291,15 @@ export class StepReferee extends Referee {
     if (clocks.some(({ rule }) => rule !== clocks[0].rule)) tally.add("rules compete");
   }
 
-  /** All turns at once, as one round. */
+  /** All turns at once, as one round, and then the clocks that fire in turn. */
   private together(rulesOf: Map<number, number[]>): void {
     const { ledger } = this;
-    const due = [...rulesOf].flatMap(([agent, rules]) => this.due(rules, agent));
+    const waits = ({ rule }: Ring) => isInTurn(this.model.rules[rule]);
+    const allDue = [...rulesOf].flatMap(([agent, rules]) => this.due(rules, agent));
     const races = new Map([...rulesOf].map(([agent, rules]) => [agent, this.rivals(rules, agent)]));
-    const rated = [...races.values()].flatMap((rivals) => [...rivals.keys()]);
+    const allRated = [...races.values()].flatMap((rivals) => [...rivals.keys()]);
+    const [due, rated] = [allDue, allRated].map((clocks) => clocks.filter((clock) => !waits(clock)));
+    const inTurn = new InTurn(ledger, allDue.filter(waits), allRated.filter(waits));
     const possible = [due, ...rated.map((clock) => [...due, clock]), [...due, ...rated]];
     for (let next = this.next(possible); next !== "pause"; next = this.next(possible)) {
       if (next.kind === "turn") this.ahead = undefined;
@@ -264,15 +308,45 @@ export class StepReferee extends Referee {
         this.compareRate(next, agent, races.get(agent) ?? new Map());
       } else break;
     }
-    const step = this.round(possible);
+    const given = this.round(possible);
+    const step = given && !ringsOf(given).some(waits) ? given : undefined;
     const rings = step ? ringsOf(step) : [];
     const names = (some: Ring[]) => some.map((ring) => ringText(ledger, ledger.clockOf(ring) ?? ring));
     const raced = rings.filter((ring) => rated.includes(ledger.clockOf(ring) as Clock));
     insistSame("the delays that rang differ", names(rings.filter((ring) => !raced.includes(ring))), names(due));
     for (const [agent, rivals] of races) {
       const own = raced.filter((ring) => agentOf(ring) === agent);
-      this.race(rivals, own, "synchronous");
+      if (own.length > 0) inTurn.drop((clock) => rivals.has(clock));
+      // A clock that fires in turn may win its race and be dropped unseen.
+      if (![...rivals.keys()].some(waits)) this.race(rivals, own, "synchronous");
+      else insist(own.length <= 1, () => `several rate clocks of ${agent} rang: ${json(own)}`);
     }
-    if (step) this.fire(step);
+    if (step) this.fire(step, () => inTurn.update());
+    this.oneByOne(inTurn);
+  }
+
+  private oneByOne(inTurn: InTurn): void {
+    const { ledger, tally } = this;
+    for (;;) {
+      const { clocks, must, isUniform } = inTurn.next();
+      const step = this.round(clocks.map((clock) => [clock]));
+      const rings = step ? ringsOf(step) : [];
+      const chosen = rings.length === 1 ? clocks.indexOf(ledger.clockOf(rings[0]) as Clock) : -1;
+      insist(
+        step ? chosen >= 0 : !must,
+        () =>
+          `next in turn is one of [${clocks.map((clock) => ringText(ledger, clock))}], and the engine gave ${json(this.peek())}`,
+      );
+      if (!step) return;
+      const clock = clocks[chosen];
+      if (isUniform) tally.choice("in turn ties", Array(clocks.length).fill(1), chosen);
+      this.noteInTurn(clocks);
+      inTurn.take(clock);
+      if (this.isRate(clock.rule)) {
+        tally.add("a rate clock fires in turn");
+        inTurn.drop((other) => this.isRate(other.rule) && agentOf(other) === agentOf(clock));
+      }
+      this.fire(step, () => inTurn.update());
+    }
   }
 }
