@@ -22,7 +22,11 @@ test("the engine follows the reference under events", { timeout: 0 }, () => {
   const done = follow("events", 300);
   if (!done) return;
   expect(done.unreached).toEqual([]);
-  expect([...STRATEGIES].filter((strategy) => !OF_FLOWS.includes(strategy) && done.tally.count(`strategy: ${strategy}`) === 0)).toEqual([]);
+  expect(
+    [...STRATEGIES].filter(
+      (strategy) => !OF_FLOWS.includes(strategy) && done.tally.count(`strategy: ${strategy}`) === 0,
+    ),
+  ).toEqual([]);
 });
 
 test("the engine follows the reference under events, with a stream for each agent", { timeout: 0 }, () => {

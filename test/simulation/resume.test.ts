@@ -2,6 +2,7 @@
 import { expect, test } from "vitest";
 import { RunError } from "../../src/model/errors.ts";
 import { SCHEDULE_CHOICES, UPDATES } from "../../src/model/model.ts";
+import { FORMS } from "../../src/random/distributions.ts";
 import { Random } from "../../src/random/random.ts";
 import { carryOn, resume } from "../../src/simulation/checkpoints/resume.ts";
 import { prepare } from "../../src/simulation/prepare.ts";
@@ -117,12 +118,17 @@ test("the portable section alone keeps the state and every clock of random model
     const { portable } = run.save();
     const next = carryOn({ model, data: NO_DATA }, { release: "0.0.0", portable }, {}).run;
     next.finishInstant();
-    // The order of clocks is not kept, and an overdue one is due at once.
+    // The order of clocks is not kept, and an overdue one is due at once. An exponential wait is drawn anew.
+    const isMemoryless = (name) => {
+      const { timer } = model.rules.find((rule) => rule.name === name);
+      return timer.kind === "drawn" && FORMS[timer.distribution.form].family === "Exponential";
+    };
+    const dueAt = (rule, time, past) => (time > past && isMemoryless(rule) ? "later" : Math.max(time, past));
     const gist = ({ origin, clocks, ...rest }) => ({
       ...rest,
       clocks: clocks.flatMap(({ rule, matches, due, started }) =>
         Array.from(due, (time, i) =>
-          [rule, ...matches.map((parts) => parts[i]), Math.max(time, rest.past), started[i]].join(),
+          [rule, ...matches.map((parts) => parts[i]), dueAt(rule, time, rest.past), started[i]].join(),
         ).sort(),
       ),
     });
