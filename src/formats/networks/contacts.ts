@@ -6,7 +6,7 @@ import type { CellTypes } from "../tables/cells.ts";
 import type { DataTable } from "../tables/columns.ts";
 import { DAY_MS } from "../tables/dates.ts";
 import { folded, resembled, stem } from "../tables/names.ts";
-import { GIVE_UNIT, refuseOtherUnit, refuseSplitTime } from "../tables/time-units.ts";
+import { GIVE_UNIT, refuseCodedDates, refuseOtherUnit, refuseSplitTime } from "../tables/time-units.ts";
 import { END_NAMES, readEdgeList } from "./edge-list.ts";
 
 export interface ContactList {
@@ -122,7 +122,9 @@ export function readContacts(source: Source, types: CellTypes, contacts: Contact
   if (time.dated) refuseSplitTime(source, edges.gaps?.unread ?? []);
   for (const { field, dated } of length ? [time, length] : [time]) {
     const heading = names.find(({ name }) => stem(name) === fields[field].name);
-    if (heading && !dated && types.start !== undefined && scale.unit === 1) refuseOtherUnit(source, heading, GIVE_UNIT);
+    if (!heading || dated || scale.unit !== 1) continue;
+    if (scale.start === 0) refuseCodedDates(source, heading, from);
+    if (types.start !== undefined) refuseOtherUnit(source, heading, GIVE_UNIT);
   }
   // With dates, `unit` is that of durations alone. Sums are in whole milliseconds, so that contacts which touch still do.
   const lasting = (start: number, length: number) =>

@@ -10,7 +10,7 @@ import { folded, matchFields, stem } from "../tables/names.ts";
 import { nextRow } from "../tables/rows.ts";
 import { readRows } from "../tables/table.ts";
 import { type Banner, readBanner } from "./banners.ts";
-import { checkFirstEdge, checkHeading } from "./headings.ts";
+import { checkFirstEdge, checkHeading, checkSubheading } from "./headings.ts";
 
 /** A network as its file lists it, repeats included. */
 export interface ListedNetwork {
@@ -181,6 +181,7 @@ export function readEdgeList(
   if (!layout.header && !layout.recognised && !banner.columns && names.length === 2 && table.rows > 1) {
     checkFirstEdge(source, table.rowOf(0), { ids: ids.texts, ends: ends.view() }, columns !== undefined);
   }
+  if (layout.header && table.rows > 1) checkSubheading(source, table.rowOf(0), { ids: ids.texts, ends: ends.view() });
   const links = [graph.src, graph.tgt].map((field, end) => ({ field, index: endColumns[end] }));
   const edges = { ...table, gaps: gapsOf(fields, layout.names, [...fills, ...links]) };
   const flags = oneWay.view();

@@ -2,6 +2,7 @@
 import { quoted, type Source } from "../data.ts";
 import { type FileLayout, TITLE_MEND } from "../tables/layout.ts";
 import { indexOfHeading, wordsOf } from "../tables/names.ts";
+import { isNumber } from "../tables/numbers.ts";
 import { firstRows, type TextRow } from "../tables/rows.ts";
 
 const END_WORD =
@@ -99,4 +100,17 @@ export function checkFirstEdge(source: Source, first: TextRow, edges: Edges, giv
   if (!given)
     throw source.fault(offset, `${line} could be a heading or an edge, since no other edge has either end`, mend);
   source.note(offset, `${line} is taken as an edge, though no other edge has either end`, mend);
+}
+
+/** A second row of headings, such as units, shows as the only words among ends that are numbers. */
+export function checkSubheading(source: Source, first: TextRow, { ids, ends }: Edges): void {
+  const own = ends[1] + 1;
+  if (ids.length === own || ends.includes(0, 2) || ends.includes(ends[1], 2)) return;
+  if (!ids.every((id, node) => isNumber(id) === node >= own)) return;
+  const line = quoted(source.text.slice(first.offsets[0], first.end));
+  throw source.fault(
+    first.offsets[0],
+    `${line} could be a second heading or an edge`,
+    'if it is no edge, put "# " before it; if it is one, move it down',
+  );
 }

@@ -133,8 +133,10 @@ function needsAbsentValue(facts: readonly Expr[], produced: ReadonlySet<Value>, 
     if ((subject.kind !== "field" && subject.kind !== "var") || subject.type.kind !== "enum") continue;
     const needed = subject.type.values.filter(passes);
     if (needed.some((value) => produced.has(value))) continue;
+    const isUnnamed = subject.kind === "field" && subject.of.kind === "variable" && subject.of.name === "";
+    const owner = isUnnamed && model.schema.objects[subject.object];
     return {
-      message: `it needs ${show(model, subject)} to be ${listed(needed, "or")}, and nothing sets or creates that value`,
+      message: `it needs ${owner ? `${owner.name}.${owner.fields[subject.field].name}` : show(model, subject)} to be ${listed(needed, "or")}, and nothing sets or creates that value`,
       mend: 'give it to some parts in "init", or correct the rule that should produce it',
     };
   }
