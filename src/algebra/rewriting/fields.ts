@@ -2,17 +2,18 @@
 // a value that R writes replaces the old one.
 
 import { type Part, range, showPart } from "../csets/cset.ts";
-import { fieldSpans, owners, totalSchema } from "../csets/partial.ts";
+import { type FieldSpan, fieldSpans, owners, totalSchema } from "../csets/partial.ts";
 import type { CSet } from "../csets/types.ts";
 import { AlgebraError } from "../errors.ts";
-import { compose, fibres, type Homomorphism } from "../morphisms/homomorphism.ts";
-import { outsideImage } from "../morphisms/subobjects.ts";
-import { deletedParts, type Obstacles, obstacles } from "./complements.ts";
+import { fibres, type Homomorphism } from "../morphisms/homomorphism.ts";
+import { type Obstacles, obstacles } from "./complements.ts";
 import type { Rule } from "./rule.ts";
 
-/** The rows of a field's span in R that do not come from I. */
-function written(right: Homomorphism, span: number): number[] {
-  return outsideImage(right).flatMap(({ object, row }) => (object === span ? [row] : []));
+/** The rows of a field's span in R whose owner is new, or comes from a part of I that leaves the field open. */
+function written(right: Homomorphism, { span, object }: FieldSpan): number[] {
+  const origins = fibres(right);
+  const owner = owners(right.codom, span);
+  return range(owner.length).filter((row) => origins[span][row].length < (origins[object][owner[row]].length || 1));
 }
 
 /** The gluing condition, in terms of the total schema. A link that goes with its owner or is set does not dangle. */
@@ -20,13 +21,14 @@ export function gluingObstacles({ left, right }: Rule, match: Homomorphism): Obs
   const found = obstacles(left, match);
   const { schema } = match.codom;
   if (!schema.total) return found;
-  const [deleted, kept] = [deletedParts(left, match), compose(left, match)];
+  const copies = fibres(left);
   const dangling = fieldSpans(schema).flatMap(({ span, object, field }) => {
-    const set = written(right, span).map((row) => owners(right.codom, span)[row]);
-    const released = new Set([
-      ...deleted.flatMap((part) => (part.object === object ? [part.row] : [])),
-      ...kept.components[object].filter((_, row) => set.includes(right.components[object][row])),
-    ]);
+    const set = written(right, { span, object, field }).map((row) => owners(right.codom, span)[row]);
+    const released = new Set(
+      match.components[object].filter((_, row) =>
+        copies[object][row].every((kept) => set.includes(right.components[object][kept])),
+      ),
+    );
     return found.dangling
       .filter(({ part }) => part.object === span)
       .map(({ part, target }) => ({ part: { object, row: owners(match.codom, span)[part.row] }, field, target }))
@@ -40,9 +42,10 @@ export function gluingObstacles({ left, right }: Rule, match: Homomorphism): Obs
 
 /** The old values, in the comatch's codomain, of the fields that R writes. */
 export function overwritten(right: Homomorphism, comatch: Homomorphism): Part[] {
-  return fieldSpans(comatch.codom.schema).flatMap(({ span }) => {
+  return fieldSpans(comatch.codom.schema).flatMap((field) => {
+    const { span } = field;
     const owner = owners(comatch.codom, span);
-    const fresh = written(right, span).map((row) => comatch.components[span][row]);
+    const fresh = written(right, field).map((row) => comatch.components[span][row]);
     return range(owner.length)
       .filter((row) => !fresh.includes(row) && fresh.some((other) => owner[other] === owner[row]))
       .map((row) => ({ object: span, row }));

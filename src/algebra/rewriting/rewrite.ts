@@ -104,8 +104,10 @@ function derive<S extends Spec>(rule: Rule<S>, match: Homomorphism<S>, values?: 
     const gone = [...deleted.map((part) => imageOf(placed, part)), ...overwritten(r, comatch)];
     return discard({ kept, placed, comatch, surviving: identity(comatch.dom) }, gone);
   };
-  if (rule.semantics === "SqPO") {
-    if (!isPartial(m.dom) || (isMonic(m) && !inheritsLinks(l, m))) return square(finalPullbackComplement(l, m));
+  if (rule.semantics === "SqPO" && isMonic(m) && !(isPartial(m.dom) && inheritsLinks(l, m))) {
+    return square(finalPullbackComplement(l, m));
+  }
+  if (!isMonic(l)) {
     const { rest, match, origin } = cloned(l, m);
     const step = square([compose(rest, match), identity(match.codom)], deletedParts(rest, match));
     return { ...step, kept: compose(step.kept, origin) };

@@ -39,7 +39,7 @@ export interface Rule<S extends Spec = Spec> {
 export interface RuleOptions<S extends Spec> {
   /** Conditions on L, all of which must hold. */
   readonly ac?: Condition<S> | readonly Condition<S>[];
-  /** Default: DPO. */
+  /** Default: DPO. A partial rule that states DPO may clone, and is then SqPO with the gluing condition. */
   readonly semantics?: Semantics;
   /** Whether a match keeps all parts of L apart, or the rows that it does. Default: true. */
   readonly monic?: boolean | Parts<S>;
@@ -55,7 +55,8 @@ export function rule<S extends Spec>(
   const { ac = [], semantics = "DPO", monic = true } = options;
   if (!SEMANTICS.includes(semantics)) throw new AlgebraError(`semantics is DPO, SPO or SqPO, not "${semantics}"`);
   requireEqual(natural(left).dom, natural(right).dom, "the two legs of a rule must start at the same I");
-  if (semantics !== "SqPO" && !isMonic(left)) {
+  const mayClone = semantics === "SqPO" || (options.semantics === "DPO" && isPartial(left.dom));
+  if (!mayClone && !isMonic(left)) {
     throw new AlgebraError(`I → L is not monic, so the rule clones: that takes SqPO, not ${semantics}`);
   }
   if (semantics === "SqPO" && monic !== true && !isPartial(left.dom)) {

@@ -5,10 +5,10 @@ import { linksInto, type Value } from "../../algebra/csets/schema.ts";
 import { isVariable } from "../../algebra/csets/terms.ts";
 import type { NameIn, ObjectName, PartName, Parts, Spec } from "../../algebra/csets/types.ts";
 import { requireOptions } from "../../algebra/errors.ts";
-import { fibres, type Homomorphism, isMonic } from "../../algebra/morphisms/homomorphism.ts";
+import { fibres } from "../../algebra/morphisms/homomorphism.ts";
 import type { NamedRule } from "../../algebra/rewriting/named-rule.ts";
 import type { Rule } from "../../algebra/rewriting/rule.ts";
-import { InputError, type Place } from "../../model/errors.ts";
+import type { Place } from "../../model/errors.ts";
 import { partOf } from "../../model/expressions.ts";
 import { didYouMean } from "../../model/nearest.ts";
 import type * as Syntax from "../../model/syntax.ts";
@@ -20,12 +20,9 @@ import type { Ref } from "../builder/expressions/ref.ts";
 import type { Timer } from "../builder/expressions/timers.ts";
 import type { TimedRule } from "../builder/model.ts";
 import { caller } from "../builder/place.ts";
+import { changing } from "./changes.ts";
 import { conditionOf } from "./conditions.ts";
-import { areApart, NamedInstance, type StatedField, StatedInstance, samePart } from "./named-instance.ts";
-
-function refuse(place: Place, message: string, mend: string): never {
-  throw new InputError({ place, message, mend });
-}
+import { areApart, NamedInstance, refuse, samePart } from "./named-instance.ts";
 
 /** What rides beside a span reads the match through this. */
 export class SpanMatch<S extends Spec, N extends PartName = PartName> extends Query<S> {
@@ -75,22 +72,16 @@ export interface AbmOptions<S extends Spec, N extends PartName = PartName> {
   readonly ties?: "together" | "in_turn";
 }
 
-/** The row of I that a leg sends to each part. */
-function origin(leg: Homomorphism): (part: Part) => number | undefined {
-  const preimages = fibres(leg);
-  return ({ object, row }) => preimages[object][row][0];
-}
-
 function matching(
-  { left, distinct, semantics }: Rule,
+  { left, right, distinct, semantics }: Rule,
   L: NamedInstance,
   per: Parts<Spec>,
   context: BuilderContext,
 ): Syntax.Clause[] {
   const { place } = L;
   const { schema } = context;
-  const kept = origin(left);
-  const isDeleted = (part: Part) => kept(part) === undefined;
+  const [overL, overR] = [fibres(left), fibres(right)];
+  const isDeleted = ({ object, row }: Part) => overL[object][row].length === 0;
   const stated = L.cells.flatMap((cell) => {
     const source = isVariable(cell.term) ? L.binder(cell.term.variable) : undefined;
     return source === cell ? [] : [{ cell, value: source ? L.read(source) : L.value(cell) }];
@@ -109,10 +100,13 @@ function matching(
 
   const apart = L.pairs().filter((pair) => areApart(distinct, pair));
   const free = L.pairs().filter((pair) => !areApart(distinct, pair) && !L.separates(pair, apart));
-  const doomed = semantics !== "DPO" && free.find((pair) => pair.some(isDeleted));
+  const isMergedAway = ({ object, row }: Part) =>
+    overL[object][row].slice(0, 1).some((kept) => overR[object][right.components[object][kept]][0] !== kept);
+  // DPO itself refuses a match that puts another row on a deleted part.
+  const doomed = free.find((pair) => pair.some(isMergedAway) || (semantics !== "DPO" && pair.some(isDeleted)));
   if (doomed) {
     const [a, b] = doomed.map((part) => showPart(schema, part));
-    const message = `${a} and ${b} of L may be one part, and in a timed model a deleted part is never matched twice`;
+    const message = `${a} and ${b} of L may be one part, and in a timed model a part that is deleted or merged away is never matched twice`;
     refuse(place, message, 'list both in "monic", and write another rule for when they coincide');
   }
   if (free.length === 0) return clauses;
@@ -120,64 +114,7 @@ function matching(
   return [...clauses, { kind: "overlap", place }, ...tests.map((value) => ({ kind: "when" as const, value, place }))];
 }
 
-function changing({ left, right }: Rule, L: NamedInstance, values: object, context: BuilderContext): Syntax.Clause[] {
-  const { place } = L;
-  const { schema } = context;
-  const [inLeft, inRight] = [origin(left), origin(right)];
-  const across = (leg: Homomorphism, object: number, row: number | undefined) =>
-    row === undefined ? undefined : { object, row: leg.components[object][row] };
-  const before = (part: Part) => across(left, part.object, inRight(part));
-  const R = new NamedInstance(right.codom, context, place, (part) => {
-    const old = before(part);
-    return old && L.ref(old);
-  });
-  for (const cell of L.cells) {
-    const after = across(right, cell.object, inLeft(cell));
-    if (!after || R.cell(after, cell.field)) continue;
-    const message = `${showPart(schema, cell)} of L would lose its ${schema.objects[cell.object].fields[cell.field].name}`;
-    refuse(place, message, "keep the field in I, or state it in R");
-  }
-
-  const unused = new Map(Object.entries(values));
-  const lets = new Map<string, Extract<Syntax.Clause, { kind: "let" }>>();
-  const stored = (cell: StatedField): Syntax.Expr => {
-    if (!isVariable(cell.term)) return R.value(cell);
-    const { variable } = cell.term;
-    const matched = L.binder(variable);
-    if (matched) return L.read(matched);
-    const bound = lets.get(variable) ?? {
-      kind: "let",
-      name: named(context.fresh("value"), place),
-      value: written(
-        unused.get(variable) ??
-          refuse(place, `R's variable ${variable} is not in L, so it needs a value`, 'give it in "values"'),
-        place,
-        cell.type,
-      ),
-      place,
-    };
-    lets.set(variable, bound);
-    unused.delete(variable);
-    return { kind: "name", text: bound.name.text, place };
-  };
-  const I = new StatedInstance(left.dom);
-  const isKept = (cell: StatedField) => I.cell({ object: cell.object, row: inRight(cell) ?? -1 }, cell.field);
-  const stated = R.cells.filter((cell) => !isKept(cell)).map((cell) => ({ cell, value: stored(cell) }));
-  for (const variable of unused.keys()) {
-    refuse(place, `${variable} is given a value, but is no variable that R has and L lacks`, "remove it");
-  }
-  const creations = R.parts.filter((part) => !before(part)).map((part) => ({ atom: R.atom(part, stated) }));
-  const assignments = stated
-    .filter(({ cell }) => before(cell))
-    .map(({ cell, value }) => ({ target: R.read(cell), op: "=" as const, value }));
-  return [
-    ...lets.values(),
-    ...(creations.length > 0 ? [{ kind: "create" as const, creations, place }] : []),
-    ...(assignments.length > 0 ? [{ kind: "set" as const, assignments, place }] : []),
-  ];
-}
-
-/** A span with a timer, for a model's `rules`. Its legs must be monic. */
+/** A span with a timer, for a model's `rules`. */
 export function abmRule<S extends Spec, Name extends string, N extends PartName = PartName>(
   name: Name,
   span: NamedRule<S, N>,
@@ -186,10 +123,6 @@ export function abmRule<S extends Spec, Name extends string, N extends PartName 
 ): TimedRule<S, Name> {
   const place = caller();
   requireOptions(`rule ${name}`, options, ["when", "values", "per", "prefer", "weight", "chance", "priority", "ties"]);
-  if (!isMonic(span.left) || !isMonic(span.right)) {
-    const does = isMonic(span.left) ? "merges parts, since I → R" : "clones parts, since I → L";
-    refuse(place, `rule ${name} ${does} is not monic`, 'a timed model cannot do that: apply the rule with "rewrite"');
-  }
   const schema = totalSchema<S>(span.left.dom.schema);
   const clauses = (context: BuilderContext): Syntax.Clause[] => {
     if (!sameSchema(schema, context.schema)) {

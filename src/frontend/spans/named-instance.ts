@@ -5,10 +5,14 @@ import type { Schema, Type } from "../../algebra/csets/schema.ts";
 import { isVariable, sameTerm, type Term } from "../../algebra/csets/terms.ts";
 import type { CSet } from "../../algebra/csets/types.ts";
 import type { RowSets } from "../../algebra/morphisms/search.ts";
-import type { Place } from "../../model/errors.ts";
+import { InputError, type Place } from "../../model/errors.ts";
 import type * as Syntax from "../../model/syntax.ts";
 import type { BuilderContext } from "../builder/context.ts";
 import { named, written } from "../builder/expressions/node.ts";
+
+export function refuse(place: Place, message: string, mend: string): never {
+  throw new InputError({ place, message, mend });
+}
 
 /** A field that an instance states. */
 export interface StatedField extends Part {
