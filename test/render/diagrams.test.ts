@@ -39,6 +39,23 @@ test("deleted parts are in L alone, and created ones in R alone", () => {
   ]);
 });
 
+test("a clone is two parts of I over one of L, and a merge two over one of R", async () => {
+  expect(span("keep a: Site(grass = 2) clone a as b set a.grass = 1")).toEqual([
+    "a = b(grass = 2)",
+    "a() b(grass = 2)",
+    "a(grass = 1) b(grass = 2)",
+  ]);
+  expect(span("keep a: Site(grass = 2), b: Site, Edge(src = a) merge a into b")).toEqual([
+    "a(grass = 2) b() Edge(src -> a)",
+    "a() b() Edge(src -> a)",
+    "a = b() Edge(src -> a = b)",
+  ]);
+  const model = modelOf(
+    `${SCHEMA} rule r { keep a: Site  clone a as b except e: Edge where e.src == a  timer Immediate }`,
+  );
+  expect(texts(await ruleSvg(model, model.rules[0]))).toContain("a as b except e: Edge where e.src == a");
+});
+
 test("a path through a stated link ends at that link's atom, in whichever order they come", () => {
   expect(span("keep Sheep(at = e.tgt), e: Edge(tgt = b), b: Site")[0]).toBe("Sheep(at -> b) e(tgt -> b) b()");
 });

@@ -7,7 +7,8 @@ import { arrange, card } from "./graph.ts";
 import type { Sketch, SketchedPart } from "./sketch.ts";
 
 export const [COMES, GOES] = PALETTE;
-const OUTLINES = { kept: INK, reached: MUTED, deleted: GOES, created: COMES };
+const SHARED = PALETTE[4];
+const OUTLINES = { kept: INK, reached: MUTED, deleted: GOES, created: COMES, cloned: SHARED, merged: SHARED };
 const LOOSE_WIDTH = 260;
 
 export interface SpanSide {
@@ -32,7 +33,7 @@ function inside({ schema }: Model, { name, object, role, count, facts }: Sketche
 function outlined(part: SketchedPart, box: Box): Box {
   return framed(box, {
     rx: 5,
-    fill: changes(part) ? blend(["#ffffff", OUTLINES[part.role]], 0.1) : "white",
+    fill: part.role !== "kept" && part.role !== "reached" ? blend(["#ffffff", OUTLINES[part.role]], 0.1) : "white",
     stroke: OUTLINES[part.role],
     "stroke-width": part.basis ? 2.5 : 1,
     "stroke-dasharray": part.role === "reached" ? "4 3" : undefined,

@@ -1,6 +1,7 @@
 // A rule as L ← I → R, with its conditions beside it and its other clauses below.
 import type { Expr, Flow, Model, Pattern, Rule } from "../../model/model.ts";
 import { show, showAtom, showTimer } from "../../model/show.ts";
+import { showLegs } from "../../model/show-legs.ts";
 import { type Box, column, element, flowed, framed, most, padded, row, text, within } from "../box.ts";
 import { FAINT, INK, MUTED, PALETTE } from "../palette.ts";
 import { clipped } from "../text.ts";
@@ -80,6 +81,7 @@ function clausesOf(model: Model, rule: Rule): ClauseLine[] {
     per && ["per", per.join(", ")],
     choice && [choice.kind, show(model, choice.value)],
     ...rule.lets.map(({ variable, value }): ClauseLine => ["let", `${variable.name} = ${show(model, value)}`]),
+    ...showLegs(model, rule),
     ...rule.assignments.map(
       ({ target, op, value }): ClauseLine => ["set", `${show(model, target)} ${op} ${show(model, value)}`],
     ),

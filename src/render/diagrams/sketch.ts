@@ -14,8 +14,11 @@ export interface SketchedField {
 export interface SketchedPart {
   readonly name: string;
   readonly object: number;
-  /** A `reached` part is no atom of this pattern: it lies at the end of a link, or in the outer match. */
-  readonly role: "kept" | "deleted" | "created" | "reached";
+  /**
+   * A `reached` part is no atom of this pattern: it lies at the end of a link, or in the outer match.
+   * A part of L is `cloned`, and one of R `merged`, if several parts of I go to it. Its name is all of theirs.
+   */
+  readonly role: "kept" | "deleted" | "created" | "reached" | "cloned" | "merged";
   readonly basis?: boolean;
   /** How many are created. */
   readonly count?: string;
@@ -26,6 +29,7 @@ export interface SketchedPart {
 export type Sketch = ReadonlyMap<string, SketchedPart>;
 
 const keyOf = ({ id }: { id: number }) => String(id);
+const partAt = (sketch: Sketch, key: string) => sketch.get(key) as SketchedPart;
 
 class Sketcher {
   readonly parts = new Map<string, SketchedPart>();
@@ -96,7 +100,10 @@ export function sketchSpan(model: Model, rule: Rule): { L: Sketch; I: Sketch; R:
   );
   const created = new Map(
     rule.creations.map(({ atom, count }): [string, SketchedPart] => {
-      const facts = atom.fields.map(({ field, value }) => sketcher.fact(atom.object, field, value));
+      const given = rule.clones?.find(({ as }) => as === atom.id)?.given;
+      const facts = atom.fields
+        .filter(({ field }) => given?.includes(field) ?? true)
+        .map(({ field, value }) => ({ ...sketcher.fact(atom.object, field, value), changed: true }));
       const { name, object } = atom;
       return [keyOf(atom), { name, object, role: "created", count: count && show(model, count), facts }];
     }),
@@ -117,5 +124,29 @@ export function sketchSpan(model: Model, rule: Rule): { L: Sketch; I: Sketch; R:
     I.set(key, { ...part, facts: kept });
     R.set(key, { ...part, facts: [...kept, ...news] });
   }
-  return { L, I, R: new Map([...R, ...created]) };
+  for (const [key, part] of created) R.set(key, part);
+
+  for (const clone of rule.clones ?? []) {
+    const [of, as] = [clone.of, clone.as].map(String);
+    const [original, copy] = [partAt(L, of), partAt(R, as)];
+    const kept = partAt(sketcher.parts, of).facts.filter(
+      ({ field, target = "" }) => !clone.given.includes(field) && !deleted.has(target),
+    );
+    L.set(of, { ...original, name: `${original.name} = ${copy.name}`, role: "cloned" });
+    I.set(as, { ...copy, role: "kept", facts: kept });
+    R.set(as, { ...copy, role: "kept", facts: [...kept, ...copy.facts] });
+  }
+  for (const merge of rule.merges ?? []) {
+    const [from, into] = [merge.from, merge.into].map(String);
+    const [goes, stays] = [partAt(R, from), partAt(R, into)];
+    // The part that goes hands on none of its fields.
+    const before = L.get(from);
+    if (before) L.set(from, { ...before, facts: before.facts.map((fact) => ({ ...fact, changed: true })) });
+    I.set(from, { ...partAt(I, from), facts: [] });
+    R.delete(from);
+    R.set(into, { ...stays, name: `${goes.name} = ${stays.name}`, role: "merged" });
+    const redirected = (fact: SketchedField) => (fact.target === from ? { ...fact, target: into } : fact);
+    for (const [key, part] of R) R.set(key, { ...part, facts: part.facts.map(redirected) });
+  }
+  return { L, I, R };
 }

@@ -15,16 +15,19 @@ import {
   inclusion,
   instance,
   int,
+  isIsomorphic,
   matches,
   model,
   parseModel,
   partial,
+  pattern,
   printModel,
   random,
   real,
   rule,
   schema,
   showExpression,
+  span,
   spanOf,
   toData,
   variable,
@@ -56,11 +59,115 @@ test("Life from spans has the trajectory of the file, and is planned with the sa
   expect(spans.compiled.plan.dynamics.watchers.length).toBe(file.compiled.plan.dynamics.watchers.length);
 });
 
-test("merging and cloning are refused by name", () => {
-  const fold = homomorphism(vertices(2), vertices(1));
-  const same = identity(vertices(2));
-  expect(() => abmRule("fuse", rule(same, fold), tick)).toThrow(/spans\.test\.ts:\d+:\d+: rule fuse merges parts/);
-  expect(() => abmRule("split", rule(fold, same, { semantics: "SqPO" }), tick)).toThrow("rule split clones parts");
+test("legs that are not monic become clone and merge", () => {
+  const edge = pattern(Graph, { V: ["a", "b"], E: { e: { src: "a", tgt: "b" } } });
+  const split = span(edge, pattern(edge, { V: { twin: { n: 0 } }, E: { e: { src: "twin" } } }), {
+    clone: { twin: "a" },
+  });
+  expect(printed(abmRule("split", split, tick))).toContain(
+    "clone a as t(n = 0) except e2: E where e2 == e set e.src = t",
+  );
+  const fuse = (V) => printed(abmRule("fuse", span(edge, pattern(Graph, { V }), { merge: { b: "a" } }), tick));
+  expect(fuse({ a: { n: 1 } })).toContain("set a.n = 1 merge b into a");
+  expect(fuse(["a"])).toContain("when a.n == b.n merge b into a");
+});
+
+test.each([
+  [
+    "keep v: V(n = 2)  clone v as w(n = v.n - 1)",
+    {
+      V: [2, 5, 1],
+      E: [
+        [0, 1],
+        [0, 0],
+        [2, 1],
+        [0, 2],
+        [2, 0],
+        [2, 2],
+      ],
+    },
+  ],
+  [
+    "keep v: V(n = 2), u: V, e: E(src = v, tgt = u)  clone v as w  set e.src = u",
+    {
+      V: [2, 5, 2],
+      E: [
+        [1, 1],
+        [0, 0],
+        [2, 1],
+        [0, 2],
+        [2, 0],
+        [2, 2],
+      ],
+    },
+  ],
+  [
+    "keep v: V(n = 2)  delete E(src = v, tgt = v)  clone v as w",
+    {
+      V: [2, 5, 2],
+      E: [
+        [0, 1],
+        [2, 1],
+      ],
+    },
+  ],
+  [
+    "keep v: V(n = 2)  delete u: V  clone v as w  dangling cascade",
+    {
+      V: [2, 2],
+      E: [
+        [0, 0],
+        [0, 1],
+        [1, 0],
+        [1, 1],
+      ],
+    },
+  ],
+  ["keep v: V(n = 2)  delete u: V  clone v as w  dangling block", undefined],
+  [
+    "keep a: V(n = 2), b: V  merge a into b",
+    {
+      V: [5],
+      E: [
+        [0, 0],
+        [0, 0],
+      ],
+    },
+  ],
+  [
+    "keep a: V(n = 2), b: V  clone a as w  merge w into b  set b.n += a.n",
+    {
+      V: [2, 7],
+      E: [
+        [0, 1],
+        [0, 0],
+        [1, 1],
+        [0, 1],
+        [1, 0],
+        [1, 1],
+      ],
+    },
+  ],
+])("the span of { %s } clones and merges as the language says", (clauses, after) => {
+  const net = parseModel(
+    `object V { n: int }  object E { src: V, tgt: V }  rule r { ${clauses}  timer ${EACH_ALONE} }`,
+  );
+  const graph = ({ V, E }) =>
+    instance(net.schema, { V: V.map((n) => ({ n })), E: E.map(([src, tgt]) => ({ src, tgt })) });
+  const steps = spanSteps(
+    net,
+    "r",
+    stateOf(
+      graph({
+        V: [2, 5],
+        E: [
+          [0, 1],
+          [0, 0],
+        ],
+      }),
+    ),
+  );
+  expect(steps.map(({ result }) => isIsomorphic(result(), graph(after)))).toEqual(after ? [true] : []);
 });
 
 test("a span may say how its ties fire, and its rule hands that back", () => {
@@ -129,6 +236,11 @@ test.each([
   [rule(one, one), { per: { V: [1] } }, "L has no V 1"],
   [rule(one, one), { when: (at) => at.variable("z") }, "L has no variable z"],
   [rule(extend(one.dom, { V: 1 }), one, { semantics: "SPO", monic: false }), {}, "V 0 and V 1 of L may be one part"],
+  [
+    rule(identity(vertices(2)), homomorphism(vertices(2), vertices(1)), { monic: false }),
+    {},
+    "V 0 and V 1 of L may be one part",
+  ],
   [rule(identity(empty(schema({ A: {} }))), identity(empty(schema({ A: {} })))), {}, "the span is on another schema"],
 ])("what cannot be a rule says why: %#", (span, options, message) => {
   expect(() => built(abmRule("odd", span, tick, options))).toThrow(`in rule odd: ${message}`);
