@@ -116,7 +116,7 @@ export interface Host {
   /** The sizes of the components found so far in this row. */
   sizes(through: string): Map<number, number>;
 
-  /** `born` holds pairs: a new part's birth number, and which of the rule's creations made it. */
+  /** `born` holds pairs: a new part's birth number, and which of the rule's creations made it, or for a copy minus one less its object. */
   fired(rule: number, matched: number[], born: number[]): void;
   rejected(rule: number, reason: Reason, matched: number[]): void;
   /** A firing was lost to one of another rule with the same agent. */

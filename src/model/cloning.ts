@@ -1,5 +1,6 @@
 // Which objects a clone copies parts of.
 import { linksInto, type Schema } from "../algebra/csets/schema.ts";
+import { INT } from "./expressions.ts";
 import type { Clone, Rule } from "./model.ts";
 
 /** The objects with a path of links to one of `objects`, through none of `barred`. */
@@ -29,4 +30,29 @@ export function copiedObjects(schema: Schema, rule: Rule, { of, except }: Clone)
     [objectOfAtom(rule, of)],
     whole.map(({ atoms }) => atoms[0].object),
   );
+}
+
+export const copiedBy = (schema: Schema, rule: Rule): number[] => [
+  ...new Set(rule.clones?.flatMap((clone) => [...copiedObjects(schema, rule, clone)])),
+];
+
+/** The schema with only some of its links, and the equations between paths of those. */
+export function withLinks(
+  { objects: all, equations }: Schema,
+  stays: (source: number, target: number) => boolean,
+): Schema {
+  const kept = all.map(({ name, fields }, source) => ({
+    name,
+    fields: fields.map((field) =>
+      field.type.kind === "part" && stays(source, field.type.object) ? field : { name: field.name, type: INT },
+    ),
+  }));
+  const staysIn = (object: number, [first, ...rest]: readonly number[]): boolean => {
+    const type = kept[object].fields[first]?.type;
+    return !type || (type.kind === "part" && staysIn(type.object, rest));
+  };
+  return {
+    objects: kept,
+    equations: equations.filter(({ object, left, right }) => staysIn(object, left) && staysIn(object, right)),
+  };
 }

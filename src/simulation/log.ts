@@ -17,7 +17,11 @@ export type LoggedEvent = { readonly time: number } & (
   | { readonly block: string; readonly place: Place }
 );
 
-export function loggedPart({ objects }: Model["schema"], { name, object }: Atom, part: number): LoggedPart {
+export function loggedPart(
+  { objects }: Model["schema"],
+  { name, object }: Pick<Atom, "name" | "object">,
+  part: number,
+): LoggedPart {
   return { name, object: objects[object].name, part };
 }
 
@@ -29,6 +33,8 @@ export function eventsOf({ rules, blocks, schema }: Model, step: Step): LoggedEv
     time,
     rule: rules[rule].name,
     matched: matched.map((part, i) => loggedPart(schema, rules[rule].pattern.atoms[i], part)),
-    created: created.map((part, i) => loggedPart(schema, rules[rule].creations[creations[i]].atom, part)),
+    created: created.map((part, i) =>
+      loggedPart(schema, rules[rule].creations[creations[i]]?.atom ?? { name: "", object: -1 - creations[i] }, part),
+    ),
   }));
 }

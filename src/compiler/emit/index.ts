@@ -56,10 +56,11 @@ function emitProgram<P extends ProgramPlan, T>(
     [],
     writes.indexAll(),
     gaps.closeAll(true),
+    writes.labels.update,
     triggers.invalidateAll(),
     "settle();",
   );
-  triggers.finish(gaps.closeAll(false));
+  triggers.finish(writes.labels.update, gaps.closeAll(false));
   return emitter.module.finish<T>(plan.tables.slice(plan.schema.objects.length), exports);
 }
 

@@ -2,13 +2,15 @@
 import type { Value } from "../../algebra/csets/schema.ts";
 import { quantityOf } from "../../model/effects.ts";
 import { atomRef } from "../../model/expressions.ts";
-import type { Expr } from "../../model/model.ts";
+import { wrap } from "../../model/geometry.ts";
+import type { Atom, Expr } from "../../model/model.ts";
 import { exactInt } from "../../model/operators.ts";
 import { representative } from "../../model/varying.ts";
 import { RealList } from "../../runtime/structures/arrays.ts";
 import type { Claim, NewLink, RewritePlan } from "../plan/rewrite.ts";
-import { backOf, type FieldRef, fieldAt, refOf } from "../plan/storage/storage.ts";
+import { backOf, type FieldRef, fieldAt, refOf, targetOf } from "../plan/storage/storage.ts";
 import { readsAny } from "../plan/terms.ts";
+import { emitCopies } from "./copies.ts";
 import { type Emitter, nameOf } from "./emitter.ts";
 import type { Expressions } from "./expressions.ts";
 import {
@@ -26,6 +28,7 @@ import {
   when,
 } from "./js/code.ts";
 import { presentValue, writeValue } from "./storage/flowing.ts";
+import { addMerge, mergeAll } from "./storage/merges.ts";
 import type { Writes } from "./storage/writes.ts";
 
 /** A value that has been worked out: a literal, or a local. */
@@ -35,6 +38,9 @@ interface Operand {
   /** Whether it may stand for a part that is yet to be made, as minus one less its place among the creations. */
   readonly mayBeNew?: boolean;
 }
+
+/** So many new targets of one unique link are compared in pairs. */
+const FEW_TAKERS = 4;
 
 const hasRepeats = (items: number[]) => new Set(items).size < items.length;
 
@@ -64,7 +70,10 @@ export class RewriteCode {
   private readonly emitter: Emitter;
   private readonly store: Writes;
   private readonly plan: RewritePlan;
-  private readonly writes: { readonly part: Js; readonly value: Operand }[];
+  /** How many of the creations are not copies. */
+  private readonly written: number;
+  private readonly merges: Record<"from" | "into", Operand>[];
+  private readonly writes: { readonly part: Js; readonly value: Operand; readonly length?: Js }[];
   /** For `N of`, `many` says how many, and where their values start in the batch. */
   private readonly creations: { readonly values: readonly Operand[]; readonly many?: { count: Js; first: Js } }[];
 
@@ -92,24 +101,49 @@ export class RewriteCode {
       return { code: name, mayBeNew: mayBeNew(expr) };
     };
 
-    this.creations = plan.creations.map(({ count, atom: { object, fields } }) => {
-      if (!count) return { values: fields.map(({ value }) => operand(value)) };
+    const local = (code: Js): Operand => {
+      const name = module.fresh("value");
+      evaluate.push(define(name, code));
+      keep(name);
+      return { code: name, mayBeNew: true };
+    };
+
+    const { copies, cloned } = plan;
+    const deleted = plan.deletions.map(({ atom }) => atom);
+    const copying = copies && emitCopies(scope, copies, batchOf(emitter), { cloned, deleted });
+    evaluate.push(copying?.run);
+    this.written = copies?.shape.written ?? plan.creations.length;
+    this.creations = plan.creations.map(({ count, atom: { object, fields } }, index) => {
+      if (!count) {
+        const clone = copies?.shape.clones.findIndex(({ creation }) => creation === index) ?? -1;
+        const fieldValue = ({ field, value }: Atom["fields"][number]) =>
+          copying && copies?.clones[clone]?.follows.includes(field)
+            ? local(js`${copying.copier}.field(${clone}, ${field})`)
+            : operand(value);
+        return { values: fields.map(fieldValue) };
+      }
       const [size, first, batch] = [module.fresh("count"), module.fresh("first"), batchOf(emitter)];
       for (const name of [size, first]) keep(name);
+      const copied = copying && index >= this.written && index - this.written;
       const pushes = fields.map(({ value }) => js`${batch}.push(${scope.number(value)});`);
       evaluate.push(
-        defineCount(scope, size, count),
+        copying && typeof copied === "number"
+          ? js`const ${size} = ${copying.copier}.counts[${copied}], ${first} = ${copying.copier}.firsts[${copied}];`
+          : [defineCount(scope, size, count), define(first, js`${batch}.size`)],
         module.reserve(object, size),
-        js`const ${first} = ${batch}.size;`,
         around(js`for (let i = 0; i < ${size}; i++)`, pushes),
       );
-      const values = fields.map(({ value }, field) => {
-        const item = js`${batch}.items[${first} + i * ${fields.length} + ${field}]`;
-        return { code: value.type.kind === "part" ? js`(${item} | 0)` : item, mayBeNew: mayBeNew(value) };
+      const all = emitter.plan.schema.objects[object].fields;
+      const values = all.map(({ type }, field) => {
+        const item = js`${batch}.items[${first} + i * ${all.length} + ${field}]`;
+        if (type.kind !== "part") return { code: item };
+        return { code: js`(${item} | 0)`, mayBeNew: index >= this.written || mayBeNew(fields[field].value) };
       });
       return { values, many: { count: size, first } };
     });
-    this.writes = plan.writes.map(({ target, value }) => ({
+    this.merges = plan.merges.map(({ from, into }) => ({ from: operand(atomRef(from)), into: operand(atomRef(into)) }));
+    this.writes = plan.writes.map(({ target, value, wrap }) => ({
+      length: wrap && scope.value(wrap),
       part: target.kind === "field" ? operand(target.of).code : 0,
       value: operand(value),
     }));
@@ -137,7 +171,7 @@ export class RewriteCode {
 
   /** Gives back the room that a rejected firing took in the batch. */
   get discard(): Code {
-    const many = this.creations.find((creation) => creation.many)?.many;
+    const many = this.creations[this.written]?.many ?? this.creations.find((creation) => creation.many)?.many;
     return many && js`${batchOf(this.emitter)}.size = ${many.first};`;
   }
 
@@ -148,21 +182,16 @@ export class RewriteCode {
       const field = fieldAt(emitter.plan, link);
       const takers = plan.links.filter((other) => other.link === link);
       if (field.kind !== "stored" || !field.unique || takers[0] !== plan.links[i]) return [];
-      const inverse = backOf(emitter.plan, link);
-      const leaving = [
-        ...this.deletedFrom(link.table),
-        ...takers.flatMap(({ by, index }) => (by === "write" ? [this.writes[index].part] : [])),
-      ];
-      const isTaken = (target: Js) =>
-        and([
-          js`${target} > 0`,
-          js`${emitter.read(inverse, target)} !== 0`,
-          ...leaving.map((part) => js`${emitter.follow(inverse, target)} !== ${part}`),
-        ]);
       const occupied = takers.map(
-        (taker) => taker.mayBeTaken && this.eachTarget(taker, (target) => when(isTaken(target), broken(link))),
+        (taker) =>
+          taker.mayBeTaken && this.eachTarget(taker, (target) => when(this.isHeld(link, target), broken(link))),
       );
-      if (takers.length === 1 && (takers[0].by === "write" || !this.creations[takers[0].index].many)) return occupied;
+      if (!takers.some(({ by, index }) => by === "creation" && this.creations[index].many)) {
+        const clash = (a: NewLink, b: NewLink) =>
+          this.eachTarget(a, (x) => this.eachTarget(b, (y) => when(js`${x} === ${y}`, broken(link))));
+        if (takers.length <= FEW_TAKERS)
+          return [occupied, takers.map((a, k) => takers.slice(0, k).map((b) => clash(a, b)))];
+      }
       const gathered = takers.map((taker) => this.eachTarget(taker, (target) => js`taken.push(${target});`));
       return [
         occupied,
@@ -178,7 +207,7 @@ export class RewriteCode {
   /** Runs `body` with the slot of each existing part that is claimed, or 0 for a var. */
   eachClaimed({ on, index }: Claim, body: (slot: Js) => Code): Code {
     if (on === "link") return this.eachTarget(this.plan.links[index], (slot) => when(js`${slot} > 0`, body(slot)));
-    return body(on === "write" ? this.writes[index].part : nameOf(this.plan.deletions[index].atom));
+    return body(on === "write" ? this.writes[index].part : nameOf({ id: index }));
   }
 
   /**
@@ -198,24 +227,38 @@ export class RewriteCode {
     const { emitter, store, plan } = this;
     const { module } = emitter;
     const slots = this.creations.map(({ many }) => (many ? 0 : module.fresh("made")));
+    // Copies may link to each other, so all their slots are taken first.
+    const copies = plan.copies && module.fresh("copies");
+    const orCopy = (code: Js) =>
+      copies ? js`${code} < 0 ? ${copies}[${-1 - this.written} - ${code}] : ${code}` : code;
     const resolve = ({ code, mayBeNew }: Operand) =>
       mayBeNew
-        ? js`(${slots.reduce((rest: Js, slot, i) => js`${code} === ${-1 - i} ? ${slot} : ${rest}`, code)})`
+        ? js`(${slots.slice(0, this.written).reduce((rest: Js, slot, i) => js`${code} === ${-1 - i} ? ${slot} : ${rest}`, orCopy(code))})`
         : code;
-    const allocations = plan.creations.map(
-      ({ count, atom }, i) => !count && define(slots[i], store.allocate(atom.object)),
-    );
+    const allocations = this.creations.map(({ many }, i) => {
+      const slot = store.allocate(plan.creations[i].atom.object);
+      if (!many) return define(slots[i], slot);
+      return copies && i >= this.written && js`for (let i = 0; i < ${many.count}; i++) ${copies}.push(${slot});`;
+    });
+    const copy = module.fresh("copy");
 
     const creations = this.creations.map(({ values, many }, i) => {
-      const table = plan.creations[i].atom.object;
+      const { object: table, id } = plan.creations[i].atom;
+      // A clone that is merged away at once takes no unique target.
+      const isUnset = (field: number) =>
+        plan.merges.some(({ from }) => from.id === id) && emitter.plan.schema.objects[table].fields[field].unique;
       const make = (slot: Js) => [
-        store.create(table, slot, values.map(resolve)),
-        logged && js`born.push(S.born, ${i});`,
+        store.create(
+          table,
+          slot,
+          values.map((value, field) => (isUnset(field) ? 0 : resolve(value))),
+        ),
+        logged && js`born.push(S.born, ${i < this.written ? i : -1 - table});`,
       ];
       if (many)
         return block(
           js`for (let i = 0; i < ${many.count}; i++)`,
-          define("made", store.allocate(table)),
+          define("made", copies && i >= this.written ? js`${copies}[${copy}++]` : store.allocate(table)),
           make("made"),
           store.deferExistence(table, "made", true),
         );
@@ -227,10 +270,15 @@ export class RewriteCode {
     });
 
     const writes = plan.writes.map(({ target, op, old: was }, i) => {
-      const { part, value } = this.writes[i];
+      const { part, value, length } = this.writes[i];
       const old = module.fresh("old");
       const sum = js`${old} ${op[0]} ${value.code}`;
-      const now = op === "=" ? resolve(value) : target.type.kind === "int" ? module.call(exactInt, sum) : sum;
+      const total = length
+        ? module.call(wrap, sum, length)
+        : target.type.kind === "int"
+          ? module.call(exactInt, sum)
+          : sum;
+      const now = op === "=" ? resolve(value) : total;
       if (target.kind === "var") {
         inline?.push(store.varWritten(target.index, old));
         return [
@@ -247,7 +295,10 @@ export class RewriteCode {
         when(this.survives(ref, part), store.set(ref, part, now, known), !inline && store.deferWritten(ref, part, old)),
       ];
     });
-    return [allocations, creations, writes];
+    const merges = this.merges.map(({ from, into }, i) =>
+      addMerge(emitter, plan.merges[i].from.object, resolve(from), resolve(into)),
+    );
+    return [copies && js`const ${copies} = []; let ${copy} = 0;`, allocations, creations, writes, merges];
   }
 
   /** All of one firing on its own, with its triggers. */
@@ -261,6 +312,7 @@ export class RewriteCode {
       const defers =
         this.usesBatch ||
         plan.cascades ||
+        plan.merges.length > 0 ||
         plan.writes.some(({ target }) => target.kind === "field" && target.object === table);
       return {
         table,
@@ -272,16 +324,34 @@ export class RewriteCode {
     return [
       code,
       gone.map(({ table, part, closes }) => [store.erase(table, part), !closes && store.gaps.open(table, part, false)]),
+      plan.merges.length > 0 && mergeAll(store),
       plan.cascades && gone.map(({ table, part }) => store.cascade(table, part, false)),
       this.usesBatch && assign(js`${batchOf(emitter)}.size`, 0),
+      store.labels.update,
       gone.map(({ table, part, known }) => store.triggers.existence(table, part, false, new Map(known))),
       inline,
       gone.map(({ table, part, closes }) => closes && store.gaps.close(table, part)),
     ];
   }
 
+  /** The parts that are deleted or merged away. */
   private deletedFrom(table: number): Js[] {
-    return this.plan.deletions.flatMap(({ atom }) => (atom.object === table ? [nameOf(atom)] : []));
+    const going = [...this.plan.deletions.map(({ atom }) => atom), ...this.plan.merges.map(({ from }) => from)];
+    return going.filter(({ object }) => object === table).map(nameOf);
+  }
+
+  /** Whether a part that is there now points at a target through a unique link, and will go on doing so. */
+  private isHeld(link: FieldRef, target: Js): Js {
+    const { emitter, plan } = this;
+    const inverse = backOf(emitter.plan, link);
+    const moved = plan.links.flatMap((each) =>
+      each.link === link && each.by === "write" ? this.writes[each.index].part : [],
+    );
+    return and([
+      js`${target} > 0`,
+      js`${emitter.read(inverse, target)} !== 0`,
+      ...[...this.deletedFrom(link.table), ...moved].map((part) => js`${emitter.follow(inverse, target)} !== ${part}`),
+    ]);
   }
 
   /** A link of a part that this firing deletes is left alone, so that it takes no target. */
@@ -290,7 +360,13 @@ export class RewriteCode {
     return and(going.map((other) => js`${other} !== ${part}`));
   }
 
-  private eachTarget({ link, by, index }: NewLink, body: (target: Js) => Code): Code {
+  /** Runs `visit` with each target as it will be after the merges. */
+  private eachTarget({ link, by, index }: NewLink, visit: (target: Js) => Code): Code {
+    if (by === "merge")
+      return when(this.isHeld(link, this.merges[index].from.code), visit(this.merges[index].into.code));
+    const merges = this.merges.filter((_, i) => this.plan.merges[i].from.object === targetOf(this.emitter.plan, link));
+    const body = (target: Js) =>
+      visit(merges.reduce((rest, { from, into }) => js`(${target} === ${from.code} ? ${into.code} : ${rest})`, target));
     if (by === "write") return when(this.survives(link, this.writes[index].part), body(this.writes[index].value.code));
     const { values, many } = this.creations[index];
     return many

@@ -1,4 +1,6 @@
 // Each rule's span and plan, in the model's own terms.
+
+import { copiedObjects } from "../../model/cloning.ts";
 import { readsClock } from "../../model/expressions.ts";
 import type { Atom, Expr, Flow, Model, Rule } from "../../model/model.ts";
 import { show, showAtom, showTimer } from "../../model/show.ts";
@@ -20,6 +22,10 @@ function spanLines(model: Model, rule: Rule): ExplainLine[] {
   const { atoms, conditions, overlap } = rule.pattern;
   const text = (expr: Expr | undefined) => expr && show(model, expr);
   const kept = atoms.filter(({ id }) => !rule.deleted.includes(id));
+  const { clones = [], merges = [] } = rule;
+  const all = [...atoms, ...rule.creations.map(({ atom }) => atom)];
+  const named = (id: number) => all.find((atom) => atom.id === id) as Atom;
+  const stays = ({ id }: Atom) => !merges.some(({ from }) => from === id);
   const writesTo = ({ id }: Atom) =>
     rule.assignments.flatMap(({ target, op, value }) =>
       target.kind === "field" && target.of.kind === "variable" && target.of.id === id
@@ -31,19 +37,33 @@ function spanLines(model: Model, rule: Rule): ExplainLine[] {
   const unchanged = (atom: Atom) =>
     atom.fields.filter(({ field }) => !writesTo(atom).some((write) => write.field === field));
   const inSpan = new Set<Expr>(kept.flatMap(setOn).map(({ target }) => target));
-  const created = rule.creations.map(
-    ({ count, atom }) => `${count ? `${text(count)} of ` : ""}${showAtom(model, atom)}`,
-  );
+  const created = rule.creations
+    .filter(({ atom }) => stays(atom))
+    .map(({ count, atom }) => `${count ? `${text(count)} of ` : ""}${showAtom(model, atom)}`);
   return [
     ["L", listOf(atoms.map((atom) => showAtom(model, atom))) + (overlap ? "  (may overlap)" : "")],
-    ["I", listOf(kept.map((atom) => showAtom(model, { ...atom, fields: unchanged(atom) })))],
+    [
+      "I",
+      listOf(
+        [
+          ...kept.map((atom) => ({ ...atom, fields: unchanged(atom) })),
+          ...clones.map(({ as }) => ({ ...named(as), fields: [] })),
+        ].map((atom) => showAtom(model, atom)),
+      ),
+    ],
     [
       "R",
       listOf([
-        ...kept.map((atom) => showAtom(model, { ...atom, fields: [...unchanged(atom), ...setOn(atom)] })),
+        ...kept.filter(stays).map((atom) => showAtom(model, { ...atom, fields: [...unchanged(atom), ...setOn(atom)] })),
         ...created,
       ]),
     ],
+    ...clones.map((clone): ExplainLine => {
+      const copied = [...copiedObjects(model.schema, rule, clone)].map((object) => model.schema.objects[object].name);
+      const copies = copied.length > 0 ? `, with copies of the ${copied.join(", ")} parts that lead to it` : "";
+      return ["I → L", `${named(clone.as).name} ↦ ${named(clone.of).name}: a clone (SqPO)${copies}`];
+    }),
+    ...merges.map(({ from, into }): ExplainLine => ["I → R", `${named(from).name} ↦ ${named(into).name}: a merge`]),
     ...conditions.map((condition): ExplainLine => ["when", text(condition)]),
     ...rule.lets.map(({ variable, value }): ExplainLine => ["let", `${variable.name} = ${text(value)}`]),
     ...rule.assignments.map(

@@ -12,6 +12,7 @@ import {
   unequal,
 } from "../../model/expressions.ts";
 import type { Atom, Expr, Pattern, Rule } from "../../model/model.ts";
+import { planCopies } from "./copies.ts";
 import { deletedAtoms, splitBasis } from "./matching/basis.ts";
 import { type CompletionPlan, planCompletion } from "./matching/completion.ts";
 import { conditionsOf, findRoots, flatten, planPaths, planRoots, type Rooted } from "./matching/roots.ts";
@@ -65,6 +66,13 @@ export function completable({ choice }: Rule, rest: Pattern): Expr {
   return exists({ ...rest, conditions: [...rest.conditions, ...weighs] });
 }
 
+const atomOf = ({ pattern, creations }: Rule, id: number) =>
+  [...pattern.atoms, ...creations.map(({ atom }) => atom)].find((atom) => atom.id === id) as Atom;
+const mergesOf = (rule: Rule) =>
+  rule.merges?.map(({ from, into }) => ({ from: atomOf(rule, from), into: atomOf(rule, into) })) ?? [];
+const originalsOf = (rule: Rule) => rule.clones?.map(({ of }) => atomOf(rule, of)) ?? [];
+const exceptionsOf = ({ clones = [] }: Rule) => clones.flatMap(({ except }) => except.map(exists));
+
 export const relaxed = (rooted: Rooted): Rooted => ({ ...rooted, conditions: rooted.conditions.map(relax) });
 
 /** The atoms whose birth numbers order a rule's firings in a round. The first is the agent, which a conflict names. */
@@ -88,7 +96,10 @@ export function planHead(planner: Planner, rule: Rule, options: PlanOptions): Ru
     ...rule.lets.map(({ value }) => value),
     ...rule.creations.flatMap(({ count, atom }) => [count, ...patternExprs({ atoms: [atom], conditions: [] })]),
     ...rule.assignments.flatMap(({ target, value }) => [target, value]),
-    ...deletedAtoms(rule).map(atomRef),
+    ...[...deletedAtoms(rule), ...mergesOf(rule).flatMap(({ from, into }) => [from, into]), ...originalsOf(rule)].map(
+      atomRef,
+    ),
+    ...exceptionsOf(rule),
   ]);
   const named = new Set([
     ...wanted,
@@ -161,13 +172,18 @@ export function planFiring(head: RuleHead, inRounds: boolean, drawn?: ReadonlyMa
   const lower = (expr?: Expr) => expr && planner.lower(expr, "firing");
   const { rewrite, mutations } = planRewrite(
     planner,
-    { ...rule, deleted: deletedAtoms(rule) },
+    {
+      ...{ ...rule, deleted: deletedAtoms(rule), merges: mergesOf(rule), copies: planCopies(planner, rule) },
+      clones: rule.clones?.map(({ of, as }) => ({ of: atomOf(rule, of), as })),
+    },
     "firing",
     factsOf(head),
   );
   planner.rewrites.push({ mutations, roots: drawn });
   const ranks = inRounds ? [rule.priority, ...orderingAtoms(planner, rule, options).map(atomRef)] : [];
-  const read = new Set(expressionsOf(rule).flatMap((expr) => [...effects(expr).quantities]));
+  const read = new Set(
+    [...expressionsOf(rule), ...exceptionsOf(rule)].flatMap((expr) => [...effects(expr).quantities]),
+  );
   const isRecord = ({ on, index, mode }: Claim) => {
     const target = on === "write" ? rule.assignments[index].target : undefined;
     return mode === "exclusive" && target?.kind === "var" && !read.has(quantityOf(target));

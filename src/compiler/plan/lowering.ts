@@ -17,6 +17,7 @@ import type { Atom, Expr } from "../../model/model.ts";
 import { asCondition, indicator, materialize } from "./matching/aggregates.ts";
 import { planJoin } from "./matching/join.ts";
 import { conditionsIn, type JoinedPattern } from "./matching/join-plan.ts";
+import { labelled } from "./matching/labels.ts";
 import { levelOf, readsOf } from "./matching/reads.ts";
 import { planRoots } from "./matching/roots.ts";
 import {
@@ -159,6 +160,9 @@ export function newPlanner(layout: Layout): Planner {
   function lower(planner: Planner, expr: Expr, mode: EvaluationMode): Expr {
     let result: Expr | undefined = lowered[mode].get(expr);
     if (result) return result;
+    // No label is up to date within a block, and to look must change nothing that is kept.
+    const read = mode === "maintained" || mode === "firing" ? labelled(planner, expr) : expr;
+    if (read !== expr) return lower(planner, read, mode);
     if (expr.kind === "field" && expr.type.kind === "part") layout.follow(refOf(expr));
     const through = "through" in expr && expr.through;
     if (through) for (const link of jointsOf(layout, { through })) layout.follow(layout.reverse(link));

@@ -1,36 +1,45 @@
 // What a firing or a `set` changes, and what is known about the parts that it changes.
 import { links, linksInto, type Value } from "../../algebra/csets/schema.ts";
 import { quantityOf } from "../../model/effects.ts";
-import { atomRef } from "../../model/expressions.ts";
+import { atomRef, constant, INT } from "../../model/expressions.ts";
 import type { Assignment, Atom, Creation, Expr, Rule } from "../../model/model.ts";
 import { representative } from "../../model/varying.ts";
+import type { CopyPlan } from "./copies.ts";
 import type { EvaluationMode, Mutation, Planner } from "./planner.ts";
 import type { Layout } from "./storage/layout.ts";
 import { type FieldRef, fieldAt, refOf } from "./storage/storage.ts";
 import { type Definition, signature } from "./terms.ts";
 
-/** A link that a write or a creation, given by its place in the rewrite, points at a part. */
+/** A link that a write, a creation or a merge, given by its place in the rewrite, points at a part. */
 export interface NewLink {
   readonly link: FieldRef;
-  readonly by: "write" | "creation";
+  readonly by: "write" | "creation" | "merge";
   readonly index: number;
   /** Whether the link is unique, and its target is not known to be vacant. */
   readonly mayBeTaken: boolean;
 }
 
-/** Something that two firings of a round may contend for. They conflict over it unless both share it, or both set it as a record: a var that they never read. */
+/**
+ * Something that two firings of a round may contend for.
+ * They conflict over it unless both share it, both clone it, or both set it as a record: a var that they never read.
+ */
 export interface Claim {
   readonly resource: string;
-  readonly mode: "exclusive" | "shared" | "record";
-  /** The deletion, write or new link whose part is claimed, and that part as the rule names it. */
-  readonly on: "deletion" | "write" | "link";
+  readonly mode: "exclusive" | "shared" | "record" | "cloned";
+  /** The atom by its id, or the write or new link by its place, whose part is claimed; and that part as the rule names it. */
+  readonly on: "atom" | "write" | "link";
   readonly index: number;
   readonly part?: Expr;
 }
 
 export interface RewritePlan {
   readonly lets: readonly Definition[];
+  /** As written, and then one with no fields for the copies of each copied object. */
   readonly creations: readonly Creation[];
+  readonly copies?: CopyPlan;
+  /** The original of each clone. */
+  readonly cloned: readonly Atom[];
+  readonly merges: readonly { readonly from: Atom; readonly into: Atom }[];
   /** `old` is the value that is written over, if the rule's conditions fix it. */
   readonly writes: readonly (Assignment & { readonly old?: Value })[];
   readonly deletions: readonly {
@@ -43,7 +52,10 @@ export interface RewritePlan {
 }
 
 type StatedRewrite = Pick<Rule, "assignments"> &
-  Partial<Pick<Rule, "lets" | "creations" | "dangling">> & { readonly deleted?: readonly Atom[] };
+  Partial<Pick<Rule, "lets" | "creations" | "dangling"> & Pick<RewritePlan, "merges" | "copies">> & {
+    readonly deleted?: readonly Atom[];
+    readonly clones?: readonly { readonly of: Atom; readonly as: number }[];
+  };
 
 const variableOf = (part?: Expr) => (part?.kind === "variable" ? part.id : undefined);
 
@@ -83,12 +95,15 @@ export function planRewrite(
 ) {
   const { layout } = planner;
   const { schema } = layout.model;
-  const { assignments, deleted = [], creations: made = [], dangling } = stated;
+  const { assignments, deleted = [], merges = [], clones = [], copies, dangling } = stated;
+  const copied = (copies?.shape.copied ?? []).map((object) => ({ count: constant(0, INT), atom: layout.atom(object) }));
+  const made = [...(stated.creations ?? []), ...copied];
+  const isMerged = ({ id }: Atom) => merges.some(({ from }) => from.id === id);
   const lower = (expr: Expr) => planner.lower(expr, mode);
   const lets = (stated.lets ?? []).map(({ variable, value }) => ({ variable, value: lower(value) }));
   const creations = made.map((creation) => lowerCreation(planner, creation, mode));
-  const writes = assignments.map(({ target, op, value }) => ({
-    ...{ target: lower(target) as Assignment["target"], op, value: lower(value) },
+  const writes = assignments.map(({ target, op, value, wrap }) => ({
+    ...{ target: lower(target) as Assignment["target"], op, value: lower(value), wrap },
     old: op === "=" ? facts.get(signature(target)) : undefined,
   }));
   const writesTo = ({ table, field }: FieldRef) =>
@@ -101,17 +116,23 @@ export function planRewrite(
     }),
   }));
 
-  const claims: Claim[] = deleted.flatMap((atom, index) => {
-    const blocks = dangling === "block" && linksInto(schema, atom.object).length > 0;
-    const kinds = blocks ? ["part", "target"] : ["part"];
-    return kinds.map((kind) => ({
-      resource: `${kind} ${atom.object}`,
-      mode: "exclusive" as const,
-      on: "deletion" as const,
-      index,
-      part: atomRef(atom),
-    }));
-  });
+  const claim = (atom: Atom, mode: Claim["mode"], ...kinds: string[]): Claim[] =>
+    made.some((creation) => creation.atom.id === atom.id)
+      ? []
+      : kinds.map((kind) => ({
+          resource: `${kind} ${atom.object}`,
+          mode,
+          on: "atom",
+          index: atom.id,
+          part: atomRef(atom),
+        }));
+  const going = (atom: Atom, blocks: boolean) =>
+    claim(atom, "exclusive", "part", ...(blocks && linksInto(schema, atom.object).length > 0 ? ["target"] : []));
+  const claims = [
+    ...deleted.flatMap((atom) => going(atom, dangling === "block")),
+    ...merges.flatMap(({ from, into }) => [...going(from, true), ...claim(into, "shared", "part")]),
+    ...clones.flatMap(({ of }) => claim(of, "cloned", "original")),
+  ];
   for (const [index, { target, op }] of assignments.entries()) {
     const part = target.kind === "field" ? target.of : undefined;
     claims.push({
@@ -125,18 +146,30 @@ export function planRewrite(
   const newLinks: NewLink[] = [];
   for (const { object, field, target, unique } of links(schema)) {
     const link = { table: object, field };
-    const add = (by: NewLink["by"], index: number, part?: Expr) => {
+    const add = (by: NewLink["by"], index: number, named?: Expr, byClone = false) => {
+      const redirected = merges.some(({ from }) => from.object === target);
+      const part = redirected ? undefined : named;
       const mayBeTaken = unique && !(part && facts.get(signature(layout.isPointedAt(part, link))) === false);
       // A target is as good as vacant if the part that holds it is one that this rewrite moves or deletes.
-      const vacates = writesTo(link).length > 0 || deleted.some((atom) => atom.object === object);
+      const vacates =
+        writesTo(link).length > 0 ||
+        [...deleted, ...merges.map(({ from }) => from)].some((atom) => atom.object === object);
       if (mayBeTaken && vacates) layout.follow(layout.reverse(link));
-      const claim = { on: "link", index: newLinks.push({ link, by, index, mayBeTaken }) - 1, part } as const;
-      if (unique) claims.push({ ...claim, resource: `unique ${object} ${field}`, mode: "exclusive" });
-      claims.push({ ...claim, resource: `target ${target}`, mode: "shared" });
+      const onLink = { on: "link", index: newLinks.push({ link, by, index, mayBeTaken }) - 1, part } as const;
+      if (unique) claims.push({ ...onLink, resource: `unique ${object} ${field}`, mode: "exclusive" });
+      for (const kind of byClone ? ["target", "part", "original"] : ["target"])
+        claims.push({ ...onLink, resource: `${kind} ${target}`, mode: "shared" });
     };
     for (const index of writesTo(link)) add("write", index, assignments[index].value);
     for (const [index, { count, atom }] of made.entries()) {
-      if (atom.object === object) add("creation", index, count ? undefined : atom.fields[field].value);
+      if (atom.object !== object || isMerged(atom)) continue;
+      const byClone = index >= made.length - copied.length || clones.some(({ as }) => as === atom.id);
+      add("creation", index, count || (byClone && copies) ? undefined : atom.fields[field].value, byClone);
+    }
+    for (const [index, { from }] of merges.entries()) {
+      if (from.object !== target) continue;
+      layout.follow(layout.reverse(link));
+      if (unique) add("merge", index);
     }
   }
 
@@ -152,6 +185,10 @@ export function planRewrite(
         value,
       );
     }),
+    ...merges.flatMap(({ from: { object } }) => [
+      ...deletionMutations(layout, object),
+      ...linksInto(schema, object).flatMap((link) => writeMutations(layout, refOf(link))),
+    ]),
     ...deletions.flatMap(({ atom, known }) =>
       deletionMutations(layout, atom.object, { before: new Map(known), part: atom.id }),
     ),
@@ -159,6 +196,9 @@ export function planRewrite(
   const rewrite: RewritePlan = {
     lets,
     creations,
+    copies,
+    cloned: clones.map(({ of }) => of),
+    merges,
     writes,
     deletions,
     cascades: dangling === "cascade",

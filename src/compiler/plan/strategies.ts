@@ -2,6 +2,7 @@
 export const STRATEGIES = [
   "determined atoms",
   "hidden key",
+  "component labels",
   "counter",
   "counter less one",
   "global counter",

@@ -1,7 +1,7 @@
 import { IntList, NO_INTS, widen } from "../structures/arrays.ts";
 
 /** How a slot is claimed. Two claims conflict if their bits make EXCLUSIVE, so only those of one shared mode agree. */
-export const CLAIM_MODES = { shared: 1, record: 2, exclusive: 3 } as const;
+export const CLAIM_MODES = { shared: 1, record: 2, cloned: 2, exclusive: 3 } as const;
 
 // A mark holds the first firing to claim a slot, shifted past these bits.
 const EXCLUSIVE = 3;

@@ -6,12 +6,15 @@ import { placeOf } from "../../tally.ts";
 import { nameOf } from "../emitter.ts";
 import { around, block, type Code, define, dispatch, type Js, js, named, run, uses, when } from "../js/code.ts";
 import { batchOf } from "../rewrite.ts";
+import { mergeAll } from "../storage/merges.ts";
 import { attemptFiring, countFiring } from "./firing.ts";
 import { charge, type SamplerContext } from "./sampler.ts";
 import { lineOf } from "./ties.ts";
 
 const claimsOf = ({ resources }: DynamicsPlan, { firing }: RulePlan) =>
   firing.rewrite.claims.filter(({ resource }) => resources.includes(resource));
+
+const mayCascade = ({ firing: { rewrite } }: RulePlan) => rewrite.cascades && rewrite.deletions.length > 0;
 
 function roundOf({ emitter: { module, plan } }: SamplerContext) {
   return module.once("round", () => {
@@ -61,15 +64,17 @@ export function prepareFiring(context: SamplerContext, rule: RulePlan): Js {
       emitter.guard(rule.subject, [], rewrite.commit({ logged: emitter.logs, recorded })),
       countFiring(context, rule, js`Array.from(data.subarray(at, at + ${births.length}))`),
     );
-    // A part may have gone by now, in another's cascade.
-    const deletions = firing.rewrite.deletions.map(({ atom }) =>
-      when(
-        emitter.alive(atom.object, nameOf(atom)),
-        writes.remove(atom.object, nameOf(atom), false),
-        writes.cascade(atom.object, nameOf(atom), false),
-      ),
-    );
-    if (deletions.length > 0) eachFiring("delete", deletions);
+    const deleted = firing.rewrite.deletions.map(({ atom }) => [atom.object, nameOf(atom), false] as const);
+    if (deleted.length > 0)
+      eachFiring(
+        "delete",
+        deleted.map((each) => writes.remove(...each)),
+      );
+    if (mayCascade(rule))
+      eachFiring(
+        "cascade",
+        deleted.map((each) => writes.cascade(...each)),
+      );
     return [
       firing.priority && [
         define("priority", scope.value(firing.priority)),
@@ -122,6 +127,8 @@ export function commitRound(context: SamplerContext): Js {
         "delete",
         rules.filter(({ firing }) => firing.rewrite.deletions.length > 0),
       ),
+      rules.some(({ firing }) => firing.rewrite.merges.length > 0) && mergeAll(context.writes),
+      eachActive("cascade", rules.filter(mayCascade)),
       js`${round}.clear();`,
       plan.rules.some(({ inTurn }) => inTurn) && js`${lineOf(emitter)}.order("${plan.schedule.conflict}", R);`,
       rules.some(({ firing }) => firing.rewrite.creations.some(({ count }) => count)) &&

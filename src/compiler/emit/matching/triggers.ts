@@ -187,7 +187,7 @@ export class Triggers {
   }
 
   /** Defines `settle`, which brings every watcher up to date after a step. The journal names slots, so it goes before `closeGaps`. */
-  finish(closeGaps: Code): void {
+  finish(relabel: Code, closeGaps: Code): void {
     const { module } = this.emitter;
     const replay = () => [
       block(
@@ -203,6 +203,7 @@ export class Triggers {
     module.define(
       named("settle"),
       [],
+      relabel,
       replaying,
       closeGaps,
       locating("true"),

@@ -17,11 +17,13 @@ import { type KnownWrite, Triggers } from "../matching/triggers.ts";
 import { EagerViews } from "./eager-views.ts";
 import { startTrajectory, writeValue } from "./flowing.ts";
 import { Gaps } from "./gaps.ts";
+import { Labels } from "./labels.ts";
 
 export class Writes {
   readonly emitter: Emitter;
   readonly triggers: Triggers;
   readonly gaps: Gaps;
+  readonly labels: Labels;
   private readonly eager: EagerViews;
 
   constructor(emitter: Emitter) {
@@ -29,6 +31,11 @@ export class Writes {
     this.triggers = new Triggers(emitter);
     this.eager = new EagerViews(emitter);
     this.gaps = new Gaps(emitter, this.eager);
+    this.labels = new Labels(emitter, this.triggers, (link) => [
+      this.unlink(link),
+      block("if (key === 0)", this.intern(link)),
+      block("else", this.holdKey(link)),
+    ]);
   }
 
   /** An expression for an empty slot. It may replace the table's arrays. */
@@ -80,11 +87,13 @@ export class Writes {
       // No trigger follows a write that changes nothing, so no watcher may see it half done.
       (old === undefined || now === undefined || old === now) &&
         when(js`${cell} === value`, assign(cell, "value"), "return;"),
+      this.labels.cut(table, field),
       this.unlink(ref),
       eager.field("leave", ref, "x", cell, old, now),
       assign(cell, "value"),
       eager.field("enter", ref, "x", "value", now),
       this.link(ref, true, "value"),
+      this.labels.joined(table, field),
       keys.map(rekey),
     ];
     return run(
@@ -101,6 +110,7 @@ export class Writes {
       assign(emitter.birth(table, "x"), 0),
       js`${emitter.table(table)}.size--;`,
       this.eager.all("leave", table, "x"),
+      this.labels.cut(table),
       emitter.plan.tables[table].fields.map((_, field) => this.unlink({ table, field })),
     ]);
     return run(name, part);
@@ -126,16 +136,12 @@ export class Writes {
     const name = module.shared(named(hold ? "cascadeHeld" : "cascade"), ["table", "x"], () => {
       const gone = module.structure("gone", () => new IntList());
       const sweep = (target: number) =>
-        linksInto(plan.schema, target).map((link) => {
-          const inverse = backOf(plan, refOf(link));
-          const preimage = link.unique ? undefined : emitter.preimage(inverse, "x");
-          return block(
-            js`while (${emitter.read(inverse, "x")} !== 0)`,
-            define("y", preimage ? preimage.at(preimage.first) : emitter.follow(inverse, "x")),
+        linksInto(plan.schema, target).map((link) =>
+          this.drain(backOf(plan, refOf(link)), "x", [
             this.remove(link.object, "y", hold),
             js`${gone}.push(${link.object}); ${gone}.push(y);`,
-          );
-        });
+          ]),
+        );
       const cases = plan.tables.map(({ cascades }, target) => [target, cascades && sweep(target)] as const);
       return block(
         "for (;;)",
@@ -146,6 +152,14 @@ export class Writes {
       );
     });
     return run(name, table, part);
+  }
+
+  /** Runs `body` with `y` as each part that points at a target. It must take that part's link away. */
+  drain(inverse: FieldRef, target: Js, body: Code): Code {
+    const { emitter } = this;
+    const preimage = fieldAt(emitter.plan, inverse).kind === "preimage" && emitter.preimage(inverse, target);
+    const first = preimage ? preimage.at(preimage.first) : emitter.follow(inverse, target);
+    return block(js`while (${emitter.read(inverse, target)} !== 0)`, define("y", first), body);
   }
 
   deferWritten(ref: FieldRef, part: Js, old: Js): Code {
@@ -215,11 +229,12 @@ export class Writes {
   // The rest works on the part in `x`.
 
   private index(table: number, running: boolean, values: readonly Js[] = []): Code {
-    return this.emitter.plan.tables[table].fields.map(({ kind }, field) =>
+    const indexes = this.emitter.plan.tables[table].fields.map(({ kind }, field) =>
       kind === "key"
         ? this.intern({ table, field })
         : [this.link({ table, field }, running, values[field]), startTrajectory(this.emitter, { table, field }, "x")],
     );
+    return [indexes, this.labels.joined(table)];
   }
 
   /** Has `target`'s unique inverse lead to a part where it led to none, or the other way round. */
@@ -277,15 +292,20 @@ export class Writes {
   private intern(ref: FieldRef): Code {
     const { emitter } = this;
     const [plan, keys] = [fieldAt(emitter.plan, ref), targetOf(emitter.plan, ref)];
-    const values = plan.kind === "key" ? plan.of.map((field) => emitter.read({ table: ref.table, field }, "x")) : [];
+    const values = emitter.plan.tables[keys].through
+      ? [js`++${emitter.module.once("serial", () => emitter.module.real())}`]
+      : (plan.kind === "key" ? plan.of : []).map((field) => emitter.read({ table: ref.table, field }, "x"));
     return block(
       "",
       js`let key = ${emitter.find(keys, values)};`,
       when("key === 0", assign("key", this.allocate(keys)), this.insertTuple(keys, "key")),
-      js`${this.referenceCounts(keys)}[key]++;`,
-      assign(emitter.read(ref, "x"), "key"),
-      this.link(ref),
+      this.holdKey(ref),
     );
+  }
+
+  private holdKey(ref: FieldRef): Code {
+    const counts = this.referenceCounts(targetOf(this.emitter.plan, ref));
+    return [js`${counts}[key]++;`, assign(this.emitter.read(ref, "x"), "key"), this.link(ref)];
   }
 
   /** A key that no part has is forgotten at the end of `settle`, so that memory stays flat. */

@@ -72,6 +72,10 @@ export function markFlowing(model: Model): Model {
       ...each,
       target: mapChildren(each.target, mark) as Quantity,
     })),
+    clones: rule.clones?.map((clone) => ({
+      ...clone,
+      except: clone.except.map((each) => mapPattern(spelt(each), mark)),
+    })),
     timer: markTimer(rule.timer),
     choice: rule.choice && markAll([rule.choice])[0],
     chance: rule.chance && mark(rule.chance),

@@ -32,6 +32,7 @@ export const deletedAtoms = (rule: Rule): Atom[] => rule.pattern.atoms.filter(({
 /** That no part which survives the firing would point at one that it deletes. */
 function noneDangling(layout: Layout, rule: Rule): Expr {
   const deleted = deletedAtoms(rule);
+  const isMerged = ({ id }: Atom) => rule.merges?.some(({ from }) => from === id);
   // A new part is none of the deleted ones, and so is no part at all.
   const values = new Map(rule.creations.map(({ atom }) => [atom.id, constant(0, partOf(atom.object))]));
   for (const { variable, value } of rule.lets) values.set(variable.id, substitute(value, values));
@@ -40,7 +41,9 @@ function noneDangling(layout: Layout, rule: Rule): Expr {
   const conditions = deleted.flatMap((atom) =>
     linksInto(layout.model.schema, atom.object).flatMap(({ object, field }) => {
       const gone = atomRef(atom);
-      const going = deleted.filter((other) => other.object === object).map(atomRef);
+      const going = [...deleted, ...rule.pattern.atoms.filter(isMerged)]
+        .filter((other) => other.object === object)
+        .map(atomRef);
       const repointed = rule.assignments.flatMap(({ target, value }) =>
         target.kind === "field" && target.object === object && target.field === field
           ? [{ part: read(target.of), value: read(value) }]
@@ -57,7 +60,7 @@ function noneDangling(layout: Layout, rule: Rule): Expr {
         going.map((other) => equal(part, other)).reduce(or, unequal(value, gone)),
       );
       const created = rule.creations.flatMap(({ count, atom: made }) => {
-        if (made.object !== object) return [];
+        if (made.object !== object || isMerged(made)) return [];
         const elsewhere = unequal(read(made.fields[field].value), gone);
         return [count ? or(apply("<=", BOOL, read(count), constant(0, INT)), elsewhere) : elsewhere];
       });

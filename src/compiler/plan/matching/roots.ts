@@ -7,6 +7,7 @@ import {
   constant,
   equal,
   freeVariables,
+  mapPattern,
   objectOf,
   substitute,
   unequal,
@@ -17,6 +18,7 @@ import type { EvaluationMode, Planner } from "../planner.ts";
 import type { Layout } from "../storage/layout.ts";
 import { fieldAt, refOf, type Storage } from "../storage/storage.ts";
 import { baseOf, best, type Definition, type FieldExpr, factOf, partition, sides, signature } from "../terms.ts";
+import { labelled } from "./labels.ts";
 
 export interface Rooted {
   readonly roots: readonly Atom[];
@@ -183,8 +185,9 @@ function keyJoins(layout: Layout, rooted: Rooted): Rooted {
   return { ...rooted, conditions };
 }
 
-export function planRoots({ layout, strategies }: Planner, pattern: Pattern, mode: EvaluationMode): Rooted {
-  const rooted = findRoots(layout, pattern);
+export function planRoots(planner: Planner, pattern: Pattern, mode: EvaluationMode): Rooted {
+  const { layout, strategies } = planner;
+  const rooted = findRoots(layout, mode === "maintained" ? mapPattern(pattern, (e) => labelled(planner, e)) : pattern);
   if (rooted.paths.size > 0) strategies.add("determined atoms");
   const keyed = mode === "maintained" ? keyJoins(layout, rooted) : rooted;
   if (keyed.conditions !== rooted.conditions) strategies.add("hidden key");

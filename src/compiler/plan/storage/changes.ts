@@ -1,5 +1,6 @@
 // What a program can change. All else is constant, and needs no trigger and no room to grow.
 import { links, linksInto } from "../../../algebra/csets/schema.ts";
+import { copiedBy, objectOfAtom } from "../../../model/cloning.ts";
 import { objectOf } from "../../../model/expressions.ts";
 import type { Assignment, Builder, Creation, Model } from "../../../model/model.ts";
 import { statementsIn } from "../../../model/statements.ts";
@@ -10,6 +11,7 @@ export interface Changes {
   readonly deleted: ReadonlySet<number>;
   /** Objects whose deletion may take other parts with it. */
   readonly cascading: ReadonlySet<number>;
+  readonly merged: ReadonlySet<number>;
   /** As "object field". */
   readonly written: ReadonlySet<string>;
   /** The links, as "object field", through which one firing or statement may both free a target and take it. */
@@ -25,6 +27,7 @@ export function changesOf(model: Model, stage: "setup" | "dynamics"): Changes {
   const created = new Set<number>();
   const deleted = new Set<number>();
   const cascading = new Set<number>();
+  const merged = new Set<number>();
   const written = new Set<string>();
   const create = (creations: readonly Creation[]) => {
     for (const { atom } of creations) created.add(atom.object);
@@ -67,14 +70,17 @@ export function changesOf(model: Model, stage: "setup" | "dynamics"): Changes {
   }
   if (stage === "dynamics") {
     for (const rule of model.rules) {
-      create(rule.creations);
       write(rule.assignments);
       const gone = rule.pattern.atoms.filter(({ id }) => rule.deleted.includes(id));
-      handOver(
-        rule.assignments,
-        rule.creations.map(({ atom }) => atom.object),
-        gone.map(({ object }) => object),
-      );
+      const made = [...rule.creations.map(({ atom }) => atom.object), ...copiedBy(model.schema, rule)];
+      const merging = rule.merges?.map(({ from }) => objectOfAtom(rule, from)) ?? [];
+      handOver(rule.assignments, made, [...gone.map(({ object }) => object), ...merging]);
+      for (const object of made) created.add(object);
+      for (const object of merging) {
+        merged.add(object);
+        remove(object, false);
+        for (const link of linksInto(model.schema, object)) written.add(`${link.object} ${link.field}`);
+      }
       for (const { object } of gone) remove(object, rule.dangling === "cascade");
     }
     for (const flow of model.flows) write(flow.changes);
@@ -84,5 +90,5 @@ export function changesOf(model: Model, stage: "setup" | "dynamics"): Changes {
       remove(block.contacts.graph.edge, true);
     }
   }
-  return { created, deleted, cascading, written, handedOver };
+  return { created, deleted, cascading, merged, written, handedOver };
 }

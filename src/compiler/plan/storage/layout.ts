@@ -10,6 +10,7 @@ import {
   type FieldRef,
   fieldAt,
   type GlobalPlan,
+  jointsOf,
   refOf,
   type Storage,
   type TablePlan,
@@ -30,7 +31,7 @@ export class Layout implements Storage {
   private readonly made = new Map<string, unknown>();
   private variables = 0;
 
-  constructor(model: Model, { created, deleted, cascading, written, handedOver }: Changes) {
+  constructor(model: Model, { created, deleted, cascading, merged, written, handedOver }: Changes) {
     this.model = model;
     this.flowing = new Set(model.flows.flatMap(({ changes }) => changes.map(({ target }) => quantityOf(target))));
     this.globals = model.vars.map(() => ({ kind: "var" }));
@@ -49,6 +50,7 @@ export class Layout implements Storage {
       grows: created.has(object),
       mortal: deleted.has(object),
       cascades: cascading.has(object),
+      merges: merged.has(object),
     }));
     for (const link of links(model.schema)) if (link.unique) this.reverse(refOf(link));
   }
@@ -129,6 +131,21 @@ export class Layout implements Storage {
     const plan = fieldAt(this, ref);
     if (plan.kind === "unique inverse") plan.identified = true;
     return ref;
+  }
+
+  /** Hidden links that are equal for two parts just when parts of these objects join them: one for each object that can be joined. */
+  labels(through: readonly number[]): FieldRef[] {
+    return this.once(`labels ${[...new Set(through)].sort()}`, () => {
+      const keys = this.addTuples("keys", "components", 1);
+      this.tables[keys].through = [...new Set(through)];
+      const joints = jointsOf(this, { through });
+      for (const link of joints) this.follow(this.reverse(link));
+      return [...new Set(joints.map((link) => targetOf(this, link)))].map((table) => {
+        const label = this.addField(table, { kind: "key", type: partOf(keys), of: [], varies: true });
+        this.reverse(label);
+        return label;
+      });
+    });
   }
 
   /** A hidden link that is equal for two parts just when these fields are. Each `user` has its own key tables. */

@@ -44,6 +44,10 @@ export interface TablePlan {
   readonly mortal: boolean;
   /** Whether a deletion from it may take other parts along. */
   readonly cascades: boolean;
+  /** Whether its parts can be merged. */
+  readonly merges?: boolean;
+  /** For keys that label components, the objects that join those. Such a key holds a serial number. */
+  through?: readonly number[];
   /** Whether each deleted part's slot goes to the last part, so that there are no gaps. */
   dense: boolean;
   /** The global that holds its size, if anything reads that. */
@@ -90,6 +94,15 @@ export function jointsOf({ tables }: Storage, { through }: { through: readonly n
   return through.flatMap((table) =>
     tables[table].fields.flatMap(({ kind, type }, field) =>
       kind === "stored" && type.kind === "part" ? [{ table, field }] : [],
+    ),
+  );
+}
+
+/** The key links that lead to a table of labels. */
+export function labelsOf({ tables }: Storage, keys: number): FieldRef[] {
+  return tables.flatMap(({ fields }, table) =>
+    fields.flatMap(({ kind, type }, field) =>
+      kind === "key" && type.kind === "part" && type.object === keys ? { table, field } : [],
     ),
   );
 }

@@ -2,8 +2,8 @@
 import { representable } from "../../../algebra/csets/representable.ts";
 import type { Schema } from "../../../algebra/csets/schema.ts";
 import { AlgebraError } from "../../../algebra/errors.ts";
-import { copiedObjects, objectOfAtom, objectsPointingAt } from "../../../model/cloning.ts";
-import { atomRef, fieldOf, INT, unequal } from "../../../model/expressions.ts";
+import { copiedObjects, objectOfAtom, objectsPointingAt, withLinks } from "../../../model/cloning.ts";
+import { atomRef, fieldOf, unequal } from "../../../model/expressions.ts";
 import type { Clone, Creation, Merge, Model, Pattern, Rule } from "../../../model/model.ts";
 import { didYouMean } from "../../../model/nearest.ts";
 import type * as Syntax from "../../../model/syntax.ts";
@@ -134,30 +134,12 @@ export function withMergesApart(rule: Rule): Rule {
   return { ...rule, pattern: { ...rule.pattern, conditions: [...apart, ...conditions] } };
 }
 
-/** The schema with only the links among `objects`, and the equations between paths of those. */
-function restricted({ objects: all, equations }: Schema, objects: ReadonlySet<number>): Schema {
-  const kept = all.map(({ name, fields }) => ({
-    name,
-    fields: fields.map((field) =>
-      field.type.kind === "part" && objects.has(field.type.object) ? field : { name: field.name, type: INT },
-    ),
-  }));
-  const staysIn = (object: number, [first, ...rest]: readonly number[]): boolean => {
-    const type = kept[object].fields[first]?.type;
-    return !type || (type.kind === "part" && staysIn(type.object, rest));
-  };
-  return {
-    objects: kept,
-    equations: equations.filter(({ object, left, right }) => staysIn(object, left) && staysIn(object, right)),
-  };
-}
-
 /** A part has a copy for each choice at each of its paths to the original, so those paths must be finitely many. */
 export function requireFiniteClones({ schema, rules }: Pick<Model, "schema" | "rules">, report: Report): void {
   for (const rule of rules) {
     for (const each of rule.clones ?? []) {
       const [cloned, copied] = [objectOfAtom(rule, each.of), copiedObjects(schema, rule, each)];
-      const within = restricted(schema, copied);
+      const within = withLinks(schema, (_, target) => copied.has(target));
       const endless = [...copied].find(
         (object) => objectsPointingAt(within, [object]).has(object) && !hasFinitePaths(within, object),
       );
