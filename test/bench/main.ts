@@ -3,14 +3,27 @@ import { availableParallelism, cpus, totalmem } from "node:os";
 import { options } from "./measure.ts";
 import { buildCommand } from "./programs.ts";
 import { cliffs } from "./sections/cliffs.ts";
-import { ensemble, startup, sweep } from "./sections/command.ts";
+import { ensemble, settings, startup, sweep } from "./sections/command.ts";
 import { frames } from "./sections/playground.ts";
 import { memory, setup } from "./sections/scale.ts";
 import { growth, models } from "./sections/speed.ts";
 import { spans, variants } from "./sections/variants.ts";
 
 const SECTIONS = new Map(
-  Object.entries({ models, growth, variants, spans, cliffs, setup, memory, ensemble, startup, sweep, frames }),
+  Object.entries({
+    models,
+    growth,
+    variants,
+    spans,
+    cliffs,
+    setup,
+    memory,
+    ensemble,
+    settings,
+    startup,
+    sweep,
+    frames,
+  }),
 );
 
 const USAGE = `npm run bench -- [SECTION]... [ROW]... [--repeats N] [--quick]

@@ -9,7 +9,6 @@ import { openData, openPlain } from "../load.ts";
 import { OutputFiles, writeWhole } from "../output/file.ts";
 import { say, sources, warn } from "../output/messages.ts";
 import { Outcomes } from "../output/outcomes.ts";
-import { layoutOf, withTables } from "../output/part-tables.ts";
 import type { RunRecord } from "../output/record.ts";
 import { ClosedPipe, stdout } from "../output/sink.ts";
 import { Stats } from "../output/stats.ts";
@@ -22,12 +21,17 @@ async function simulate(
   flags: RunFlags,
   outputs: OutputFiles,
 ): Promise<Interrupted | ClosedPipe | undefined> {
+  const perform = async (folder?: RunJob["folder"]) => {
+    if (job.runs === undefined) await runLive({ ...job, folder });
+    else await (await import("./ensemble.ts")).runEnsemble({ ...job, folder }, job.runs);
+    stdout.flush();
+  };
   try {
-    await withTables(flags.tables, layoutOf(job.prepared.model, flags), outputs, async (folder) => {
-      if (job.runs === undefined) await runLive({ ...job, folder });
-      else await (await import("./ensemble.ts")).runEnsemble({ ...job, folder }, job.runs);
-      stdout.flush();
-    });
+    if ((flags.tables ?? flags.tablesAt ?? flags.tablesOf) === undefined) await perform();
+    else {
+      const { layoutOf, withTables } = await import("../output/part-tables.ts");
+      await withTables(flags.tables, layoutOf(job.prepared.model, flags), outputs, perform);
+    }
     return undefined;
   } catch (error) {
     if (!(error instanceof ClosedPipe || error instanceof Interrupted)) throw error;

@@ -1,4 +1,5 @@
 // The command as a whole, by the wall clock: its start, many tiny runs, and threads.
+import { fileURLToPath } from "node:url";
 import { interleave, options, secondsPerEvent, timed } from "../measure.ts";
 import { modelNamed } from "../models.ts";
 import { COMMAND, flagsOf, node, ours } from "../programs.ts";
@@ -9,6 +10,7 @@ const wall = (...args) => node(args).wallSeconds;
 const command = (name, setting, seed, ...flags) =>
   wall(COMMAND, name, sirs.path, ...flagsOf(setting), "--seed", seed, ...flags);
 
+const SIR = fileURLToPath(new URL("../../../rules/sir.rules", import.meta.url));
 const RUNS = 10_000;
 
 export const ensemble = {
@@ -84,5 +86,30 @@ export const sweep = {
       const ratio = median((two, one) => two / one);
       return [...[0, 1].map((side) => figure(median((...pair) => pair[side]))), times(ratio), verdict(ratio <= 0.6)];
     });
+  },
+};
+
+export const settings = {
+  run() {
+    const count = options.quick ? 500 : 5000;
+    const table = new Table(
+      `${figure(count)} settings against ${figure(count)} runs`,
+      "Seconds from start to exit on one thread. The settings are a Latin hypercube over two rates, with one run each.",
+      ["Run", "Settings", "Runs", "Ratio", "At most 1.5"],
+    );
+    const row = (label, setting) =>
+      table.row(label, () => {
+        const sir = (name, seed, ...flags) =>
+          wall(COMMAND, name, SIR, ...flagsOf(setting), "--seed", seed, "--threads", 1, ...flags);
+        const median = interleave(
+          5,
+          (seed) => sir("sweep", seed, "--lhs", count, "--vary", "beta=0.29:0.31", "--vary", "gamma=0.09:0.11"),
+          (seed) => sir("run", seed, "--runs", count),
+        );
+        const ratio = median((varied, plain) => varied / plain);
+        return [...[0, 1].map((side) => figure(median((...pair) => pair[side]))), times(ratio), verdict(ratio <= 1.5)];
+      });
+    row("`sir`, 100 people, until 10", { n: 100, until: 10 });
+    row("`sir`, 1,000 people, until 100", { n: 1000, until: 100 });
   },
 };
