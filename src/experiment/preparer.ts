@@ -31,8 +31,8 @@ export class Preparer {
   /** Throws an InputError if the model cannot have this setting. */
   prepared(index: number): Prepared {
     const { declarations, settings, data, start } = this.design;
-    const resumed = start?.kind === "resume";
-    return this.shared(index)?.prepared ?? prepare(modelOf(declarations, settings[index]), data, { resumed });
+    const options = { resumed: start?.kind === "resume", fromState: start !== undefined };
+    return this.shared(index)?.prepared ?? prepare(modelOf(declarations, settings[index]), data, options);
   }
 
   /**
@@ -81,7 +81,10 @@ export class Preparer {
       if (families.size >= mostFamilies(design.data)) families.clear();
       // It stays so if the model is sound only with the numbers too.
       families.set(key, undefined);
-      families.set(key, parametric(modelOf(design.declarations, rest), design.data, names));
+      families.set(
+        key,
+        parametric(modelOf(design.declarations, rest), design.data, names, { fromState: design.start !== undefined }),
+      );
     }
     return families.get(key);
   }

@@ -29,10 +29,12 @@ export function sizeClass(value: Value): readonly [least: number, most: number] 
   return size === 0 ? [0, 0] : [size >= 1 / USUAL ? 1 / USUAL : 0, size <= USUAL ? USUAL : Infinity];
 }
 
-const likeness = (value: Value) =>
-  typeof value === "number"
-    ? `${Math.sign(value)} ${1 / value < 0} ${Number.isFinite(value)} ${sizeClass(value)}`
-    : value;
+/** One value for all the numbers of one sign and `sizeClass`. Zeros, infinities and NaN are like only themselves. */
+function likeness(value: Value): Value {
+  if (typeof value !== "number" || value === 0 || !Number.isFinite(value)) return value;
+  const size = Math.abs(value);
+  return Math.sign(value) * (size < 1 / USUAL ? 1 : size <= USUAL ? 2 : 3);
+}
 
 export class Trace {
   /** In the traced setting: first the params that vary, and then all that is worked out from them. */

@@ -1,6 +1,5 @@
 // One model under many values of some numeric params. It is compiled again only where a value changes the plan.
 import type { Value } from "../algebra/csets/schema.ts";
-import type { CompileOptions } from "../compiler/compile.ts";
 import type { DataFiles } from "../formats/data.ts";
 import type { Expr, Model } from "../model/model.ts";
 import { type Constant, originOf, withOrigin } from "../model/origins.ts";
@@ -11,9 +10,17 @@ import { withSettings } from "./settings.ts";
 /** How many compiled forms of a model are kept. */
 const MOST_KEPT = 16;
 /** These describe a setting, and no run needs them to go on. They are worked out when they are asked for. */
-const DESCRIPTIONS = ["declarations", "params", "warnings"] as const;
+const DESCRIPTIONS = ["declarations", "params", "warnings"];
+const PART = Symbol("part");
 
 type Node = Record<string, unknown>;
+
+/** The values of one setting, and the nodes that have been copied for it. */
+interface SettingCopy {
+  readonly known: readonly Value[];
+  readonly copies: unknown[];
+}
+type Copier = (setting: SettingCopy) => unknown;
 
 /** Finds the constants of a model that do not vary, and gives its copy under other values of those that do. */
 function templateOf(model: Model) {
@@ -31,25 +38,54 @@ function templateOf(model: Model) {
     return keys;
   };
   const running = { ...model, declarations: [], params: [], warnings: [] };
-  varyingIn(running);
-
-  const fill = (known: readonly Value[]): Model => {
-    const copies = new Map<unknown, unknown>();
-    const copyOf = (node: Node): unknown => {
-      const keys = varyingIn(node);
-      if (keys.length === 0 || copies.has(node)) return copies.get(node) ?? node;
-      const input = inputOf(node);
-      const copy = (Array.isArray(node) ? [] : {}) as Node;
-      for (const key of Object.keys(node))
-        copy[key] = !keys.includes(key) ? node[key] : input ? known[input.index] : copyOf(node[key] as Node);
-      if (node.kind === "constant") {
-        const { written, ...origin } = originOf(node as Constant);
-        withOrigin(copy as Constant, { ...origin, written: written && (copyOf(written as object as Node) as Expr) });
-      }
-      copies.set(node, copy);
+  const made = new Map<unknown, Copier>();
+  /** What several nodes share is copied once, and stays shared. */
+  const copierOf = (node: Node): Copier => {
+    const keys = varyingIn(node);
+    const earlier = keys.length === 0 ? () => node : made.get(node);
+    if (earlier) return earlier;
+    const input = inputOf(node);
+    const blank = (Array.isArray(node) ? [] : {}) as Node;
+    for (const key of Object.keys(node)) blank[key] = keys.includes(key) ? undefined : node[key];
+    const children = keys.map(
+      (key): Copier => (input ? ({ known }) => known[input.index] : copierOf(node[key] as Node)),
+    );
+    const origin = node.kind === "constant" ? originOf(node as Constant) : undefined;
+    const written = origin?.written && copierOf(origin.written as object as Node);
+    const place = made.size;
+    const copier: Copier = (setting) => {
+      if (setting.copies[place]) return setting.copies[place];
+      const copy = (Array.isArray(blank) ? blank.slice() : { ...blank }) as Node;
+      for (let k = 0; k < keys.length; k++) copy[keys[k]] = children[k](setting);
+      if (origin) withOrigin(copy as Constant, written ? { ...origin, written: written(setting) as Expr } : origin);
+      setting.copies[place] = copy;
       return copy;
     };
-    return { ...(copyOf(running) as Model) };
+    made.set(node, copier);
+    return copier;
+  };
+  const copiers = Object.fromEntries(varyingIn(running).map((key) => [key, copierOf((running as Node)[key] as Node)]));
+
+  // Each part that differs is made when it is first read. All copies share these accessors, and so one hidden class.
+  const lazy: readonly string[] = [...varyingIn(running), ...DESCRIPTIONS];
+  const settled = Object.fromEntries(Object.entries(running).filter(([key]) => !lazy.includes(key)));
+  const accessorOf = (key: string) => ({
+    enumerable: true,
+    get(this: { [PART]: (key: string) => unknown }) {
+      return this[PART](key);
+    },
+  });
+  const accessors = Object.fromEntries(lazy.map((key) => [key, accessorOf(key)]));
+
+  const fill = (known: readonly Value[], check: () => Model): Model => {
+    const setting: SettingCopy = { known, copies: [] };
+    let whole: Model | undefined;
+    const part = (key: string) => {
+      if (!DESCRIPTIONS.includes(key)) return copiers[key](setting);
+      whole ??= check();
+      return whole[key as keyof Model];
+    };
+    return Object.defineProperties({ ...settled, [PART]: part }, accessors) as unknown as Model;
   };
   return { fixed, fill };
 }
@@ -62,7 +98,7 @@ export function parametric(
   model: Model,
   data: DataFiles,
   names: readonly string[],
-  options: CompileOptions = {},
+  options: Parameters<typeof prepare>[2] = {},
   adapt: (model: Model) => Model = (checked) => checked,
 ): (values: readonly number[]) => Prepared {
   const checked = (values: readonly number[], trace?: Trace) =>
@@ -79,13 +115,7 @@ export function parametric(
     return (setting: readonly number[]): Prepared | undefined => {
       const known = trace.replay(setting);
       if (!known) return undefined;
-      const filled = fill(known);
-      let whole: Model | undefined;
-      const describe = () => {
-        whole ??= checked(setting);
-        return whole;
-      };
-      for (const key of DESCRIPTIONS) Object.defineProperty(filled, key, { get: () => describe()[key] });
+      const filled = fill(known, () => checked(setting));
       return { ...traced, model: filled, inputs: Float64Array.from(known, Number) };
     };
   }

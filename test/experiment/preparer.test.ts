@@ -17,7 +17,7 @@ schedule { until 4 }`);
 
 test.each([
   { lhs: 35, vary: { beta: "0:2", n: "1:30", stay: "1:3", day: "0:5", update: "events,uniform" } },
-  { vary: { beta: "0:2:0.25", bins: "1,2", n: "1,2,7", day: "2,1/3" } },
+  { vary: { beta: "0:2:0.125", bins: "1,2", n: "7", day: "2,1/3" } },
 ])("each run under %j is the one made by itself", async (options) => {
   for await (const { setting, seed, run, columns } of sweep(model, { ...options, seed: 1, threads: 1 })) {
     const { update, ...params } = setting;

@@ -152,6 +152,7 @@ export async function sweep(path: string, options: SweepFlags): Promise<void> {
   // A fault in a data file or a first state is found here, and not once by every run.
   const prepared = prepare(modelOf(design.declarations, design.settings[0]), design.data, {
     resumed: origin !== undefined,
+    fromState: start !== undefined,
   });
   if (start) begin(prepared, start, { seed });
   if (origin) noteBranches(origin);

@@ -74,7 +74,7 @@ async function runModel(path: string, options: RunFlags, before?: RunRecord): Pr
     : undefined;
   const profiler = options.profile ? new (await import("./profile.ts")).Profiler(model) : undefined;
   const compiling = { log: given("events"), profile: options.profile, resumed: given("resume") };
-  const prepared = stats.timed("setup", () => prepare(model, data, compiling));
+  const prepared = stats.timed("setup", () => prepare(model, data, { ...compiling, fromState: given("init") }));
   warn(prepared.warnings);
 
   const { runs, maxEvents } = options;

@@ -19,9 +19,14 @@ function headerOf({ grid: { factors } }: Sheet, others: readonly string[]): stri
   return csvLine([...factors.map(({ kind, name }) => (taken(name) ? `${kind}.${name}` : name)), ...others]);
 }
 
+/** Most labels are these, and need no escaping. */
+const PLAIN_NUMBER = /^-?\d+(\.\d+)?$/;
+
 /** The start of a row: a setting's values, then `more`, then a comma. */
 function leadOf({ labels }: Sheet, setting: number, ...more: number[]): string {
-  return csvLine([...labels[setting].map((label) => label ?? undefined), ...more, undefined]).slice(0, -1);
+  const cell = (label: string | null) =>
+    label === null ? "" : PLAIN_NUMBER.test(label) ? label : csvLine([label]).slice(0, -1);
+  return [...labels[setting].map(cell), ...more, ""].join(",");
 }
 
 /** The design whose runs also write their parts to files in `folder`. */
