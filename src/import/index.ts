@@ -2,6 +2,7 @@
 
 import type { Source } from "../formats/data.ts";
 import { check } from "../frontend/check/check.ts";
+import { print } from "../frontend/language/print.ts";
 import { InputError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Model } from "../model/model.ts";
@@ -24,6 +25,9 @@ function scheduleFor({ blocks }: Model): Section {
   if (until > 100) entries.push({ kind: "sample", value: number(until / 100), place });
   return { comment: "The file does not say how long to run.", declarations: [{ kind: "schedule", entries, place }] };
 }
+
+export const tooLong = (source: Source) =>
+  source.fault(0, `its translation would pass the ${LIMITS.modelBytes / 2 ** 20} MB that a model file may have`);
 
 function byFormat(source: Source, names: Names, options: ImportOptions): Translation {
   if (source.text.length > LIMITS.importBytes) {
@@ -50,7 +54,10 @@ export function translateModel(source: Source, reserved: readonly string[], opti
   try {
     const translation = byFormat(source, new Names(reserved), options);
     const { sections } = translation;
-    const model = check(sections.flatMap(({ declarations }) => declarations));
+    const declarations = sections.flatMap((section) => section.declarations);
+    // Printing is much quicker than checking.
+    if (print(declarations).length > LIMITS.modelBytes) throw tooLong(source);
+    const model = check(declarations);
     if (model.schedule.until !== undefined) return translation;
     return { ...translation, sections: [...sections, scheduleFor(model)] };
   } catch (error) {

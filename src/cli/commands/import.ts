@@ -4,7 +4,7 @@ import { Source } from "../../formats/data.ts";
 import { RESERVED } from "../../frontend/language/lexer.ts";
 import { print } from "../../frontend/language/print.ts";
 import type { ImportOptions } from "../../import/build.ts";
-import { translateModel } from "../../import/index.ts";
+import { tooLong, translateModel } from "../../import/index.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { read } from "../load.ts";
 import { stdout } from "../output/sink.ts";
@@ -30,7 +30,7 @@ export function importText(text: string, path: string, options: ImportOptions = 
   const body = sections.map((section) => comment(section.comment ?? "") + labelled(print(section.declarations)));
   const model = [header, ...body].filter((part) => part !== "").join("\n");
   if (Buffer.byteLength(model) <= LIMITS.modelBytes) return model;
-  throw source.fault(0, `its translation would pass the ${LIMITS.modelBytes / 2 ** 20} MB that a model file may have`);
+  throw tooLong(source);
 }
 
 export function importFile(path: string, options?: ImportOptions): void {

@@ -11,9 +11,6 @@ import type { ResolvedRewrite } from "./mixtures.ts";
 import { type Formula, type KappaRewrite, type KappaRule, type RuleSide, refuse } from "./syntax.ts";
 import { isNamed, partsOf } from "./variables.ts";
 
-/** Paths are written out, and their number grows exponentially with their length. */
-const LONGEST_HORIZON = 12;
-
 export function tokenChanges(
   formulas: KappaFormulas,
   { left, right }: KappaRewrite,
@@ -98,10 +95,10 @@ export function siteRule(
   };
 
   const horizon = (formula: Formula) => {
-    const bonds = Math.floor(formulas.variables.literal(formula) ?? Number.NaN);
-    if (bonds <= LONGEST_HORIZON) return { horizon: bonds };
-    if (bonds === Infinity) return {};
-    return refuse(formula.place, `the horizon of a unary rate must be a fixed number, up to ${LONGEST_HORIZON}`);
+    const bonds =
+      formulas.variables.literal(formula) ??
+      refuse(formula.place, "the horizon of a unary rate must be a fixed number");
+    return bonds === Infinity ? {} : { horizon: Math.floor(bonds) };
   };
 
   return {

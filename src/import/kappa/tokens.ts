@@ -59,7 +59,7 @@ export class KappaTokens {
       else if (type === "remark") this.remarks.set(line, text.replace(/^\/+/, "").trim());
       else this.tokens.push({ type, text: value, place, start: offset, end: offset + text.length });
       if (this.tokens.length > LIMITS.modelBytes) {
-        refuse(place, `its translation would pass the ${LIMITS.modelBytes / 2 ** 20} MB that a model file may have`);
+        refuse(place, `a Kappa file may have ${LIMITS.modelBytes.toLocaleString("en")} names, numbers and marks`);
       }
     }
     if (comments.length > 0)

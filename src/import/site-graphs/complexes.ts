@@ -18,6 +18,23 @@ function distancesTo(encoding: Encoding, target: string): Map<string, number> {
   return distances;
 }
 
+/** How many walks of up to `bonds` bonds the contact map has from an agent type. A horizon may write out each. */
+export function walksFrom(encoding: Encoding, type: string, bonds: number): number {
+  let total = 0;
+  let walks = new Map([[type, 1]]);
+  for (let length = 1; length <= bonds; length++) {
+    const longer = new Map<string, number>();
+    for (const [end, number] of walks) {
+      for (const { far } of encoding.typeNamed(end).sites.flatMap(encoding.endsAt)) {
+        longer.set(far.agent, (longer.get(far.agent) ?? 0) + number);
+        total += number;
+      }
+    }
+    walks = longer;
+  }
+  return total;
+}
+
 /** The ways in which a path of at most `bonds` bonds can lead from one agent to another: none, or one condition. */
 function within(encoding: Encoding, bonds: number, [a, from]: TypedAgent, [b, to]: TypedAgent): Expr[] {
   if ((distancesTo(encoding, to).get(from) ?? Infinity) > bonds) return [];

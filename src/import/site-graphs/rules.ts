@@ -3,7 +3,7 @@ import { printAssignment, printCreation, printExpression } from "../../frontend/
 import { InputError, type Place } from "../../model/errors.ts";
 import type { Assignment, Atom, Clause, Declaration, Expr } from "../../model/syntax.ts";
 import { atRate, IMMEDIATE, named, not, place, type Section, set, when } from "../build.ts";
-import { inOneComplex, type TypedAgent } from "./complexes.ts";
+import { inOneComplex, type TypedAgent, walksFrom } from "./complexes.ts";
 import type { Encoding } from "./encoding.ts";
 import { breaks, componentsOf, type SiteRewrite } from "./graph.ts";
 import type { AgentVariables } from "./patterns.ts";
@@ -12,6 +12,9 @@ import { atom, create, lines, pattern } from "./syntax.ts";
 
 /** Rules that the side effects of one rewrite may take. */
 const MOST_CASES = 200;
+/** A horizon is tested by writing out the walks within it, whose number grows exponentially. */
+const LONGEST_HORIZON = 20;
+const MOST_WALKS = 5000;
 
 /** One way in which a rule fires: while the conditions hold, at `rate`, or with no rate at once. */
 export interface Pace {
@@ -83,6 +86,12 @@ function pacesOf(encoding: Encoding, { name, place, rewrite, variables, paces, u
       .slice(0, unary.horizon === undefined ? 1 : undefined)
       .map((agent): TypedAgent => [variables.agent(agent), rewrite.left.agents[agent].name]),
   );
+  const { horizon = 0 } = unary;
+  const walks = () => ends[0].reduce((sum, [, type]) => sum + walksFrom(encoding, type, horizon), 0) * ends[1].length;
+  if (horizon > LONGEST_HORIZON || walks() > MOST_WALKS) {
+    const message = `the horizon of rule ${name} is too far: it may span ${LONGEST_HORIZON} bonds and ${MOST_WALKS} kinds of path`;
+    throw new InputError({ place, message, mend: "shorten it, or leave it out" });
+  }
   const together = inOneComplex(encoding, ends, unary.horizon);
   return [...label(paces, "", not(together)), ...label(unary.paces, paces.length > 0 ? "_unary" : "", together)];
 }

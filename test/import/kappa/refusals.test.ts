@@ -35,6 +35,7 @@ test.each([
   ["#[on] A()- @ 1", '3:3 the guard "on" has no value'],
   ["A(), A(), B()- @ 1 {2}", "3:1 rule delete_B has a unary rate, but its left side has 3 components"],
   ["A(), B()- @ 1 {2 : |A()|}", "3:20 the horizon of a unary rate must be a fixed number"],
+  ["A(x[./1]), B(x[./1]) @ 1 {2 : 99}", "3:1 the horizon of rule bind_A_B is too far"],
   ["%var: 'a' 'b' %var: 'b' 'a'", '3:25 the variable "a" is defined by itself'],
   ["%plot: [Tsim]", "3:8 [Tsim] has no translation"],
   ["%conflict: A x y", "3:1 %conflict: has no translation"],
