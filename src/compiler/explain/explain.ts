@@ -4,6 +4,7 @@ import { copiedObjects } from "../../model/cloning.ts";
 import { readsClock } from "../../model/expressions.ts";
 import type { Atom, Expr, Flow, Model, Rule } from "../../model/model.ts";
 import { show, showAtom, showTimer } from "../../model/show.ts";
+import { showExceptions } from "../../model/show-legs.ts";
 import { productsOf } from "../plan/clocks/direct-method.ts";
 import type { CompletionPlan } from "../plan/matching/completion.ts";
 import { type AccessPath, type Join, joinOf } from "../plan/matching/join-plan.ts";
@@ -61,7 +62,10 @@ function spanLines(model: Model, rule: Rule): ExplainLine[] {
     ...clones.map((clone): ExplainLine => {
       const copied = [...copiedObjects(model.schema, rule, clone)].map((object) => model.schema.objects[object].name);
       const copies = copied.length > 0 ? `, with copies of the ${copied.join(", ")} parts that lead to it` : "";
-      return ["I → L", `${named(clone.as).name} ↦ ${named(clone.of).name}: a clone (SqPO)${copies}`];
+      return [
+        "I → L",
+        `${named(clone.as).name} ↦ ${named(clone.of).name}: a clone (SqPO)${copies}${showExceptions(model, clone)}`,
+      ];
     }),
     ...merges.map(({ from, into }): ExplainLine => ["I → R", `${named(from).name} ↦ ${named(into).name}: a merge`]),
     ...conditions.map((condition): ExplainLine => ["when", text(condition)]),
