@@ -37,6 +37,7 @@ import { prepare } from "../../../src/simulation/prepare.ts";
 import { Run } from "../../../src/simulation/run.ts";
 import life from "../../bench/life-span.ts";
 import { compare, EACH_ALONE, spanSteps, stateOf } from "./firings.ts";
+import { bothWays } from "./manual/graph.ts";
 
 const tick = DiscreteHazard(1);
 const Graph = schema({ V: { n: int }, E: { src: "V", tgt: "V", w: real } });
@@ -168,6 +169,27 @@ test.each([
     ),
   );
   expect(steps.map(({ result }) => isIsomorphic(result(), graph(after)))).toEqual(after ? [true] : []);
+});
+
+test.each([
+  "keep v: V  clone v as w(n = v.n + 1)",
+  "keep v: V, e: E(src = v)  clone v as w  clone v as x  set e.src.n += 1",
+  "keep u: V, v: V  clone u as x  clone v as y  create f: E(src = x, tgt = y, inv = g), g: E(src = y, tgt = x, inv = f)",
+  "keep u: V, v: V  overlap  clone u as x  clone v as y",
+  "keep u: V  delete v: V  clone u as x  dangling cascade",
+  "keep u: V, v: V  delete e: E(src = u, tgt = v), E(inv = e)  merge u into v  set v.n += u.n  dangling cascade",
+])("on a symmetric graph, every firing of { %s } is a rewrite along its span", (clauses) => {
+  const net = parseModel(`object V { n: int }  object E { src: V, tgt: V, inv: E }  object Label { on: E }
+    equation e: E => e.inv.inv == e  equation e: E => e.inv.src == e.tgt  equation e: E => e.inv.tgt == e.src
+    rule r { ${clauses}  timer ${EACH_ALONE} }  schedule { sample 100 }`);
+  const E = bothWays([
+    [0, 1],
+    [1, 2],
+    [1, 1],
+  ]);
+  const state = stateOf(instance(net.schema, { V: [{ n: 1 }, { n: 2 }, { n: 4 }], E, Label: [{ on: 0 }, { on: 4 }] }));
+  const seeds = Array.from({ length: 12 }, (_, seed) => seed);
+  expect(compare(net, state, spanSteps(net, "r", state), seeds)).toBe(12);
 });
 
 test("a span may say how its ties fire, and its rule hands that back", () => {
