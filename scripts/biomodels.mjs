@@ -1,9 +1,10 @@
-// Counts how many BioModels import, and how many of those run as flows to time 100, on one core.
+// Counts how many BioModels import, and how many of those run as flows to time 10, on one core.
 // Usage: npx tsx scripts/biomodels.mjs FOLDER [NUMBER | FIRST-LAST]..., where FOLDER has a folder for each model.
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import { importText } from "../src/cli/commands/import.ts";
 import { readText } from "../src/loader/data.ts";
-import { attempt, chosen, modelOf, rowsOf, Tally } from "./sbml-runs.mjs";
+import { attempt, chosen, rowsOf, Tally } from "./sbml-runs.mjs";
 
 const [folder, ...ranges] = process.argv.slice(2);
 if (!folder) {
@@ -15,14 +16,12 @@ const [plain, asFlows] = [new Tally(), new Tally()];
 for (const name of chosen(readdirSync(folder), ranges)) {
   const [file] = readdirSync(join(folder, name));
   const text = () => readText({ path: join(folder, name, file) });
-  const imports = () => {
-    const { declarations } = modelOf(text(), file, {}, {});
-    const fires = declarations.some(
-      ({ kind, clauses }) => kind === "rule" && clauses.some(({ value }) => value?.callee?.text === "ContinuousHazard"),
-    );
-    return { outcome: `imports as ${fires ? "rules" : "flows"}` };
-  };
-  const runs = () => ({ outcome: "runs", detail: `${rowsOf(text(), file, { as: "flows" }, {}).length} rows` });
+  const fires = () => importText(text(), file).includes("timer ContinuousHazard");
+  const imports = () => ({ outcome: `imports as ${fires() ? "rules" : "flows"}` });
+  const runs = () => ({
+    outcome: "runs",
+    detail: `${rowsOf(text(), file, { as: "flows" }, { until: "10", sample: "0.1" }).length} rows`,
+  });
   plain.add(name, attempt(imports));
   asFlows.add(`${name} --as flows`, attempt(runs));
 }

@@ -8,7 +8,12 @@ import { InputError, RunError } from "../src/model/errors.ts";
 import { prepare } from "../src/simulation/prepare.ts";
 import { Run } from "../src/simulation/run.ts";
 
-const SECONDS = 20;
+/** Limits for one model: processor time, which is looked at after each row, and time by the clock. */
+const [CPU_SECONDS, SECONDS] = [5, 30];
+
+class TooSlow extends Error {}
+
+const cpuSeconds = () => process.cpuUsage().user / 1e6;
 
 /** The names whose number is in one of the ranges, such as "7" or "10-20". With no range, all that have a number. */
 export function chosen(names, ranges) {
@@ -19,15 +24,13 @@ export function chosen(names, ranges) {
     .sort();
 }
 
-/** The model that a user would get: imported, printed and read again. */
-export const modelOf = (text, name, options, schedule) =>
-  check(parse(importText(text, name, options), name), parseOverrides(schedule));
-
 /** Each row has its time, and a `value` for an SBML id, which is NaN if it is missing. */
 export function rowsOf(text, name, options, schedule) {
-  const model = modelOf(text, name, options, schedule);
+  const started = cpuSeconds();
+  const model = check(parse(importText(text, name, options), name), parseOverrides(schedule));
   const columns = new Map(model.observables.map(({ name }, column) => [name, column]));
   return Array.from(new Run(prepare(model, new Map()), { seed: 1, run: 1 }).rows(), ({ time, values }) => {
+    if (cpuSeconds() - started > CPU_SECONDS) throw new TooSlow();
     const kept = [...values];
     return { time, value: (id) => Number(kept[columns.get(id) ?? columns.get(`${id}_`)] ?? Number.NaN) };
   });
@@ -40,7 +43,7 @@ export function attempt(work) {
   } catch (error) {
     if (error instanceof InputError) return { outcome: "refused", detail: error.diagnostics[0].message };
     if (error instanceof RunError) return { outcome: "fails as it runs", detail: error.diagnostic.message };
-    if (error.code === "ERR_SCRIPT_EXECUTION_TIMEOUT") return { outcome: "too slow", detail: `over ${SECONDS} s` };
+    if (error instanceof TooSlow || error.code === "ERR_SCRIPT_EXECUTION_TIMEOUT") return { outcome: "too slow" };
     return { outcome: "crashes", detail: error.stack };
   }
 }
