@@ -123,33 +123,49 @@ function isPerPart(flows: readonly RootedFlow[], shared: ReadonlySet<string>): b
   return flows.every(isLocal) && ![...own].some((key) => shared.has(key));
 }
 
+/** Flows that may become one system, with what they read and change. A home is a var, or the table of a field. */
+function flowGroup(flows: RootedFlow[]) {
+  const targets = flows.flatMap(({ changes }) => changes.map(({ target }) => target));
+  return {
+    flows,
+    homes: new Set(targets.map((target) => (target.kind === "var" ? quantityOf(target) : target.object))),
+    changed: keysOf(flows),
+    read: new Set(flows.flatMap(({ reads }) => reads.map((read) => quantityOf(read)))),
+  };
+}
+
+function intersect<T>(a: ReadonlySet<T>, b: ReadonlySet<T>): boolean {
+  if (a.size > b.size) return intersect(b, a);
+  for (const item of a) if (b.has(item)) return true;
+  return false;
+}
+
 /** The flows as systems, each after those that it reads. Only a system for each part is worth keeping apart from those. */
 function systemsOf(flows: readonly RootedFlow[], shared: ReadonlySet<string>): RootedFlow[][] {
-  const homes = (system: RootedFlow[]) =>
-    system.flatMap(({ changes }) =>
-      changes.map(({ target }) => (target.kind === "var" ? quantityOf(target) : target.object)),
-    );
-  const reads = (a: RootedFlow[], keys: ReadonlySet<string>) =>
-    a.some((flow) => flow.reads.some((read) => keys.has(quantityOf(read))));
   const ordered: RootedFlow[][] = [];
-  let left = flows.map((flow) => [flow]);
-  const merge = (some: RootedFlow[][]) => {
-    const members = new Set(some.flat());
-    left = [flows.filter((flow) => members.has(flow)), ...left.filter((system) => !some.includes(system))];
+  let left = flows.map((flow) => flowGroup([flow]));
+  const merge = (some: typeof left) => {
+    const members = new Set(some.flatMap((group) => group.flows));
+    left = [
+      flowGroup(flows.filter((flow) => members.has(flow))),
+      ...left.filter((group) => !members.has(group.flows[0])),
+    ];
   };
   for (let settled = 0; settled < left.length; ) {
-    const system = left[settled];
-    const [own, absorbs] = [new Set(homes(system)), !isPerPart(system, shared)];
+    const group = left[settled];
+    const absorbs = !isPerPart(group.flows, shared);
     const joined = left.filter(
       (other) =>
-        other === system || homes(other).some((home) => own.has(home)) || (absorbs && reads(system, keysOf(other))),
+        other === group || intersect(group.homes, other.homes) || (absorbs && intersect(group.read, other.changed)),
     );
     if (joined.length > 1) merge(joined);
     settled = joined.length > 1 ? 0 : settled + 1;
   }
   while (left.length > 0) {
-    const next = left.find((system) => left.every((other) => other === system || !reads(system, keysOf(other))));
-    if (next) ordered.push(...left.splice(left.indexOf(next), 1));
+    const next = left.findIndex((group) =>
+      left.every((other) => other === group || !intersect(group.read, other.changed)),
+    );
+    if (next >= 0) ordered.push(left.splice(next, 1)[0].flows);
     else merge(left);
   }
   return ordered;

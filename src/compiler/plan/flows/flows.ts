@@ -88,8 +88,14 @@ export function planFlow(
     const isListed = readsOnly(expr, ...roots) && (isPath || isSteadySearch(expr));
     return isListed ? bind(listed, expr) : mapChildren(expr, split);
   };
+  // A sign or a constant factor stays outside, so that the changes of one reaction share its rate.
+  const splitTerm = (term: Expr): Expr => {
+    const isScaled =
+      term.kind === "apply" && (term.op === "negate" || (term.op === "*" && term.args[0].kind === "constant"));
+    return isScaled ? mapChildren(term, split) : split(term);
+  };
   const changes = flow.changes.map(({ target, by }): FlowTerm => {
-    const term = lower(split(substitute(by, paths)));
+    const term = lower(splitTerm(substitute(by, paths)));
     if (target.kind === "var") return { target, by: term };
     const of = substitute(target.of, paths);
     bind(listed, of);
@@ -118,6 +124,10 @@ export function planFlow(
     return [...(isTimed ? [lower(expr)] : []), ...children(expr).flatMap(switchesIn)];
   };
 
+  const switches = flow.changes.flatMap(
+    ({ by }) => pulsesIn?.(substitute(by, paths)).map(lower) ?? switchesIn(substitute(by, paths)),
+  );
+
   const values = bindings.map(({ value }) => value);
   const fixed =
     !roots.some(({ object }) => turnsOver(layout, object)) &&
@@ -131,9 +141,7 @@ export function planFlow(
     hoisted: [...hoisted.values()],
     scattered,
     gatherings,
-    switches: flow.changes.flatMap(
-      ({ by }) => pulsesIn?.(substitute(by, paths)).map(lower) ?? switchesIn(substitute(by, paths)),
-    ),
+    switches: [...new Map(switches.map((expr) => [signature(expr), expr])).values()],
     fixed,
   };
 }
