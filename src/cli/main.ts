@@ -2,6 +2,7 @@
 // The `pushout` command: its subcommands and their flags. Each subcommand's code is loaded when it is called.
 import { Command, CommanderError, Option } from "commander";
 import { DEFAULT_RUNS, LEAST_RUNS } from "../experiment/audit/runs.ts";
+import { DEFAULT_DRAWS, DEFAULT_PARTICLES, MOST_DRAWS, MOST_PARTICLES } from "../experiment/fit/defaults.ts";
 import { VERSION } from "../model/version.ts";
 import { Interrupted } from "./interrupt.ts";
 import {
@@ -88,9 +89,37 @@ withFigures(merge)
   .addOption(figureOption())
   .action(async (folders, options) => (await import("./commands/merge.ts")).merge(folders, options));
 
+modelCommand(program, "fit")
+  .description("fit the params that have priors to data, and print draws from their posterior as CSV")
+  .requiredOption("--data <file>", "a table of times or dates, with a column for each observable that was seen")
+  .option("--seed <n>", "the seed of all random draws (default: a new one, printed on standard error)", wholeNumber(0))
+  .option("--draws <n>", `how many draws (default: ${DEFAULT_DRAWS})`, wholeNumber(1, MOST_DRAWS))
+  .option(
+    "--particles <n>",
+    `the size of each filter (default: as needed, or ${DEFAULT_PARTICLES} with --likelihood)`,
+    wholeNumber(1, MOST_PARTICLES),
+  )
+  .addOption(
+    new Option(
+      "--likelihood",
+      "print estimates of the log-likelihood at the model's own params, and fit nothing",
+    ).conflicts(["draws", "out", "forecast", "plot", "report"]),
+  )
+  .option("--runs <n>", "how many estimates --likelihood makes (default: 1)", wholeNumber(1, 1e6))
+  .option("--forecast <file>", "write each draw's run through the data and on to --until, as CSV")
+  .option("--max-events <n>", "take params as impossible if a run has more than n firings", wholeNumber(0))
+  .addOption(threadsOption())
+  .option("--out <folder>", "keep the work there, so that the same command goes on after an interruption")
+  .addOption(new Option("--queue <url>", "have workers do the runs, through redis://host:port").conflicts("threads"))
+  .optionsGroup("Figures:")
+  .option("--plot <file>", "draw the data, the fitted bands and the posteriors, as .svg or .png")
+  .option("--report <file>", "write one HTML page with the diagnostics, the figure and the model")
+  .option("--show <observables>", "draw these, in place of those in the data: a,b (repeatable)", collect)
+  .action(async (path, options) => (await import("./commands/fit.ts")).fit(path, options));
+
 program
   .command("worker")
-  .description("do the runs that sweeps put on a queue")
+  .description("do the runs that sweeps and fits put on a queue")
   .requiredOption("--queue <url>", "redis://host:port")
   .addOption(threadsOption())
   .option("--lease <seconds>", "how long after this worker dies its runs go to another", wholeNumber(1, 86400), 30)

@@ -22,7 +22,7 @@ export class Table {
   capacity = FIRST_CAPACITY;
   /** Birth numbers; 0 in an empty slot. */
   births = new Float64Array(FIRST_CAPACITY);
-  columns: Column[];
+  readonly columns: Column[];
   free = new IntList();
   /** Slots emptied in this step, which nothing may reuse until it is whole. */
   held = new IntList();
@@ -43,7 +43,7 @@ export class Table {
     const most = this.limit + 1 + this.held.size;
     this.capacity = Math.max(needed, Math.min(2 * this.capacity, most));
     this.births = widen(this.births, this.capacity);
-    this.columns = this.columns.map((column) => widen(column, this.capacity));
+    for (const [field, column] of this.columns.entries()) this.columns[field] = widen(column, this.capacity);
     return true;
   }
 

@@ -65,8 +65,9 @@ export class RunHost implements Host, SchedulerHost {
   afterTurn: () => void = () => {};
   onStep: ((step: Step) => void) | undefined;
   onTurn: ((turn: Turn) => void) | undefined;
+  /** It may be replaced by one that differs only in its `inputs`. */
+  prepared: Prepared;
 
-  private readonly prepared: Prepared;
   private readonly model: Model;
   private readonly store: Store;
   private readonly streams: Streams;

@@ -4,6 +4,7 @@ import { options } from "./measure.ts";
 import { buildCommand } from "./programs.ts";
 import { cliffs } from "./sections/cliffs.ts";
 import { ensemble, settings, startup, sweep } from "./sections/command.ts";
+import { filter } from "./sections/filter.ts";
 import { frames } from "./sections/playground.ts";
 import { memory, setup } from "./sections/scale.ts";
 import { growth, models } from "./sections/speed.ts";
@@ -22,6 +23,7 @@ const SECTIONS = new Map(
     settings,
     startup,
     sweep,
+    filter,
     frames,
   }),
 );

@@ -12,6 +12,7 @@ import { connect, serverAt } from "../../src/experiment/workers/queue/connection
 import { designKey, pack, queueName, resultsKey, unpack } from "../../src/experiment/workers/queue/protocol.ts";
 import { modelOf } from "../support/models.ts";
 import { installed } from "./command.ts";
+import { FIT, FITTED } from "./fits.ts";
 import { finished, kill, recorded, STUDY, SWEEP, until } from "./studies.ts";
 
 const folder = installed();
@@ -137,6 +138,14 @@ describe.skipIf(skipped)("on a server", () => {
     expect(recorded(home.path("o"))).toBe(300);
     expect(stderr + (await workerEnd).stderr).not.toContain("s3cret");
   });
+
+  test("a fit gives the same bytes through a queue", async () => {
+    const home = folder(FITTED);
+    const expected = home.pushout(`${FIT} --threads 1 --forecast here.csv`).stdout;
+    worker();
+    expect(await finished(start(home, `${FIT} --forecast there.csv`))).toMatchObject({ status: 0, stdout: expected });
+    expect(home.read("there.csv")).toBe(home.read("here.csv"));
+  }, 120_000);
 
   test("a batch that is done twice counts once", async () => {
     const home = folder(STUDY);

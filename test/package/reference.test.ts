@@ -12,7 +12,7 @@ function exportsOf(path) {
   );
 }
 
-const pages = ["builder", "simulation", "algebra", "testing"].map((page) => read(`docs/${page}.md`));
+const pages = ["builder", "simulation", "fitting", "algebra", "testing"].map((page) => read(`docs/${page}.md`));
 const prose = pages.join("").replace(/^```.*?^```/gms, "");
 const named = new Set(prose.match(/`[^`]*`/g).flatMap((code) => code.match(/\w+/g) ?? []));
 

@@ -16,7 +16,7 @@ import type { OutputFile, OutputFiles } from "../output/file.ts";
 import { say, warn } from "../output/messages.ts";
 import type { Stats } from "../output/stats.ts";
 import { claimFigure } from "./file.ts";
-import { type PlotKind, Plots, type Plotted } from "./plots.ts";
+import { type PlotKind, Plots, type Plotted, shownNames } from "./plots.ts";
 import { writeReport } from "./report.ts";
 
 export interface FigureOptions {
@@ -80,7 +80,7 @@ export class Figures {
         message: `--${show ? "show" : figure ? "figure" : "data"} is for a figure`,
         mend: "add --plot or --report",
       });
-    const shown = show?.flatMap((list) => list.split(",").map((name) => name.trim().normalize()));
+    const shown = shownNames(show);
     const plots = new Plots(sheet, runs, shown, figure);
     // An outcome has no time axis, on which the data could lie.
     const hidesData = data !== undefined && plots.kind === "outcome";

@@ -61,8 +61,11 @@ function fitting(axes: readonly Axis[]): PlotKind {
   return axes.some(({ kind }) => kind === "schedule") ? "regimes" : "time";
 }
 
-function checkShown({ shapes }: Sheet, shown: readonly string[]): void {
-  const names = [...new Set(shapes.flat())];
+/** The names in all of the `--show` flags. */
+export const shownNames = (lists: readonly string[] | undefined): string[] | undefined =>
+  lists?.flatMap((list) => list.split(",").map((name) => name.trim().normalize()));
+
+export function checkShown(names: readonly string[], shown: readonly string[] = []): void {
   const stray = shown.find((name) => !names.includes(name));
   if (stray === undefined) return;
   const mend = didYouMean(stray, names, `choose from: ${names.slice(0, 20).join(", ")}`);
@@ -89,7 +92,7 @@ export class Plots {
     private readonly shown: readonly string[] | undefined,
     kind?: PlotKind,
   ) {
-    checkShown(sheet, shown ?? []);
+    checkShown([...new Set(sheet.shapes.flat())], shown);
     this.axes = axesOf(sheet);
     this.kind = kind ?? fitting(this.axes);
     const x = this.axes.find(isNumericParam) ?? this.axes.at(0);

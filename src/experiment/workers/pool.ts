@@ -2,12 +2,13 @@
 import { serialize } from "node:v8";
 import { Piscina } from "piscina";
 import { RunError } from "../../model/errors.ts";
-import type { Batch, Design, RunResult } from "../design.ts";
-import type { SharedDesign } from "./thread.ts";
+import type { Design, RunResult } from "../design.ts";
+import type { FitProblem } from "../fit/problem.ts";
+import type { SharedDesign, Work } from "./thread.ts";
 
 let designs = 0;
 
-export function share(design: Design): SharedDesign {
+export function share(design: Design | FitProblem): SharedDesign {
   const own = serialize(design);
   const bytes = new Uint8Array(new SharedArrayBuffer(own.length));
   bytes.set(own);
@@ -25,9 +26,9 @@ export class Pool {
     this.piscina.on("error", () => {});
   }
 
-  async perform(design: SharedDesign, batch: Batch): Promise<RunResult[]> {
+  async perform<Result = RunResult>(design: SharedDesign, work: Work): Promise<Result[]> {
     try {
-      return await this.piscina.run({ design, batch });
+      return await this.piscina.run({ design, work });
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== "ERR_WORKER_OUT_OF_MEMORY") throw error;
       throw new RunError({ message: "a thread ran out of memory", mend: "give fewer --threads, or a smaller world" });

@@ -118,21 +118,43 @@ interface PanelArrangement extends PlotOptions {
   readonly columns?: number;
 }
 
+const columnsFor = ({ length }: readonly Piece[]) => (length <= 4 ? 2 : 3);
+
+const noteTitle = (notes: readonly string[]) =>
+  ({ text: notes.join("; "), fontSize: 11, fontWeight: "normal", color: MUTED }) as const;
+
 export function figure(
   panels: Piece[],
-  { title, notes, shared, columns = panels.length <= 4 ? 2 : 3 }: PanelArrangement,
+  { title, notes, shared, columns = columnsFor(panels) }: PanelArrangement,
 ): PlotSpec {
   const subtitle = notes.join("; ");
-  const plain = { text: subtitle, fontSize: 11, fontWeight: "normal", color: MUTED } as const;
   const colour = shared ? "shared" : "independent";
   return guarded({
-    ...((title || subtitle) && { title: title ? { text: title, subtitle } : plain }),
+    ...((title || subtitle) && { title: title ? { text: title, subtitle } : noteTitle(notes) }),
     concat: panels,
     columns,
     spacing: 24,
     resolve: { scale: { color: colour }, legend: { color: colour } },
     config: CONFIG,
   });
+}
+
+/** Panels that belong together, with the notes that explain them. */
+export interface PanelGroup {
+  readonly panels: Panel[];
+  readonly notes: string[];
+}
+
+/** Groups one above the other, each under its own notes. */
+export function stacked(groups: readonly PanelGroup[], { title }: PlotOptions): PlotSpec {
+  const blocks = groups.map(({ panels, notes }) => ({
+    title: noteTitle(notes),
+    concat: panels,
+    columns: columnsFor(panels),
+    spacing: 24,
+    resolve: { scale: { color: "independent" as const } },
+  }));
+  return figure(blocks, { title, notes: [], shared: false, columns: 1 });
 }
 
 export async function toSvg(spec: PlotSpec): Promise<string> {

@@ -9,6 +9,7 @@ import {
   MOST_PANELS,
   MOST_SETTINGS,
   type Panel,
+  type PanelGroup,
   type PlotOptions,
   type PlotSpec,
   panelSize,
@@ -84,7 +85,7 @@ function dataPoints(
 }
 
 /** With one setting, observables of like scale share a panel. With more, each has its own and the settings have the colours. */
-function overTime(all: readonly PlotCurve[], notes: string[], { title, start, data }: TimePlotOptions): PlotSpec {
+function timePanels(all: readonly PlotCurve[], notes: string[], { start, data }: TimePlotOptions) {
   const settings = firstOf(distinct(all, "setting"), MOST_SETTINGS, "settings", notes);
   const shared = settings.length > 1;
   const observables = [
@@ -115,7 +116,12 @@ function overTime(all: readonly PlotCurve[], notes: string[], { title, start, da
       data: observed.filter(({ observable }) => own.includes(observable)),
     });
   });
-  return figure(panels, { title, notes, shared });
+  return { panels, notes, shared };
+}
+
+function overTime(curves: readonly PlotCurve[], notes: string[], options: TimePlotOptions): PlotSpec {
+  const { panels, shared } = timePanels(curves, notes, options);
+  return figure(panels, { title: options.title, notes, shared });
 }
 
 export function trajectoryPlot(runs: readonly Trajectory[], options: TimePlotOptions = {}): PlotSpec {
@@ -151,6 +157,12 @@ function summarised(
 function summaries(bands: readonly Band[], options: BandOptions): { curves: PlotCurve[]; notes: string[] } {
   const curves = bands.map((band) => summarised(band, options));
   return { curves, notes: [...new Set(curves.map(({ note }) => note))] };
+}
+
+/** The panels of `bandPlot`, for a larger figure. */
+export function bandPanels(bands: readonly Band[], options: BandOptions): PanelGroup {
+  const { curves, notes } = summaries(bands, options);
+  return timePanels(curves, notes, options);
 }
 
 export function bandPlot(bands: readonly Band[], options: BandOptions = {}): PlotSpec {

@@ -21,13 +21,14 @@ export type Image =
 /** The image was taken of structures with other fields. */
 export class Misfit extends Error {}
 
-/** It shares its typed arrays with `value`, so it must be used before that changes. */
-export function imageOf(value: unknown, seen = new Set<unknown>()): Image {
+/** Unless `detached`, it shares its typed arrays with `value`, so it must be used before that changes. */
+export function imageOf(value: unknown, seen = new Set<unknown>(), detached = false): Image {
   if (typeof value === "function" || seen.has(value)) return { kind: "kept" };
-  if (typeof value !== "object" || value === null || isTypedArray(value)) return value as Image;
-  if (Array.isArray(value)) return value.map((item) => imageOf(item, seen));
+  if (typeof value !== "object" || value === null) return value as Image;
+  if (isTypedArray(value)) return detached ? value.slice() : value;
+  if (Array.isArray(value)) return value.map((item) => imageOf(item, seen, detached));
   seen.add(value);
-  const within = <K>([key, item]: [K, unknown]): [K, Image] => [key, imageOf(item, seen)];
+  const within = <K>([key, item]: [K, unknown]): [K, Image] => [key, imageOf(item, seen, detached)];
   if (value instanceof Map) return { kind: "map", entries: [...value].map(within) };
   const late = LATE.findIndex((kind) => value instanceof kind);
   return { kind: "structure", fields: Object.entries(value).map(within), late };

@@ -4,9 +4,10 @@ import { setTimeout } from "node:timers/promises";
 import { Queue } from "bullmq";
 import type { Redis } from "ioredis";
 import { RunError } from "../../../model/errors.ts";
-import type { Batch, Design, RunResult } from "../../design.ts";
-import type { Backend } from "../backend.ts";
+import type { Design, RunResult } from "../../design.ts";
+import type { FitProblem } from "../../fit/problem.ts";
 import type { ExecuteOptions } from "../executor.ts";
+import type { Work } from "../thread.ts";
 import { decode, restored } from "../wire.ts";
 import { answered, CLOSE_TIMEOUT, connect, queueError, REPLY_TIMEOUT, type Server, serverAt } from "./connection.ts";
 import { designKey, LIFETIME, pack, type QueueJob, queueName, resultsKey } from "./protocol.ts";
@@ -19,8 +20,8 @@ const POLLS_PER_REVIEW = 40;
 const SPARE = 8;
 const ENDED = ["completed", "failed", "unknown"];
 
-interface Pending {
-  readonly resolve: (results: RunResult[]) => void;
+interface Pending<Result> {
+  readonly resolve: (results: Result[]) => void;
   readonly reject: (error: unknown) => void;
   queued: boolean;
 }
@@ -34,10 +35,10 @@ export interface QueueOptions {
   readonly onIdle?: (server: string) => void;
 }
 
-class QueueBackend implements Backend {
+class QueueBackend<Result> {
   readonly batchSeconds = 0.5;
   private readonly sweep = randomUUID();
-  private readonly pending = new Map<string, Pending>();
+  private readonly pending = new Map<string, Pending<Result>>();
   private readonly queue: Queue<QueueJob>;
   private jobs = 0;
   private active = 0;
@@ -50,6 +51,8 @@ class QueueBackend implements Backend {
     private readonly server: Server,
     private readonly options: QueueOptions,
     private readonly wake: () => void,
+    /** Undoes what JSON did to a result. */
+    private readonly restore: (result: Result) => Result,
   ) {
     this.queue = new Queue(queueName(options.version), { connection: redis });
     // A fault that lasts fails a command, and is reported there.
@@ -66,7 +69,7 @@ class QueueBackend implements Backend {
     return 2 * this.active + SPARE;
   }
 
-  perform(batch: Batch): Promise<RunResult[]> {
+  perform(batch: Work): Promise<Result[]> {
     if (this.fault) return Promise.reject(this.fault);
     const jobId = `${this.sweep}-${this.jobs++}`;
     return new Promise((resolve, reject) => {
@@ -115,7 +118,7 @@ class QueueBackend implements Backend {
     const answers = Object.entries(await this.redis.hgetall(resultsKey(this.sweep)));
     for (const [id, text] of answers) {
       this.served = true;
-      this.pending.get(id)?.resolve(decode<RunResult[]>(text).map(restored));
+      this.pending.get(id)?.resolve(decode<Result[]>(text).map(this.restore));
       this.pending.delete(id);
     }
     if (answers.length > 0) await this.redis.hdel(resultsKey(this.sweep), ...answers.map(([id]) => id));
@@ -141,12 +144,12 @@ class QueueBackend implements Backend {
   }
 }
 
-/** The executor's `backend` for a queue. A bad address is refused at once. */
-export function onQueue(options: QueueOptions): NonNullable<ExecuteOptions["backend"]> {
+/** Gives the function that puts a design or a fit's problem on a queue. A bad address is refused at once. */
+export function queueOpener<Result>(options: QueueOptions, restore = (result: Result) => result) {
   const server = serverAt(options.address);
-  return async (design: Design, wake) => {
+  return async (design: Design | FitProblem, wake: () => void): Promise<QueueBackend<Result>> => {
     const fields = pack(design);
-    const backend = new QueueBackend(await connect(server, options.timeout), server, options, wake);
+    const backend = new QueueBackend(await connect(server, options.timeout), server, options, wake, restore);
     try {
       await backend.open(fields);
     } catch (error) {
@@ -156,3 +159,7 @@ export function onQueue(options: QueueOptions): NonNullable<ExecuteOptions["back
     return backend;
   };
 }
+
+/** The executor's `backend` for a queue. */
+export const onQueue = (options: QueueOptions): NonNullable<ExecuteOptions["backend"]> =>
+  queueOpener<RunResult>(options, restored);

@@ -1,12 +1,14 @@
-// What a sweep and its workers leave for each other in Redis. All of it is data: a design is stored once with the
+// What a sweep or a fit and its workers leave for each other in Redis. All of it is data: a design is stored once with the
 // text of its files, a job names a batch of it, and results wait in a hash under their job's id.
 import { InputError } from "../../../model/errors.ts";
-import { type Batch, type Design, holdsFunctions, type Start } from "../../design.ts";
+import { type Design, holdsFunctions, type Start } from "../../design.ts";
+import type { FitProblem } from "../../fit/problem.ts";
+import type { Work } from "../thread.ts";
 import { decode, encode } from "../wire.ts";
 
 export interface QueueJob {
   readonly sweep: string;
-  readonly batch: Batch;
+  readonly batch: Work;
 }
 
 /** Another version might give other runs, so each has a queue of its own. */
@@ -20,7 +22,7 @@ export const LIFETIME = 24 * 3600;
 const FILE = "file:";
 
 /** The fields of the design's hash. */
-export function pack({ data, start, ...rest }: Design): Record<string, string> {
+export function pack({ data, start, ...rest }: (Design | FitProblem) & Pick<Design, "start">): Record<string, string> {
   if (holdsFunctions(rest.declarations)) {
     throw new InputError({
       message: "a model with TypeScript functions cannot go on a queue, which carries no code",
@@ -51,13 +53,14 @@ function isPlainData(node: unknown): boolean {
   });
 }
 
-export function unpack({ design, start, ...files }: Record<string, string>): Design {
+export function unpack({ design, start, ...files }: Record<string, string>): Design | FitProblem {
   if (design === undefined) throw new Error("its sweep has ended");
-  const { settings, ...rest } = decode<Omit<Design, "data" | "start">>(design);
-  if (!isPlainData(rest)) throw new Error("its model is not plain data");
+  const rest = decode<Omit<Design, "data" | "start"> | Omit<FitProblem, "data">>(design);
+  // Settings are text, and go through the parser.
+  if (!isPlainData({ ...rest, settings: [] })) throw new Error("its model is not plain data");
   const data = new Map(Object.entries(files).map(([field, text]) => [field.slice(FILE.length), text]));
   // A first state only fills the store's arrays, and never enters generated code.
   const first = start === undefined ? undefined : decode<Start>(start);
   if (first && first.kind !== "init") throw new Error("its first state is not plain data");
-  return { ...rest, settings, data, ...(first && { start: first }) };
+  return { ...rest, data, ...(first && { start: first }) };
 }
