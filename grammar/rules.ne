@@ -62,6 +62,7 @@ block -> "{" statements "}"
 statement ->
     "delete" expr "cascade":?                                  {% t.deleting %}
   | "for" (expr "of" {% t.first %}):? pattern block            {% t.loop %}
+  | "repeat" expr block                                        {% t.repeat %}
   | "stop"                                                     {% t.bare %}
   | %name "(" arguments:? ")"                                  {% t.building %}
   | arms ("else" block):?                                      {% t.branch %}

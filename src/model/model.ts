@@ -211,6 +211,7 @@ export type Statement = { readonly place: Place } & (
   | { readonly kind: "set"; readonly assignments: readonly Assignment[] }
   | { readonly kind: "let"; readonly variable: Variable; readonly value: Expr }
   | { readonly kind: "delete"; readonly part: Expr; readonly cascade: boolean }
+  /** With a count and no atoms, it is `repeat`. */
   | { readonly kind: "for"; readonly count?: Expr; readonly pattern: Pattern; readonly body: readonly Statement[] }
   | {
       readonly kind: "if";

@@ -69,7 +69,9 @@ function perform(model: Model, statement: Statement, scope: Progress): Progress 
     case "for": {
       const { pattern, count, body } = statement;
       const all = matches(pattern, scope);
-      const listed = count ? shuffled(all, randomOf(scope)).slice(0, howMany(count, scope)) : all;
+      const some = (n: number) =>
+        pattern.atoms.length === 0 ? Array<number[]>(n).fill([]) : shuffled(all, randomOf(scope)).slice(0, n);
+      const listed = count ? some(howMany(count, scope)) : all;
       return listed.reduce((now, match) => {
         if (!match.every((part, i) => holds(now.state, pattern.atoms[i].object, part))) return now;
         return { ...execute(model, body, bind(now, pattern.atoms, match)), bound: scope.bound };

@@ -41,6 +41,7 @@ test.each([
   [",a,b\na,1,2\nc,3,4\n", "", 'no column has the label of the row "c"'],
   ["a,a\n1,2\n3,4\n", "", "twice"],
   [",a,Total\na,1,1\nTotal,1,1\n", "", "could be the totals"],
+  ["NA,0.5\n3,4\n", "", 'f:1:1: "rate" has no value here'],
   ["1,NA\n3,4\n", "", 'f:1:3: "rate" has no value here'],
   ["1\n", BANDS, "there are 2 parts of Band"],
   ["young,elderly\n1,2\n3,4\n", BANDS, 'no Band has the id "elderly"'],

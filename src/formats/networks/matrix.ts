@@ -125,19 +125,20 @@ export function readMatrix(source: Source, types: CellTypes, graph: Graph, field
   const broken = rows.find(({ unclosed }) => unclosed !== undefined)?.unclosed;
   if (broken !== undefined) throw source.fault(broken, "this quote is never closed, or not at the end of its cell");
   const [first] = rows;
-  const hasWords =
-    !first.cells.slice(1, width).every(isEntry) ||
-    (rows.length === width && (extent(first) < width || !isNumber(first.cells[0])));
+  const hasCorner = rows.length === width && (extent(first) < width || !isNumber(first.cells[0]));
+  const headings = (count: number) =>
+    Array.from({ length: count }, (_, i) => labelAt(first, Math.max(0, extent(first) - count) + i));
+  const hasWords = !first.cells.slice(1, width).every(isEntry) || (hasCorner && areLabels(headings(width - 1)));
   const body = hasWords || rows.length === width + 1 ? rows.slice(1) : rows;
   const size = body.length;
   const skipped = width - size;
   const side = skipped === 1 ? body.map((row) => labelAt(row, 0)) : undefined;
   // R's write.table has no cell above the rows' labels.
-  const top = body === rows ? undefined : body.map((_, i) => labelAt(first, Math.max(0, extent(first) - size) + i));
+  const top = body === rows ? undefined : headings(size);
   if (size === 0 || (skipped !== 0 && skipped !== 1) || ![side, top].every((labels) => !labels || areLabels(labels))) {
     const mend =
       'it may have labels above it and to its left; put "# " before any other line, and read a list of pairs with "edges"';
-    throw source.fault(first.start, `${rows.length} rows of ${width} cells are not a square matrix`, mend);
+    throw source.fault(first.start, `${rows.length} rows of ${width} cells are not a square matrix of numbers`, mend);
   }
   const uneven = body.find((row) => extent(row) > width || row.cells.length < width);
   if (uneven) throw source.fault(uneven.start, `this row has ${extent(uneven)} cells, and others have ${width}`);

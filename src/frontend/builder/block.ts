@@ -57,6 +57,13 @@ export class BlockScope<S extends Spec, Defaults = never> extends Effects<S, Def
     this.#loop({ count: written(count, place) }, what, body, place);
   }
 
+  /** Runs the body that many times. */
+  repeat(count: Operand<number>, body: () => void): void {
+    const place = caller();
+    const statements = this.#nested(body);
+    this[WRITTEN].push({ kind: "for", count: written(count, place), pattern: { atoms: [] }, body: statements, place });
+  }
+
   if(condition: Expr<boolean>, yes: () => void, no: () => void = () => {}): void {
     const place = caller();
     const branches = { yes: this.#nested(yes), no: this.#nested(no) };

@@ -145,6 +145,9 @@ export const deleting = from(({ place }: Token, part: Expr, cascade: Token | nul
 export const loop = from(({ place }: Token, count: Expr | null, pattern: Pattern, body: Statement[]): Statement => {
   return { kind: "for", place, ...(count && { count }), pattern, body };
 });
+export const repeat = from(({ place }: Token, count: Expr, body: Statement[]): Statement => {
+  return { kind: "for", place, count, pattern: { atoms: [] }, body };
+});
 export const arm = from(
   ({ place }: Token, condition: Expr, yes: Statement[]): Arm => ({ kind: "if", place, condition, yes }),
 );

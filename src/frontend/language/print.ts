@@ -114,6 +114,8 @@ function statement(node: Statement): string {
     case "delete":
       return `delete ${printExpression(node.part)}${node.cascade ? " cascade" : ""}`;
     case "for":
+      if (node.count && node.pattern.atoms.length === 0)
+        return block(`repeat ${printExpression(node.count)}`, node.body);
       return block(
         `for ${node.count ? `${printExpression(node.count)} of ` : ""}${printPattern(node.pattern)}`,
         node.body,

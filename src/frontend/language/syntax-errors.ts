@@ -22,7 +22,7 @@ const DECLARATIONS = words(
 const CLAUSES = words(
   "keep delete per require forbid L I R when timer prefer weight chance priority dangling ties overlap change clone merge create set let",
 );
-const STATEMENTS = words("create set let delete for if stop");
+const STATEMENTS = words("create set let delete for repeat if stop");
 const ENTRIES = words("start until sample step update conflict mode rule_order integrator streams phase");
 export const KEYWORDS = [...DECLARATIONS, ...CLAUSES, ...STATEMENTS, ...ENTRIES, ...words("layout colour speed")];
 const NAMES = ["%name", "%reserved", "delete", "components", ...COUNTERS];

@@ -151,3 +151,16 @@ abmRule("r", rule(stay, stay), (match) => DiscreteHazard(match.part("Person").ag
 
 let growing = model(Town);
 for (const k of [1, 2]) growing = growing.rule(`r${k}`, (r) => r.timer(DiscreteHazard(k)));
+
+town.rule("r", (r) => {
+  const [person, mask] = [r.keep("Person"), r.keep("Mask")];
+  r.merge(r.clone(person, { state: "I" }, { except: ["Mask", r.all("Mask", { wearer: person })] }), person);
+  // @ts-expect-error only parts of one object merge
+  r.merge(person, mask);
+  // @ts-expect-error no such field
+  r.clone(person, { stat: "I" });
+});
+town.observe("n", { who: "Person", h: Health, k: [1, 2] }, (_, { who, h, k }) => iff(who.state.eq(h), k, 0));
+town.observe("reported", (q) => Gamma({ mean: q.count("Person"), sd: 1 }));
+// @ts-expect-error no such object
+town.observe("n", { who: "Persn" }, () => 1);

@@ -96,3 +96,10 @@ test("the builder writes these forms as the text does", () => {
   ])
     expect(printModel(built)).toContain(text);
 });
+
+test("repeat works out its count once, and each turn has its own names", () => {
+  const row = lastRow(`object A  object Pair { a: A unique, b: A unique }  schedule { until 0 }
+    init { create A  repeat 2 + count(A) { create a: A, b: A, Pair(a = a, b = b)  repeat 0 { create A } } }`);
+  expect(row).toEqual({ A: 7, Pair: 3 });
+  expect(() => lastRow("init { repeat -1 { stop } }  schedule { until 0 }")).toThrow("-1");
+});

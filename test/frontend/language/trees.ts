@@ -7,7 +7,7 @@ export const withoutPlaces = (tree) =>
 const KEYWORDS = `param var let enum object equation rule flow init at every when observe invariant schedule import
   view layout colour speed unique to start ties until sample step update conflict mode rule_order integrator streams phase keep delete per require forbid
   L I R timer prefer weight chance priority dangling overlap change create set cascade stop count exists pick
-  clone as except merge into space wrap components`.split(/\s+/);
+  clone as except merge into space wrap components repeat`.split(/\s+/);
 const PLAIN = ["a", "Person", "x_1", "größe", "人", "__proto__", "constructor", "e5", "iffy", "sum"];
 const COUNTERS = ["count", "exists", "pick"];
 
@@ -103,6 +103,7 @@ const trees = fc.letrec((tie) => {
       node("delete", { part: expr, cascade: fc.boolean() }),
       node("build", { builder: nameBut("delete", ...COUNTERS), args }),
       node("for", { count: maybe(expr), pattern, body }),
+      node("for", { count: expr, pattern: fc.constant({ atoms: [] }), body }),
       node("if", { condition: expr, yes: body, no: body }),
     ),
     declaration: fc.oneof(

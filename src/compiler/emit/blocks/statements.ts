@@ -68,6 +68,8 @@ export function emitStatements(writes: Writes, { subject, body, deletes }: Block
 
   const loop = ({ count, atoms, parts, join, body: inner }: StatementPlan & { kind: "for" }): Code => {
     const [list, order, i, n, drawing] = ["list", "order", "i", "count", "drawing"].map((stem) => module.fresh(stem));
+    if (count && atoms.length === 0)
+      return [defineCount(scope, n, count), block(js`for (let ${i} = 0; ${i} < ${n}; ${i}++)`, sequence(inner))];
     const match = parts.map((part) => scope.value(part));
     const pushes = match.map((part) => js`${list}.push(${part});`);
     // A few are drawn one by one. If that fails, what it found is dropped and all are listed, which is as uniform.

@@ -70,5 +70,5 @@ export function iff(condition: Expr<boolean>, yes: unknown, no: unknown): unknow
   const type = nodeOf(yes)?.type ?? nodeOf(no)?.type;
   const branches = { yes: written(yes, place, type), no: written(no, place, type) };
   const node = fixedNode({ kind: "if", condition: writtenCondition(condition, place), ...branches, place }, type);
-  return wrap(schemas.get(yes as object), node);
+  return wrap(schemas.get(yes as object), { ...node, isDistribution: nodeOf(yes)?.isDistribution });
 }

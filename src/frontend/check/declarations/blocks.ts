@@ -38,7 +38,13 @@ function statement(syntax: Syntax.Statement, scope: NameScope): Statement[] {
     case "for": {
       const inner = scope.inner();
       const [count, matched, body] = report.all(
-        () => syntax.count && scope.typed(syntax.count, INT, 'the number before "of"'),
+        () =>
+          syntax.count &&
+          scope.typed(
+            syntax.count,
+            INT,
+            syntax.pattern.atoms.length > 0 ? 'the number before "of"' : 'the number after "repeat"',
+          ),
         () => pattern(syntax.pattern, inner),
         () => statements(syntax.body, inner),
       );
