@@ -60,7 +60,7 @@ test("a series finds its dates under any heading, and takes no unit with them", 
 });
 
 test.each([
-  ["43891,1\n43892,2\n", "begins at time 43891, after the run"],
+  ["900,1\n901,2\n", "begins at time 900, after the run"],
   ["2019-03-01,1\n2020-02-28,2\n", "ends at time -2, before the run"],
 ])("the series %j is warned of", (f, message) => {
   expect(loaded(`observe x = series("f")  ${SCHEDULE}`, { f }).notes).toEqual([expect.stringContaining(message)]);

@@ -12,7 +12,7 @@ test.each([
   [EDGES, "boss,worker\nann,bob\nann,cy\n", "could be a heading or an edge"],
   [EDGES, '"V1","V2"\n"a","b"\n"b","c"\n', "could be a heading or an edge"],
   [EDGES, "source,target\nid,id\n1,2\n", "could be a second heading"],
-  [CONTACTS, "date,i,j\n43891,a,b\n", "saved as numbers"],
+  [CONTACTS, "start,i,j\n43891,a,b\n", "saved as numbers"],
   [EDGES, "0,1\nann,bob\n", "could be a heading or an edge"],
   [EDGES, "4 3\n1 2\n2 3\n3 4\n", "the numbers of nodes and edges"],
   [EDGES, "3 1\n0 1\n1 0\n", "the numbers of nodes and edges"],

@@ -123,7 +123,7 @@ export function readContacts(source: Source, types: CellTypes, contacts: Contact
   for (const { field, dated } of length ? [time, length] : [time]) {
     const heading = names.find(({ name }) => stem(name) === fields[field].name);
     if (!heading || dated || scale.unit !== 1) continue;
-    if (scale.start === 0) refuseCodedDates(source, heading, from);
+    if (scale.start === 0) refuseCodedDates(source, heading, from, types.start);
     if (types.start !== undefined) refuseOtherUnit(source, heading, GIVE_UNIT);
   }
   // With dates, `unit` is that of durations alone. Sums are in whole milliseconds, so that contacts which touch still do.

@@ -120,7 +120,7 @@ export function readSeries(
       names.filter((_, index) => index !== others[0]),
     );
   else if (scale.unit === 1) {
-    if (scale.start === 0) refuseCodedDates(source, names[time], times);
+    if (scale.start === 0) refuseCodedDates(source, names[time], times, start);
     if (start !== undefined) refuseOtherUnit(source, names[time], GIVE_UNIT);
   }
   const rows = timed.filter((row) => !Number.isNaN(values[row]));
@@ -172,7 +172,7 @@ export function readObservations(source: Source, observables: readonly string[],
       source,
       layout.names.filter((_, index) => !taken.includes(index)),
     );
-  else refuseCodedDates(source, layout.names[time], times);
+  else refuseCodedDates(source, layout.names[time], times, start);
   if (!dated && start !== undefined)
     refuseOtherUnit(source, layout.names[time], "write dates, or days since the start");
   const columns = fills.map(({ field }, k) => ({ name: observables[field], values: gather(table, k + 1, rows) }));

@@ -1,6 +1,6 @@
 // What the heading of a column of times says that its cells do not. A model with a start counts days.
 import { quoted, type Source } from "../data.ts";
-import { WRITE_ISO } from "./dates.ts";
+import { areSerialDates, WRITE_ISO } from "./dates.ts";
 import { type ColumnName, stem, wordsOf } from "./names.ts";
 
 const NOT_DAYS = /^(ms|s|h|hrs?|wks?|yrs?|(sec(ond)?|min(ute)?|hour|week|month|year)s?)$/;
@@ -23,7 +23,13 @@ export function refuseSplitTime(source: Source, unread: readonly ColumnName[]): 
 }
 
 /** Excel counts days from 1900, R from 1970, and Unix seconds. No run counts so many days of its own. */
-export function refuseCodedDates(source: Source, { name, offset }: ColumnName, times: Float64Array): void {
-  if (!wordsOf(name).includes("date") || times.some((time) => time < 10_000)) return;
+export function refuseCodedDates(
+  source: Source,
+  { name, offset }: ColumnName,
+  times: Float64Array,
+  start?: string,
+): void {
+  const isCoded = wordsOf(name).includes("date") && !times.some((time) => time < 10_000);
+  if (!isCoded && (start === undefined || !areSerialDates(times, start))) return;
   throw source.fault(offset, `column ${quoted(name)} has dates that a program saved as numbers`, WRITE_ISO);
 }
