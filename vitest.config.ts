@@ -5,12 +5,14 @@ const SLOW = [
   "test/{cli,package,studies,testing}/**",
   "test/**/docs.test.ts",
   "test/differential/{engine,looking,referee}*",
-  "test/{algebra/rewrite,random/distributions}.test.ts",
-  "test/experiment/{audit/audit,fit/*}.test.ts",
+  "test/algebra/{instances,rewrite}.test.ts",
+  "test/{formats/table,web/controls}.test.ts",
+  "test/random/{distributions,random}.test.ts",
+  "test/experiment/{audit/audit,audit/statistics,executor,preparer,fit/*}.test.ts",
   "test/frontend/{builder/builder,spans/agreement,limits}.test.ts",
-  "test/render/{draw,report}.test.ts",
+  "test/render/{draw,plots,report}.test.ts",
   "test/runtime/integrators.test.ts",
-  "test/simulation/{closed-forms,resume}.test.ts",
+  "test/simulation/{closed-forms,library,parametric,resume,simulation}.test.ts",
   "test/web/{browser,firefox,server}.test.ts",
 ];
 

@@ -4,7 +4,7 @@ import type { DataFiles } from "../formats/data.ts";
 import type { Expr, Model } from "../model/model.ts";
 import { type Constant, originOf, withOrigin } from "../model/origins.ts";
 import { inputOf, Trace } from "../model/varying.ts";
-import { type Prepared, prepare } from "./prepare.ts";
+import { type Prepared, type PrepareOptions, prepare } from "./prepare.ts";
 import { withSettings } from "./settings.ts";
 
 /** How many compiled forms of a model are kept. */
@@ -38,6 +38,10 @@ function templateOf(model: Model) {
     return keys;
   };
   const running = { ...model, declarations: [], params: [], warnings: [] };
+  // The copiers also visit how each constant was written, which is no part of the model that runs.
+  varyingIn(running);
+  const constants = new Set(fixed);
+
   const made = new Map<unknown, Copier>();
   /** What several nodes share is copied once, and stays shared. */
   const copierOf = (node: Node): Copier => {
@@ -87,7 +91,7 @@ function templateOf(model: Model) {
     };
     return Object.defineProperties({ ...settled, [PART]: part }, accessors) as unknown as Model;
   };
-  return { fixed, fill };
+  return { fixed: constants, fill };
 }
 
 /**
@@ -98,7 +102,7 @@ export function parametric(
   model: Model,
   data: DataFiles,
   names: readonly string[],
-  options: Parameters<typeof prepare>[2] = {},
+  options: PrepareOptions = {},
   adapt: (model: Model) => Model = (checked) => checked,
 ): (values: readonly number[]) => Prepared {
   const checked = (values: readonly number[], trace?: Trace) =>
