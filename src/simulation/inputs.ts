@@ -10,7 +10,6 @@ import { checkTables } from "./builders/across-files.ts";
 import { type BuildStep, prepareBuilder } from "./builders/index.ts";
 import { fillTable } from "./builders/table.ts";
 import { curvesOf, missedContacts, missedSeries, timetablesOf } from "./timed-data.ts";
-import { refuseUnbuilt } from "./unbuilt.ts";
 
 export interface ModelInputs {
   readonly builders: ReadonlyMap<Statement, BuildStep>;
@@ -23,7 +22,6 @@ export interface ModelInputs {
 
 /** With `skipInit`, the files that only the `init` blocks read are left unparsed. */
 export function readInputs(model: Model, data: DataFiles, skipInit = false): ModelInputs {
-  refuseUnbuilt(model);
   const notes: Diagnostic[] = [];
   const curves = curvesOf(model, data, notes);
   const timetables = timetablesOf(model, data, notes);

@@ -9,6 +9,7 @@ import { quantile, standardDeviation, weightedIndex } from "../../model/summarie
 import { ask, inputOf, representative } from "../../model/varying.ts";
 import { argumentFault, FORMS, type Form } from "../../random/distributions.ts";
 import type { Random } from "../../random/random.ts";
+import type { FusedLoop } from "../plan/matching/fusion.ts";
 import { isDrawable, joinOf } from "../plan/matching/join-plan.ts";
 import { refOf } from "../plan/storage/storage.ts";
 import type { AggregateExpr, Definition, FieldExpr } from "../plan/terms.ts";
@@ -18,6 +19,7 @@ import { assign, block, type Code, call, define, type Js, join, js, type Name, n
 import { type ExpressionWriter, eachMatch, tryDraws } from "./matching/join.ts";
 import type { Projections } from "./matching/projections.ts";
 import { crossingsOf, presentValue, storedValue } from "./storage/flowing.ts";
+import { wrapped } from "./storage/nearby.ts";
 import { readField, totalOf } from "./storage/structures.ts";
 import { locating } from "./time-functions.ts";
 
@@ -74,6 +76,23 @@ export class Expressions implements ExpressionWriter {
 
   defineAll(definitions: readonly Definition[]): Code {
     return definitions.map(({ variable, value }) => define(nameOf(variable), this.value(value)));
+  }
+
+  defineSums({ over, sums }: FusedLoop): Code {
+    const cells = sums.map(() => this.emitter.module.real());
+    const names = sums.map(({ variable }) => nameOf(variable));
+    const all = {
+      ...over,
+      pattern: { ...over.pattern, conditions: [...over.pattern.conditions, ...sums.map(({ value }) => value)] },
+    };
+    const loop = this.outline("sums", all, (inner) => [
+      names.map((name) => js`let ${name} = 0;`),
+      eachMatch<Expressions>(inner, joinOf(over), (scope) =>
+        sums.map(({ value }, i) => js`${names[i]} += ${scope.value(value)};`),
+      ),
+      names.map((name, i) => assign(cells[i], name)),
+    ]);
+    return [js`${loop};`, names.map((name, i) => define(name, cells[i]))];
   }
 
   /** Statements that set `place` to `value`, or to NaN where that fails. */
@@ -180,7 +199,11 @@ export class Expressions implements ExpressionWriter {
     const value =
       expr.type.kind === "part"
         ? emitter.follow(ref, part)
-        : (this.around.trial?.has(quantityOf(expr)) ? storedValue : readField)(emitter, ref, part);
+        : wrapped(
+            emitter,
+            ref,
+            (this.around.trial?.has(quantityOf(expr)) ? storedValue : readField)(emitter, ref, part),
+          );
     if (expr.of.kind !== "variable" || !invariants?.ids.has(expr.of.id)) return value;
     const key = `${expr.of.id} ${expr.field}`;
     const read = invariants.reads.get(key) ?? { name: emitter.module.fresh("invariant"), value };

@@ -60,7 +60,7 @@ function emitProgram<P extends ProgramPlan, T>(
     triggers.invalidateAll(),
     "settle();",
   );
-  triggers.finish(writes.labels.update, gaps.closeAll(false));
+  triggers.finish([writes.labels.update, writes.grids.notify], gaps.closeAll(false));
   return emitter.module.finish<T>(plan.tables.slice(plan.schema.objects.length), exports);
 }
 

@@ -89,6 +89,7 @@ export class RewriteCode {
     for (const { variable, value } of plan.lets) if (mayBeNew(value)) unborn.add(variable.id);
     evaluate.push(
       plan.creations.map(({ atom }, i) => atom.name !== "" && define(nameOf(atom), -1 - i)),
+      plan.loops.map((loop) => scope.defineSums(loop)),
       scope.defineAll(plan.lets),
     );
     const keep = (name: Name, isInteger = true) => this.locals.set(textOf(name), { name, isInteger });

@@ -91,6 +91,7 @@ const ACCESS_PATHS: Record<AccessPath["kind"], string> = {
   scan: "by a scan",
   view: "in a bag",
   hop: "along a link",
+  near: "nearby, in a grid",
   lookup: "by a key",
 };
 

@@ -44,7 +44,7 @@ function finish(
   raced: readonly number[] = [],
 ): Omit<ProgramPlan, "blocks" | "built"> {
   const { layout, watchers } = planner;
-  const { model, tables, globals } = layout;
+  const { model, tables, globals, grids, space } = layout;
   for (const table of model.schema.objects.keys()) {
     for (const link of linksInto(model.schema, table).map(refOf)) {
       const field = fieldAt(layout, link);
@@ -55,7 +55,17 @@ function finish(
   }
   chooseStructures(planner, raced);
   const { schema, schedule } = model;
-  return { schema, vars: model.vars.map(({ name }) => name), schedule, options, tables, globals, watchers };
+  return {
+    schema,
+    vars: model.vars.map(({ name }) => name),
+    schedule,
+    options,
+    tables,
+    globals,
+    grids,
+    space,
+    watchers,
+  };
 }
 
 function planCounting({ planner, clock }: RuleHead) {

@@ -31,7 +31,7 @@ import {
 } from "./matching/watchers.ts";
 import type { Catalog, EvaluationMode, Planner, ViewShape, WatchOptions } from "./planner.ts";
 import { COUNTER, type Layout } from "./storage/layout.ts";
-import { backOf, jointsOf, refOf, systemOf } from "./storage/storage.ts";
+import { backOf, gridAt, jointsOf, refOf, systemOf } from "./storage/storage.ts";
 import { type AggregateExpr, factOf, isGlobal, isLocated, relax, signature } from "./terms.ts";
 
 const ZERO = constant(0, INT);
@@ -52,6 +52,7 @@ function watch(
   const direct = !wide && !ranged && !flows && (level === 0 || options.harmless === true);
   // A trigger walks each route backwards.
   for (const read of reads) {
+    if (read.kind === "field" && gridAt(layout, read.ref)) layout.reverse(read.ref);
     for (const hop of (read.kind === "field" && read.route?.hops) || [])
       layout.follow(layout.reverse(layout.follow(hop)));
   }

@@ -5,6 +5,7 @@ import { atomRef, constant, INT } from "../../model/expressions.ts";
 import type { Assignment, Atom, Creation, Expr, Rule } from "../../model/model.ts";
 import { representative } from "../../model/varying.ts";
 import type { CopyPlan } from "./copies.ts";
+import { type FusedLoop, fuse } from "./matching/fusion.ts";
 import type { EvaluationMode, Mutation, Planner } from "./planner.ts";
 import type { Layout } from "./storage/layout.ts";
 import { type FieldRef, fieldAt, refOf } from "./storage/storage.ts";
@@ -33,6 +34,7 @@ export interface Claim {
 }
 
 export interface RewritePlan {
+  readonly loops: readonly FusedLoop[];
   readonly lets: readonly Definition[];
   /** As written, and then one with no fields for the copies of each copied object. */
   readonly creations: readonly Creation[];
@@ -99,7 +101,11 @@ export function planRewrite(
   const copied = (copies?.shape.copied ?? []).map((object) => ({ count: constant(0, INT), atom: layout.atom(object) }));
   const made = [...(stated.creations ?? []), ...copied];
   const isMerged = ({ id }: Atom) => merges.some(({ from }) => from.id === id);
-  const lower = (expr: Expr) => planner.lower(expr, mode);
+  const values = [...(stated.lets ?? []), ...assignments].map(({ value }) => planner.lower(value, mode));
+  const later = [...(stated.lets ?? []).map(({ variable }) => variable), ...made.map(({ atom }) => atom)];
+  // In a block, any read of a part may fail, since it may have been deleted.
+  const { loops, read } = fuse(layout, mode === "block" ? [] : values, new Set(later.map(({ id }) => id)));
+  const lower = (expr: Expr) => read(planner.lower(expr, mode));
   const lets = (stated.lets ?? []).map(({ variable, value }) => ({ variable, value: lower(value) }));
   const creations = made.map((creation) => lowerCreation(planner, creation, mode));
   const writes = assignments.map(({ target, op, value, wrap }) => ({
@@ -194,6 +200,7 @@ export function planRewrite(
     ),
   ];
   const rewrite: RewritePlan = {
+    loops,
     lets,
     creations,
     copies,

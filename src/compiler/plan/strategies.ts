@@ -3,6 +3,7 @@ export const STRATEGIES = [
   "determined atoms",
   "hidden key",
   "component labels",
+  "spatial grid",
   "counter",
   "counter less one",
   "global counter",

@@ -11,6 +11,7 @@ import { Expressions } from "../expressions.ts";
 import { assign, block, type Code, dispatch, type Js, js, named, run, when } from "../js/code.ts";
 import { allOf } from "../matching/join.ts";
 import { crossingsOf, endsOf, placeOf, presentValue, storedValue, trajectoriesOf } from "../storage/flowing.ts";
+import { wrapped } from "../storage/nearby.ts";
 import type { Writes } from "../storage/writes.ts";
 import { emitVector, findTimes, valueName } from "./terms.ts";
 
@@ -84,8 +85,14 @@ export function emitExactFlows(writes: Writes, systems: readonly ExactSystemPlan
   const { emitter, triggers } = writes;
   const { module, now } = emitter;
   for (const system of systems) emitSystem(writes, system);
-  const copy = (quantity: Quantity, slot: Js) =>
-    assign(storedValue(emitter, placeOf(quantity), slot), presentValue(emitter, placeOf(quantity), slot));
+  const copy = (quantity: Quantity, slot: Js) => {
+    const place = placeOf(quantity);
+    const value = presentValue(emitter, place, slot);
+    return assign(
+      storedValue(emitter, place, slot),
+      typeof place === "number" ? value : wrapped(emitter, place, value),
+    );
+  };
   const copies = systems
     .flatMap(({ quantities }) => quantities)
     .map((each) =>

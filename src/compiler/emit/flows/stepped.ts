@@ -8,18 +8,20 @@ import type { FlowSystemPlan } from "../../plan/flows/flows.ts";
 import { refOf } from "../../plan/storage/storage.ts";
 import { assign, type Code, define, isEmpty, type Js, js } from "../js/code.ts";
 import { placeOf, storedValue } from "../storage/flowing.ts";
+import { wrapped } from "../storage/nearby.ts";
 import type { Writes } from "../storage/writes.ts";
 import { emitVector, valueName } from "./terms.ts";
 
-/** No index or eager view reads a flowing value, so a write to one needs only its triggers. */
+/** No index but a grid, and no eager view, reads a flowing value. */
 function emitWrite(writes: Writes, quantity: Quantity): Js {
   const { emitter } = writes;
   const cell = storedValue(emitter, placeOf(quantity), "slot");
   const trigger =
     quantity.kind === "var"
       ? writes.deferVar(quantity.index, "was")
-      : writes.deferWritten(refOf(quantity), "slot", "was");
-  return js`write: ${isEmpty(trigger) ? "undefined" : emitter.module.define("flowed", ["slot", "value"], define("was", cell), assign(cell, "value"), trigger)}`;
+      : [writes.grids.written(refOf(quantity), "slot"), writes.deferWritten(refOf(quantity), "slot", "was")];
+  const value = quantity.kind === "var" ? "value" : wrapped(emitter, refOf(quantity), "value");
+  return js`write: ${isEmpty(trigger) && value === "value" ? "undefined" : emitter.module.define("flowed", ["slot", "value"], define("was", cell), assign(cell, value), trigger)}`;
 }
 
 /** Statements that advance these flows over the step from `from` to the present. */
@@ -39,7 +41,7 @@ export function emitSteppedFlows(writes: Writes, { flows, quantities, readsTime 
   const wiring = [
     ...emitVector(emitter, flows, quantities, { more: (quantity) => emitWrite(writes, quantity) }),
     `readsTime: ${readsTime}`,
-    js`moveTo: (time) => { ${now} = time; }`,
+    js`moveTo: ${module.define("moveTo", ["time"], assign(now, "time"), writes.grids.outdateAll)}`,
     js`report: (trouble, from) => H.warn(${module.call(warning, "M.tables", "trouble", "from")})`,
   ];
   const integrator = module.structure("integrator", () => new Integrator(method === "euler" ? method : "adaptive"));

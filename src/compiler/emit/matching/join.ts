@@ -1,9 +1,10 @@
 // The two ways to run a join: nested loops over all its matches, and rejection sampling of one.
 import type { Expr } from "../../../model/model.ts";
 import { branches, type Join, type JoinStep } from "../../plan/matching/join-plan.ts";
-import { backOf, targetOf } from "../../plan/storage/storage.ts";
+import { backOf, type GridPlan, gridAt, targetOf } from "../../plan/storage/storage.ts";
 import { type Emitter, nameOf } from "../emitter.ts";
 import { and, block, type Code, define, type Js, js, when } from "../js/code.ts";
+import { eachListed, inThreeAxes, listNear } from "../storage/nearby.ts";
 import { hop, rowOf } from "../storage/rows.ts";
 import { drawFrom, memberOf, totalOf } from "../storage/structures.ts";
 import { Projections } from "./projections.ts";
@@ -51,6 +52,20 @@ function candidatesOf(scope: ExpressionWriter, projections: Projections, { atom,
         each: (body) =>
           block(js`for (let ${i} = ${total}; ${i} > 0; ${i}--)`, define(part, memberOf(emitter, view, i)), body),
         draw: (body, among) => among(total, () => [define(part, drawFrom(emitter, view)), body]),
+      };
+    }
+    case "near": {
+      const [grid, at] = [
+        gridAt(plan, access.via) as GridPlan,
+        inThreeAxes(access.at.map((each) => scope.value(each))),
+      ];
+      const { list, fill } = listNear(emitter, grid, at, scope.value(access.radius), access.inBlock);
+      return {
+        each: (body) => [fill, eachListed(emitter, list, part, body)],
+        draw: (body, among) => [
+          fill,
+          among(js`${list}.size`, (n) => [define(part, js`${list}.items[R.below(${n})]`), body]),
+        ],
       };
     }
     case "hop":

@@ -187,7 +187,7 @@ export class Triggers {
   }
 
   /** Defines `settle`, which brings every watcher up to date after a step. The journal names slots, so it goes before `closeGaps`. */
-  finish(relabel: Code, closeGaps: Code): void {
+  finish(first: Code, closeGaps: Code): void {
     const { module } = this.emitter;
     const replay = () => [
       block(
@@ -203,7 +203,7 @@ export class Triggers {
     module.define(
       named("settle"),
       [],
-      relabel,
+      first,
       replaying,
       closeGaps,
       locating("true"),

@@ -55,7 +55,10 @@ export class Gaps {
     const { emitter, eager } = this;
     const { plan } = emitter;
     const { fields } = plan.tables[table];
-    const columns = [emitter.births(table), ...fields.map((_, field) => emitter.column({ table, field }))];
+    const columns = [
+      emitter.births(table),
+      ...fields.flatMap(({ kind }, field) => (kind === "near" ? [] : emitter.column({ table, field }))),
+    ];
     const relinks = fields.map(({ inverse }, field) => {
       if (!inverse || isPacked(plan, inverse)) return [];
       const [index, target] = [fieldAt(plan, inverse), emitter.read({ table, field }, "gap")];

@@ -1,8 +1,9 @@
 // Code that goes from a part to the parts that point at it: its row of an inverse index.
 import { project } from "../../../runtime/structures/constants.ts";
-import { backOf, type FieldRef, fieldAt, isPacked, targetOf } from "../../plan/storage/storage.ts";
+import { backOf, type FieldRef, fieldAt, gridAt, isPacked, targetOf } from "../../plan/storage/storage.ts";
 import type { Emitter } from "../emitter.ts";
-import { block, type Code, define, isName, type Js, js, type Name, uses, when } from "../js/code.ts";
+import { block, type Code, define, isName, type Js, js, type Name, named, uses, when } from "../js/code.ts";
+import { eachNear, pointOf } from "./nearby.ts";
 
 /** Whether a link of the parts that `via` leads to can be read from an array beside their index, as in a covering index. */
 export function canProject({ plan }: Emitter, via: FieldRef, field: number): boolean {
@@ -58,6 +59,9 @@ export function rowOf(emitter: Emitter, via: FieldRef, from: Js, to: Js, body: C
 /** Runs `body` with `to` as each part that `via` leads to. */
 export function hop(emitter: Emitter, via: FieldRef, from: Js, to: Js, body: Code, projected?: Projected): Code {
   const { kind } = fieldAt(emitter.plan, via);
+  const grid = gridAt(emitter.plan, via);
+  if (grid)
+    return eachNear(emitter, grid, pointOf(emitter, via.table, from), js`${named("reach", grid.id)}()`, to, body);
   if (kind !== "preimage") {
     return block(
       "",

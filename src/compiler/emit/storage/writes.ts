@@ -17,6 +17,7 @@ import { type KnownWrite, Triggers } from "../matching/triggers.ts";
 import { EagerViews } from "./eager-views.ts";
 import { startTrajectory, writeValue } from "./flowing.ts";
 import { Gaps } from "./gaps.ts";
+import { Grids } from "./grids.ts";
 import { Labels } from "./labels.ts";
 
 export class Writes {
@@ -24,6 +25,7 @@ export class Writes {
   readonly triggers: Triggers;
   readonly gaps: Gaps;
   readonly labels: Labels;
+  readonly grids: Grids;
   private readonly eager: EagerViews;
 
   constructor(emitter: Emitter) {
@@ -31,6 +33,7 @@ export class Writes {
     this.triggers = new Triggers(emitter);
     this.eager = new EagerViews(emitter);
     this.gaps = new Gaps(emitter, this.eager);
+    this.grids = new Grids(emitter, this.triggers);
     this.labels = new Labels(emitter, this.triggers, (link) => [
       this.unlink(link),
       block("if (key === 0)", this.intern(link)),
@@ -57,6 +60,7 @@ export class Writes {
     const name = emitter.module.shared(named("create", table), ["x", ...parameters], () => [
       parameters.map((value, field) => assign(emitter.read({ table, field }, "x"), value)),
       this.index(table, true, parameters),
+      this.grids.created(table, "x"),
       assign(emitter.birth(table, "x"), "++S.born"),
       js`${emitter.table(table)}.size++;`,
       this.eager.all("enter", table, "x"),
@@ -64,7 +68,7 @@ export class Writes {
     return run(name, part, ...values);
   }
 
-  set(ref: FieldRef, part: Js, value: Js, known: KnownWrite = {}): Js {
+  set(ref: FieldRef, part: Js, value: Js, known: KnownWrite = {}): Code {
     const { emitter, eager } = this;
     const { module, plan } = emitter;
     const { table, field } = ref;
@@ -72,7 +76,7 @@ export class Writes {
       each.kind === "key" && each.of.includes(field) ? [{ table, field: key }] : [],
     );
     if (keys.length === 0 && !fieldAt(plan, ref).inverse && !eager.reads(ref))
-      return writeValue(emitter, ref, part, value);
+      return [writeValue(emitter, ref, part, value), this.grids.written(ref, part)];
     const [old, now] = [known.old, known.now].map((each) => (each === undefined ? each : emitter.encode(ref, each)));
     const cell = emitter.read(ref, "x");
     const rekey = (key: FieldRef) =>
@@ -95,6 +99,7 @@ export class Writes {
       this.link(ref, true, "value"),
       this.labels.joined(table, field),
       keys.map(rekey),
+      this.grids.written(ref, "x"),
     ];
     return run(
       module.once(`set ${table} ${field} ${old} ${now}`, () => module.define("set", ["x", "value"], body())),
@@ -111,6 +116,7 @@ export class Writes {
       js`${emitter.table(table)}.size--;`,
       this.eager.all("leave", table, "x"),
       this.labels.cut(table),
+      this.grids.erased(table, "x"),
       emitter.plan.tables[table].fields.map((_, field) => this.unlink({ table, field })),
     ]);
     return run(name, part);
@@ -199,9 +205,11 @@ export class Writes {
           kind === "unit" &&
           js`${emitter.table(table)}.size = ${emitter.table(table)}.top = 1; ${emitter.birth(table, 1)} = 0.5;`,
       ),
+      this.grids.start,
       emitter.plan.vars.map((_, index) => startTrajectory(emitter, index, index)),
       each("indexAll", (table) => this.index(table, false)),
       each("enterAll", (table) => this.eager.all("enter", table, "x")),
+      this.grids.fill,
     ];
   }
 

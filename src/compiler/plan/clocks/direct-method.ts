@@ -10,6 +10,7 @@ import { planJoin } from "../matching/join.ts";
 import type { Join } from "../matching/join-plan.ts";
 import { type MatchSet, planMatches } from "../matching/matches.ts";
 import { draftProduct, hoist, multiply, nodesOf, type Product, type ProductNode } from "../matching/product.ts";
+import { proximityOf } from "../matching/proximity.ts";
 import { readsOf, unrouted } from "../matching/reads.ts";
 import { planPaths } from "../matching/roots.ts";
 import type { MaterializedView } from "../matching/watchers.ts";
@@ -102,8 +103,12 @@ export function planDirectMethod(head: RuleHead, rate: Expr, factors: Expr[], ma
   // A condition that is tested only on a draw would not have its crossings located.
   const isUnwatched = (c: Expr) =>
     roots.length > 1 && contains(c, isLocated) && (freeVariables(c).size > 1 || mayFail(c));
+  // Few pairs are near each other, so a draw among all would nearly always miss.
+  const isNearPair = (c: Expr) => freeVariables(c).size > 1 && proximityOf(c) !== undefined;
   const drafts = split.map((term) =>
-    conditions.some(isUnwatched) ? undefined : draftProduct(planner, roots, conditions, ownOf(term)),
+    conditions.some((c) => isUnwatched(c) || isNearPair(c))
+      ? undefined
+      : draftProduct(planner, roots, conditions, ownOf(term)),
   );
   const terms = drafts.every((draft) => draft !== undefined)
     ? drafts.map((plant, i) => counted(scaleOf(split[i]), plant()))

@@ -5,6 +5,7 @@ import { effects, type HiddenRead, type Quantity, quantityOf } from "../../../mo
 import { apply, atomRef, children, equal, fieldOf, mapChildren, mapPattern } from "../../../model/expressions.ts";
 import type { Expr, Flow, Model, Pattern, Rule, Timer } from "../../../model/model.ts";
 import { COMPARISONS } from "../../../model/operators.ts";
+import { axisOf } from "../../../model/space.ts";
 
 const JUMPS = [...COMPARISONS, "floor", "ceil", "round"];
 
@@ -34,11 +35,18 @@ export function markFlowing(model: Model): Model {
     });
     return { ...pattern, atoms, conditions: [...tests, ...pattern.conditions] };
   };
-  const reads = (expr: Expr): Expr => {
+  /** A coordinate flows unwrapped, which makes no odds to an offset or a distance. */
+  const reads = (expr: Expr, mayBeUnwrapped = false): Expr => {
     if (!readsFlow(expr)) return expr;
-    const inner = mapChildren(expr.kind === "aggregate" ? { ...expr, pattern: spelt(expr.pattern) } : expr, reads);
+    const isWay = expr.kind === "apply" && (expr.op === "offset" || expr.op === "distance");
+    const inner = mapChildren(expr.kind === "aggregate" ? { ...expr, pattern: spelt(expr.pattern) } : expr, (child) =>
+      reads(child, isWay),
+    );
     const isFlowing = (inner.kind === "field" || inner.kind === "var") && flowing.has(quantityOf(inner));
-    return isFlowing ? ({ ...inner, stands: { readsTime: true, remote: true } } as HiddenRead) : inner;
+    if (!isFlowing) return inner;
+    const read = { ...inner, stands: { readsTime: true, remote: true } } as HiddenRead;
+    const length = inner.kind === "field" && !mayBeUnwrapped && axisOf(model.space, inner.object, inner.field)?.length;
+    return length ? apply("wrap", read.type, read, length) : read;
   };
   /** In a flow's terms a jump in `time` is located too. Elsewhere thinning sees to those. */
   const located = (expr: Expr, inTime: boolean): Expr => {

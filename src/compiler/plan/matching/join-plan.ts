@@ -10,6 +10,15 @@ export type AccessPath =
   | { readonly kind: "view"; readonly view: number }
   /** Along a link or an inverse, from a part that is already known. */
   | { readonly kind: "hop"; readonly from: Expr; readonly via: FieldRef }
+  /** To those within a radius of a known part, whose coordinates are `at`. The radius may read the grid's maxima. */
+  | {
+      readonly kind: "near";
+      readonly from: Expr;
+      readonly at: readonly Expr[];
+      readonly via: FieldRef;
+      readonly radius: Expr;
+      readonly inBlock: boolean;
+    }
   /** By the values of the fields behind a key. */
   | { readonly kind: "lookup"; readonly key: FieldRef; readonly values: readonly Expr[] };
 
@@ -43,6 +52,8 @@ export function traitsOf(
       return { inputs: [], reach: "all" };
     case "hop":
       return { inputs: [access.from], reach: fieldAt(storage, access.via).kind === "preimage" ? "some" : "one" };
+    case "near":
+      return { inputs: [access.from, access.radius], reach: "some" };
     case "lookup":
       return { inputs: access.values, reach: "some" };
   }
@@ -63,7 +74,8 @@ export function isDrawable(storage: Storage, { steps, after }: Join): boolean {
     const forks = branches(storage, access);
     const follows = traitsOf(storage, access).inputs.some((expr) => readsAny(expr, drawn));
     if (forks || follows) drawn.add(atom.id);
-    return !(forks && follows);
+    // What is near has to be listed anyway.
+    return !(forks && follows) && access.kind !== "near";
   });
   return independent && drawn.size > 0 && !after.some(isRandom);
 }

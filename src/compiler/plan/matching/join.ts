@@ -6,6 +6,7 @@ import type { EvaluationMode, Planner } from "../planner.ts";
 import { fieldAt, refOf } from "../storage/storage.ts";
 import { baseOf, best, isGlobal, mayOverflow, partition, readsAny, readsOnly, relax, sides } from "../terms.ts";
 import type { Join, JoinStep } from "./join-plan.ts";
+import { planNear } from "./proximity.ts";
 import { isKeyType } from "./roots.ts";
 
 /** What is left of a join. */
@@ -78,6 +79,18 @@ const byKey: JoinStrategy = (problem) => {
   return { steps: [{ atom, access }], used: own.map(({ condition }) => condition) };
 };
 
+/** `distance(x, known) < r`: a grid. It finds a few more than match, so the condition is still tested. */
+const byDistance: JoinStrategy = ({ planner, open, pending, mode }) => {
+  const ids = new Set(open.map(({ id }) => id));
+  for (const atom of open) {
+    for (const condition of pending) {
+      const access = planNear(planner, condition, atom, ids, mode);
+      if (access) return { steps: [{ atom, access }], used: [] };
+    }
+  }
+  return undefined;
+};
+
 /** The root with the most conditions of its own, from a view of the parts that meet them or from all its table. */
 const byEnumeration: JoinStrategy = ({ planner, open, pending, materialize }) => {
   const ownOf = (atom: Atom) => pending.filter((c) => freeVariables(c).has(atom.id) && readsOnly(c, atom));
@@ -89,7 +102,7 @@ const byEnumeration: JoinStrategy = ({ planner, open, pending, materialize }) =>
 };
 
 /** Most selective first. The last always applies. */
-const JOIN_STRATEGIES = [byInverse, byKey, byEnumeration];
+const JOIN_STRATEGIES = [byInverse, byDistance, byKey, byEnumeration];
 
 /** The conditions must be lowered. */
 export function planJoin(

@@ -5,7 +5,17 @@ import type { Atom, Expr } from "../../../model/model.ts";
 import { COMPARISONS } from "../../../model/operators.ts";
 import type { Catalog } from "../planner.ts";
 import type { Layout } from "../storage/layout.ts";
-import { type FieldRef, fieldAt, jointsOf, refOf, type Storage, turnsOver } from "../storage/storage.ts";
+import {
+  coordinatesOf,
+  type FieldRef,
+  fieldAt,
+  gridAt,
+  isSameField,
+  jointsOf,
+  refOf,
+  type Storage,
+  turnsOver,
+} from "../storage/storage.ts";
 import { factOf, isGlobal, readsOnly, signature } from "../terms.ts";
 import { conditionsIn, type JoinStep, joinOf } from "./join-plan.ts";
 import type { Dependency, Route } from "./watchers.ts";
@@ -47,7 +57,11 @@ export function readsOf(
   const hop = (from: Reach, ref: FieldRef, expr?: Expr): Reach => {
     const { kind, varies } = fieldAt(layout, ref);
     const only = expr && kind === "stored" ? facts.get(signature(expr)) : undefined;
+    const isCoordinate = coordinatesOf(layout, ref.table).some((each) => isSameField(each, ref));
     for (const route of varies ? from : []) {
+      // A grid itself tells of each move within its reach.
+      const last = route?.hops.at(-1);
+      if (isCoordinate && last && gridAt(layout, last)) continue;
       const key = JSON.stringify([ref, route]);
       if (only !== undefined || !reads.has(key)) reads.set(key, { kind: "field", ref, route, only });
     }
@@ -57,6 +71,10 @@ export function readsOf(
     switch (access.kind) {
       case "hop":
         return hop(visit(access.from), access.via);
+      case "near":
+        // Only a radius with a bound for all parts can be walked back.
+        if (gridAt(layout, access.via)?.reach) return hop(visit(access.from), access.via);
+        return global(layout.size(atom.object).index);
       case "scan":
       case "view":
         return global(layout.size(atom.object).index);

@@ -6,10 +6,13 @@ import { LIMITS } from "../../../model/limits.ts";
 import type { Atom, Expr, Model, Variable } from "../../../model/model.ts";
 import type { Changes } from "./changes.ts";
 import {
+  coordinatesOf,
   type FieldPlan,
   type FieldRef,
   fieldAt,
   type GlobalPlan,
+  type GridPlan,
+  gridAt,
   jointsOf,
   refOf,
   type Storage,
@@ -27,19 +30,29 @@ export class Layout implements Storage {
   readonly model: Model;
   readonly tables: TablePlan[];
   readonly globals: GlobalPlan[];
+  readonly grids: GridPlan[] = [];
+  readonly space: Storage["space"];
   private readonly flowing: ReadonlySet<string>;
   private readonly made = new Map<string, unknown>();
+  /** The name of each grid's reach. */
+  private readonly reaches: (string | undefined)[] = [];
   private variables = 0;
 
   constructor(model: Model, { created, deleted, cascading, merged, written, handedOver }: Changes) {
     this.model = model;
     this.flowing = new Set(model.flows.flatMap(({ changes }) => changes.map(({ target }) => quantityOf(target))));
+    const { space } = model;
+    const lengths =
+      space?.axes.map(({ length }) => (length?.kind === "constant" ? Number(length.value) : Infinity)) ?? [];
+    this.space = space && { lengths, coordinates: space.coordinates };
     this.globals = model.vars.map(() => ({ kind: "var" }));
     this.tables = model.schema.objects.map(({ name, fields }, object) => ({
       ...{ kind: "object", holds: `parts of ${name}`, limit: LIMITS.parts, arity: 0, dense: false },
       fields: fields.map(({ type, unique = false }, field) => {
         const has = (set: ReadonlySet<string>) => set.has(`${object} ${field}`);
+        const length = lengths[space?.coordinates[object]?.indexOf(field) ?? -1];
         return {
+          ...(length < Infinity && has(this.flowing) && { wraps: length }),
           kind: "stored",
           type,
           unique,
@@ -88,6 +101,10 @@ export class Layout implements Storage {
     return isSteady(expr) && !remote && ![...quantities].some((quantity) => this.flowing.has(quantity));
   }
 
+  flows({ table, field }: FieldRef): boolean {
+    return this.flowing.has(`${table} ${field}`);
+  }
+
   addField(table: number, plan: FieldPlan): FieldRef {
     return { table, field: this.tables[table].fields.push(plan) - 1 };
   }
@@ -115,6 +132,7 @@ export class Layout implements Storage {
   /** The field that leads back along a link or an inverse. A link gets its inverse index here. */
   reverse(link: FieldRef): FieldRef {
     const plan = fieldAt(this, link);
+    if (plan.kind === "near") return plan.link ?? this.watchNear(link, plan);
     if ("link" in plan) return plan.link;
     const shared = { link, varies: plan.varies || turnsOver(this, link.table) };
     plan.inverse ??= this.addField(
@@ -131,6 +149,27 @@ export class Layout implements Storage {
     const plan = fieldAt(this, ref);
     if (plan.kind === "unique inverse") plan.identified = true;
     return ref;
+  }
+
+  /** The hidden field that leads from a part to those near it in such a grid. Grids whose reach has one `name` are shared. */
+  near(from: number, wanted: Omit<GridPlan, "id" | "watchedFrom">, name?: string): FieldRef {
+    const key = JSON.stringify([wanted.table, wanted.kept, wanted.maxima, name]);
+    const grid = this.once(`grid ${key}`, () => {
+      this.reaches[this.grids.length] = name;
+      return this.grids.push({ ...wanted, id: this.grids.length, watchedFrom: [] }) - 1;
+    });
+    const varies =
+      turnsOver(this, wanted.table) || coordinatesOf(this, wanted.table).some((ref) => fieldAt(this, ref).varies);
+    return this.once(`near ${from} ${grid}`, () =>
+      this.addField(from, { kind: "near", type: partOf(wanted.table), grid, varies }),
+    );
+  }
+
+  private watchNear(via: FieldRef, plan: FieldPlan & { kind: "near" }): FieldRef {
+    const { id, watchedFrom, ...grid } = this.grids[plan.grid];
+    plan.link = this.near(grid.table, { ...grid, table: via.table }, this.reaches[id]);
+    watchedFrom.push({ via, grid: (gridAt(this, plan.link) as GridPlan).id });
+    return plan.link;
   }
 
   /** Hidden links that are equal for two parts just when parts of these objects join them: one for each object that can be joined. */

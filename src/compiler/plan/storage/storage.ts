@@ -1,6 +1,8 @@
 // The tables, fields and globals that a program keeps. Indexes and counters are hidden fields and vars beside the
 // model's own, so an expression that reads them is an ordinary expression.
+
 import type { Type } from "../../../algebra/csets/schema.ts";
+import type { Expr, Space, Variable } from "../../../model/model.ts";
 
 export interface FieldRef {
   readonly table: number;
@@ -8,8 +10,19 @@ export interface FieldRef {
 }
 
 export type FieldKind =
-  /** With `handedOver`, one step may both free a target of this unique link and take it. With `watcher`, it flows exactly in that system. */
-  | { readonly kind: "stored"; readonly unique: boolean; readonly handedOver: boolean; readonly watcher?: number }
+  /**
+   * With `handedOver`, one step may both free a target of this unique link and take it. With `watcher`, it flows exactly in that system.
+   * A coordinate that flows has the length at which it `wraps`, if it does.
+   */
+  | {
+      readonly kind: "stored";
+      readonly unique: boolean;
+      readonly handedOver: boolean;
+      readonly watcher?: number;
+      readonly wraps?: number;
+    }
+  /** The parts that are within a grid's reach of this one. With `link`, that leads back. */
+  | { readonly kind: "near"; readonly grid: number; link?: FieldRef }
   /** A link to the part of a key table that stands for the values of these fields. */
   | { readonly kind: "key"; readonly of: readonly number[] }
   /** The part that points here through a unique link, or 0. Unless `identified`, a flag says only whether one does. */
@@ -54,7 +67,24 @@ export interface TablePlan {
   size?: number;
 }
 
+/** An index of where the parts of a table are. */
+export interface GridPlan {
+  readonly id: number;
+  readonly table: number;
+  /** Whether each write keeps it up to date. Otherwise it is rebuilt when it is next needed. */
+  readonly kept: boolean;
+  /** The fields that a radius reads, each with the variable that stands for the most of it in any part. */
+  readonly maxima: readonly { readonly ref: FieldRef; readonly variable: Variable }[];
+  /** The most that the radius can be for any two parts, if that is known. */
+  readonly reach?: Expr;
+  /** The `near` fields that lead here and that a watcher reads, each with the grid of its own table. */
+  readonly watchedFrom: { readonly via: FieldRef; readonly grid: number }[];
+}
+
 export interface Storage {
+  readonly grids: readonly GridPlan[];
+  /** The length of each axis, or Infinity; and for each object in the space, its field for each. */
+  readonly space?: { readonly lengths: readonly number[]; readonly coordinates: Space["coordinates"] };
   readonly tables: readonly TablePlan[];
   readonly globals: readonly GlobalPlan[];
 }
@@ -62,6 +92,17 @@ export interface Storage {
 export const refOf = ({ object, field }: { object: number; field: number }): FieldRef => ({ table: object, field });
 
 export const fieldAt = ({ tables }: Storage, { table, field }: FieldRef): FieldPlan => tables[table].fields[field];
+
+export const isSameField = (a: FieldRef, b: FieldRef): boolean => a.table === b.table && a.field === b.field;
+
+export const coordinatesOf = ({ space }: Storage, table: number): FieldRef[] =>
+  space?.coordinates[table]?.map((field) => ({ table, field })) ?? [];
+
+/** The grid that a `near` field looks in. */
+export function gridAt(storage: Storage, ref: FieldRef): GridPlan | undefined {
+  const plan = fieldAt(storage, ref);
+  return plan.kind === "near" ? storage.grids[plan.grid] : undefined;
+}
 
 /** Whether parts of this table can come or go. */
 export const turnsOver = ({ tables }: Storage, table: number): boolean => tables[table].grows || tables[table].mortal;

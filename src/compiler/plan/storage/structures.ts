@@ -17,7 +17,11 @@ function isDense({ layout, watchers }: Catalog, table: number, raced: readonly M
     views.length > 0 &&
     views.every(({ conditions, key, weight }) => conditions.length === 0 && !key && !weight) &&
     linksInto(layout.model.schema, table).length === 0 &&
-    fields.every((field) => (field.kind === "stored" && field.watcher === undefined) || field.kind === "key") &&
+    fields.every(
+      (field) =>
+        (field.kind === "stored" && field.watcher === undefined) || field.kind === "key" || field.kind === "near",
+    ) &&
+    !layout.grids.some((grid) => grid.kept && grid.table === table) &&
     watchers.every((watcher) => watcher.table !== table || watcher.upkeep === "eager")
   );
 }
