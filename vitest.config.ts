@@ -12,7 +12,7 @@ const SLOW = [
   "test/frontend/{builder/builder,spans/agreement,limits}.test.ts",
   "test/render/{draw,plots,report}.test.ts",
   "test/runtime/integrators.test.ts",
-  "test/simulation/{closed-forms,library,parametric,resume,simulation}.test.ts",
+  "test/simulation/{closed-forms,library,parametric,particles,resume,simulation}.test.ts",
   "test/web/{browser,firefox,server}.test.ts",
 ];
 

@@ -181,7 +181,7 @@ program
 
 program
   .command("import")
-  .description("print a model for an SBML reaction network, a PNML net or an AlgebraicPetri JSON net")
+  .description("print a model for a Kappa file, an SBML reaction network, a PNML net or an AlgebraicPetri JSON net")
   .argument("<file>", "the file to translate")
   .addOption(
     new Option(
