@@ -6,6 +6,7 @@ import {
   instance,
   isIsomorphic,
   matches,
+  partial,
   pattern,
   real,
   rewrite,
@@ -98,7 +99,9 @@ test("equations decide which copy a clone's own link takes, and cycles that lead
   expect(rows(result, "E")[rows(result, "V")[1].refl]).toEqual({ src: 1, tgt: 1 });
 });
 
-test("copies may break unique, and a cycle with no equation has no end", () => {
+test("copies may break unique, need a total state, and have no end on a cycle with no equation", () => {
+  const open = partial(Graph, { V: 1, E: [{ src: 0 }] });
+  expect(() => at(cloning(pattern(Graph, { V: ["v"] })), open)).toThrow("the state must have no open field");
   const Bonded = schema({ V: {}, Bond: { left: unique("V"), right: unique("V") } });
   const dimer = instance(Bonded, { V: 2, Bond: [{ left: 0, right: 1 }] });
   expect(() => at(cloning(pattern(Bonded, { V: ["v"] })), dimer)).toThrow(ConstraintError);

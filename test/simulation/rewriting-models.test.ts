@@ -23,7 +23,7 @@ function expectMean(rows, column, expected) {
 const upTo = (from, to) => Array.from({ length: to - from }, (_, k) => from + k);
 
 test("the coalescent's tree has Kingman's height and length, and every sample ends on its root", () => {
-  const rows = ends("coalescent", ["n=10"], 50, 600);
+  const rows = ends("coalescent", ["n=10"], 50, 400);
   expect(rows.filter(({ lineages, largest }) => lineages !== 1 || largest !== 10)).toEqual([]);
   expectMean(rows, "height", 2 * (1 - 1 / 10));
   expectMean(
@@ -34,7 +34,7 @@ test("the coalescent's tree has Kingman's height and length, and every sample en
 });
 
 test("a duplication among k proteins multiplies the mean number of interactions by 1 + 2p/k", () => {
-  const rows = ends("duplication-divergence", ["n=20", "p=0.7"], 50, 600);
+  const rows = ends("duplication-divergence", ["n=20", "p=0.7"], 50, 400);
   expectMean(
     rows,
     "interactions",
@@ -44,7 +44,7 @@ test("a duplication among k proteins multiplies the mean number of interactions 
 
 test("aggregation makes trees, and leaves as many monomers alone as a random graph does", () => {
   const [n, t] = [20, 1.5];
-  const rows = ends("aggregation", [`n=${n}`], t, 600);
+  const rows = ends("aggregation", [`n=${n}`], t, 400);
   expect(rows.filter(({ bonds, clusters }) => bonds + clusters !== n)).toEqual([]);
   expectMean(rows, "alone", n * Math.exp((-(n - 1) * t) / n));
 

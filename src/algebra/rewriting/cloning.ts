@@ -9,7 +9,7 @@ import { openTables, toPartial, toTotal } from "../csets/partial.ts";
 import { representable } from "../csets/representable.ts";
 import { type Link, links, type Schema } from "../csets/schema.ts";
 import type { CSet, Spec } from "../csets/types.ts";
-import { ConstraintError } from "../errors.ts";
+import { AlgebraError, ConstraintError } from "../errors.ts";
 import { fibres, type Homomorphism } from "../morphisms/homomorphism.ts";
 import { fromComponents } from "../morphisms/maps.ts";
 import { imageOf, reaching } from "../morphisms/subobjects.ts";
@@ -104,8 +104,11 @@ interface Choice {
 
 const ORIGINAL = -1;
 
-/** The maps I ↪ L′, L′ → G′ and G′ → G, between partial forms. G must have no open field. */
+/** The maps I ↪ L′, L′ → G′ and G′ → G, between partial forms. */
 export function cloned<S extends Spec>(l: Homomorphism<S>, m: Homomorphism<S>) {
+  if (openTables(m.codom).tables.some(({ columns }) => columns.some((column) => column.includes(undefined)))) {
+    throw new AlgebraError("to copy what points at a clone, the state must have no open field");
+  }
   const [rest, fold] = factor(l);
   const [G, middle] = [toTotal<S>(m.codom), openTables<S>(fold.dom)];
   const { schema } = G;

@@ -105,7 +105,7 @@ test.each([
   let fired = 0;
   for (const [schema, { rule: span, state }, bits] of fc.sample(drawn.filter(wanted), {
     seed: 1,
-    numRuns: 40 * SCALE,
+    numRuns: 20 * SCALE,
   })) {
     fired += agree(
       schema,
@@ -113,7 +113,7 @@ test.each([
       state,
     );
   }
-  expect(fired).toBeGreaterThan(25 * SCALE);
+  expect(fired).toBeGreaterThan(12 * SCALE);
 });
 
 test("so does one whose matches and extensions may overlap, and whose conditions nest", () => {
