@@ -92,6 +92,7 @@ const ACCESS_PATHS: Record<AccessPath["kind"], string> = {
   view: "in a bag",
   hop: "along a link",
   near: "nearby, in a grid",
+  component: "within a component",
   lookup: "by a key",
 };
 

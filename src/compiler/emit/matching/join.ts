@@ -2,6 +2,7 @@
 import type { Expr } from "../../../model/model.ts";
 import { branches, type Join, type JoinStep } from "../../plan/matching/join-plan.ts";
 import { backOf, type GridPlan, gridAt, targetOf } from "../../plan/storage/storage.ts";
+import { component, componentNode } from "../components.ts";
 import { type Emitter, nameOf } from "../emitter.ts";
 import { and, block, type Code, define, type Js, js, when } from "../js/code.ts";
 import { eachListed, inThreeAxes, listNear } from "../storage/nearby.ts";
@@ -27,8 +28,8 @@ type Body<Scope> = Code | ((scope: Scope) => Code);
 /** How the candidates of one step are gone through, and how one is drawn. Each runs `body` with the step's atom named. */
 interface Candidates {
   each(body: Code): Code;
-  /** `among` is given their number and the code that draws one, unless there is at most one. */
-  draw(body: Code, among: (count: Js, draw: (count: Js) => Code) => Code): Code;
+  /** `among` is given their number and the code that draws one, unless there is at most one. Only a drawable join needs it. */
+  draw?(body: Code, among: (count: Js, draw: (count: Js) => Code) => Code): Code;
 }
 
 function candidatesOf(scope: ExpressionWriter, projections: Projections, { atom, access }: JoinStep): Candidates {
@@ -60,13 +61,15 @@ function candidatesOf(scope: ExpressionWriter, projections: Projections, { atom,
         inThreeAxes(access.at.map((each) => scope.value(each))),
       ];
       const { list, fill } = listNear(emitter, grid, at, scope.value(access.radius), access.inBlock);
-      return {
-        each: (body) => [fill, eachListed(emitter, list, part, body)],
-        draw: (body, among) => [
-          fill,
-          among(js`${list}.size`, (n) => [define(part, js`${list}.items[R.below(${n})]`), body]),
-        ],
-      };
+      return { each: (body) => [fill, eachListed(emitter, list, part, body)] };
+    }
+    case "component": {
+      const nodes = component(emitter, access.through, componentNode(emitter, access.from, scope.value(access.from)));
+      const own = (body: Code) => [
+        js`const ${part} = (${i} - ${atom.object}) / ${plan.schema.objects.length};`,
+        when(js`Number.isInteger(${part})`, body),
+      ];
+      return { each: (body) => block(js`for (const ${i} of ${nodes})`, own(body)) };
     }
     case "hop":
     case "lookup": {
@@ -134,7 +137,7 @@ export function tryDraws<Scope extends ExpressionWriter>(
   const [tries, most] = ["tries", "most"].map((stem) => module.fresh(stem));
   const last = join.steps.findLastIndex(({ access }) => branches(plan, access));
   const draws = nest(scope, join, found, [], (candidates, inner, index) =>
-    candidates.draw(inner, (count, draw) => {
+    candidates.draw?.(inner, (count, draw) => {
       const size = module.fresh("size");
       // Enumerating goes through all of a later root for each hit on this one, so a hit here must hardly ever be missed.
       const worth = index < last ? js`16 * ${size}` : js`${size} >> 1`;

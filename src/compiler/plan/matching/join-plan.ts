@@ -19,6 +19,8 @@ export type AccessPath =
       readonly radius: Expr;
       readonly inBlock: boolean;
     }
+  /** Through the component of a known part, where no label is kept. */
+  | { readonly kind: "component"; readonly from: Expr; readonly through: readonly number[] }
   /** By the values of the fields behind a key. */
   | { readonly kind: "lookup"; readonly key: FieldRef; readonly values: readonly Expr[] };
 
@@ -54,6 +56,8 @@ export function traitsOf(
       return { inputs: [access.from], reach: fieldAt(storage, access.via).kind === "preimage" ? "some" : "one" };
     case "near":
       return { inputs: [access.from, access.radius], reach: "some" };
+    case "component":
+      return { inputs: [access.from], reach: "some" };
     case "lookup":
       return { inputs: access.values, reach: "some" };
   }
@@ -67,15 +71,14 @@ export const conditionsIn = ({ before, steps, after }: Join): Expr[] => [
   ...after,
 ];
 
-/** Whether rejection sampling, with each root drawn on its own, is uniform: no root's candidates depend on another draw. */
+/** Whether rejection sampling, with each root drawn on its own, is uniform: no root's candidates depend on another draw. It does not pay where they have to be listed anyway. */
 export function isDrawable(storage: Storage, { steps, after }: Join): boolean {
   const drawn = new Set<number>();
   const independent = steps.every(({ atom, access }) => {
     const forks = branches(storage, access);
     const follows = traitsOf(storage, access).inputs.some((expr) => readsAny(expr, drawn));
     if (forks || follows) drawn.add(atom.id);
-    // What is near has to be listed anyway.
-    return !(forks && follows) && access.kind !== "near";
+    return !(forks && follows) && access.kind !== "near" && access.kind !== "component";
   });
   return independent && drawn.size > 0 && !after.some(isRandom);
 }

@@ -91,6 +91,20 @@ const byDistance: JoinStrategy = ({ planner, open, pending, mode }) => {
   return undefined;
 };
 
+/** `connected(x, known)`, where it has not become an equality of labels. */
+const byComponent: JoinStrategy = ({ open, pending }) => {
+  const ids = new Set(open.map(({ id }) => id));
+  for (const condition of pending) {
+    if (condition.kind !== "connected") continue;
+    const ends = [condition.of, condition.to];
+    const atom = open.find(({ id }) => ends.some((end) => end.kind === "variable" && end.id === id));
+    const from = ends.find((end) => !readsAny(end, ids));
+    if (atom && from)
+      return { steps: [{ atom, access: { kind: "component", from, through: condition.through } }], used: [] };
+  }
+  return undefined;
+};
+
 /** The root with the most conditions of its own, from a view of the parts that meet them or from all its table. */
 const byEnumeration: JoinStrategy = ({ planner, open, pending, materialize }) => {
   const ownOf = (atom: Atom) => pending.filter((c) => freeVariables(c).has(atom.id) && readsOnly(c, atom));
@@ -102,7 +116,7 @@ const byEnumeration: JoinStrategy = ({ planner, open, pending, materialize }) =>
 };
 
 /** Most selective first. The last always applies. */
-const JOIN_STRATEGIES = [byInverse, byDistance, byKey, byEnumeration];
+const JOIN_STRATEGIES = [byInverse, byDistance, byComponent, byKey, byEnumeration];
 
 /** The conditions must be lowered. */
 export function planJoin(

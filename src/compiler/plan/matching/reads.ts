@@ -75,6 +75,7 @@ export function readsOf(
         // Only a radius with a bound for all parts can be walked back.
         if (gridAt(layout, access.via)?.reach) return hop(visit(access.from), access.via);
         return global(layout.size(atom.object).index);
+      case "component":
       case "scan":
       case "view":
         return global(layout.size(atom.object).index);
