@@ -28,7 +28,6 @@ export class Encoding {
   private readonly siteNames: ReadonlyMap<string, readonly SiteType[]>;
   private readonly allotted = new Map<string, string>();
   private readonly lets: Declaration[] = [];
-  private readonly markers: Section[] = [];
 
   constructor(types: readonly AgentType[], contacts: readonly Contact[], names: Names) {
     this.types = types;
@@ -127,14 +126,6 @@ export class Encoding {
 
   typeNamed = (name: string) => this.types.find((type) => type.name === name) as AgentType;
 
-  /** An object with no fields, for bookkeeping. It is declared at its first use. */
-  marker(wanted: string, comment: string, declarations: (name: string) => Declaration[] = () => []): string {
-    return this.name(wanted, `marker ${wanted}`, (name) => {
-      const object: Declaration = { kind: "object", name: named(name), fields: [], place };
-      this.markers.push({ comment, declarations: [object, ...declarations(name)] });
-    });
-  }
-
   isBoundTo = (site: SiteType, far: SiteType, agent: Expr) => exists([this.bondAtoms(site, far, agent)[0]]);
 
   isFree(site: SiteType, agent: Expr): Expr {
@@ -173,7 +164,6 @@ export class Encoding {
         comment: "Tests of bonds. If you add a kind of bond, add it to those that it concerns.",
         declarations: this.lets,
       },
-      ...this.markers,
     ];
   }
 }

@@ -106,6 +106,15 @@ function casesOf(encoding: Encoding, { name, place, rewrite }: SiteRule): SideEf
   return cases;
 }
 
+const soleInstance = (object: string): Section => ({
+  comment:
+    "There is one of these. It gives a rule that fires at once one chance to go next, however many matches it has.",
+  declarations: [
+    { kind: "object", name: named(object), fields: [], place },
+    { kind: "init", body: [create([atom(object)])], place },
+  ],
+});
+
 /**
  * A section for each rule. Of the rules that fire at once, each is as likely to go next, whatever its embeddings, and
  * none goes while one of `pauses` holds.
@@ -122,19 +131,15 @@ export function ruleSections(encoding: Encoding, rules: readonly SiteRule[], pau
     );
   });
   const compete = expanded.flat().filter(({ pace }) => !pace.rate).length > 1;
-  const mixture = () =>
-    encoding.marker(
-      "Mixture",
-      "There is one of these. It gives a rule that fires at once one chance to go next, however many matches it has.",
-      (name) => [{ kind: "init", body: [create([atom(name)])], place }],
-    );
-  return rules.map((rule, k) => {
+  const mixture = compete ? encoding.name("Mixture") : undefined;
+  const sections = rules.map((rule, k) => {
     const declarations = expanded[k].map(({ each, pace, name }): Declaration => {
-      const basis = compete && !pace.rate ? matching("per", [atom(mixture())]) : [];
+      const basis = mixture && !pace.rate ? matching("per", [atom(mixture)]) : [];
       const conditions = [...pace.conditions, ...(pace.rate ? [] : pauses.map(not))];
       const clauses = [...basis, ...clausesOf(encoding, rule, each, { ...pace, conditions })];
       return { kind: "rule", name: named(encoding.names.rules.fresh(name)), clauses, place: rule.place };
     });
     return { comment: declarations.length > 0 ? rule.comment : `This can never fire: ${rule.comment}`, declarations };
   });
+  return mixture ? [soleInstance(mixture), ...sections] : sections;
 }

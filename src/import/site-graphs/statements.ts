@@ -5,15 +5,13 @@ import { int, named, ref, set } from "../build.ts";
 import type { Encoding } from "./encoding.ts";
 import { breaks, looseSites, type SiteRewrite } from "./graph.ts";
 import { variablesOf } from "./patterns.ts";
-import { atom, create, lines, loop, pattern, remove } from "./syntax.ts";
+import { create, lines, loop, pattern, remove } from "./syntax.ts";
 
-function repeated(encoding: Encoding, times: Expr, body: readonly Statement[]): readonly Statement[] {
+function repeated(times: Expr, body: readonly Statement[]): readonly Statement[] {
   // The names of new parts need a loop's scope, even for one round.
   const declares = body.some((each) => each.kind === "create" && each.creations.some(({ atom }) => atom.name));
   if (times.kind === "number" && times.value === 1 && !declares) return body;
-  const object = encoding.marker("Copy", "A block repeats something by making these and using them up.");
-  const copy = encoding.name("copy");
-  return [create([atom(object)], times), loop(pattern([atom(object, [], copy)]), [...body, remove(ref(copy))])];
+  return [loop(pattern([]), body, times)];
 }
 
 /** Applies the rewrite `times` times, each at an embedding drawn from those that there are then, if any. */
@@ -28,7 +26,7 @@ export function applications(
   const created = lines(variables.created(rewrite), (atom) => printCreation({ atom }));
   if (left.agents.length === 0) {
     if (bound.length === 0 && assignments.length === 0) return created.map((line) => create(line, times));
-    return repeated(encoding, times, [...set(assignments), ...created.map((line) => create(line))]);
+    return repeated(times, [...set(assignments), ...created.map((line) => create(line))]);
   }
 
   let serial = 0;
@@ -52,5 +50,5 @@ export function applications(
   const matched = pattern([...variables.matched(left), ...kept, ...broken], conditions);
   // Deleting a lone agent, whatever it is bound to, neither makes nor spoils another embedding.
   const independent = matched.atoms.length === 1 && deleted.length === 1 && !matched.where && created.length === 0;
-  return independent ? [loop(matched, body, times)] : repeated(encoding, times, [loop(matched, body, int(1))]);
+  return independent ? [loop(matched, body, times)] : repeated(times, [loop(matched, body, int(1))]);
 }
