@@ -4,7 +4,6 @@ import { basename, join } from "node:path";
 import { fingerprints, sha256 } from "../../experiment/fingerprint.ts";
 import { DEFAULT_DRAWS, DEFAULT_PARTICLES } from "../../experiment/fit/defaults.ts";
 import {
-  bytesText,
   estimateLikelihood,
   type FitRequest,
   fitModel,
@@ -12,6 +11,7 @@ import {
   type Posterior,
 } from "../../experiment/fit/fit.ts";
 import { FitJournal, identityOf } from "../../experiment/fit/journal.ts";
+import { bytesText } from "../../experiment/fit/memory.ts";
 import { datingOf, readObserved } from "../../experiment/fit/observed.ts";
 import { logSumExp } from "../../experiment/fit/samplers/weights.ts";
 import { posteriorText, summaryOf } from "../../experiment/fit/summary.ts";
@@ -21,6 +21,7 @@ import { timeCells, timeHeadings } from "../../formats/tables/date-column.ts";
 import { describe, InputError } from "../../model/errors.ts";
 import type { Model } from "../../model/model.ts";
 import { VERSION } from "../../model/version.ts";
+import { toSvg } from "../../render/plots/figure.ts";
 import { prepare } from "../../simulation/prepare.ts";
 import { claimFigure } from "../figures/file.ts";
 import { checkShown, shownNames } from "../figures/plots.ts";
@@ -49,10 +50,11 @@ interface FitFlags extends ModelOptions {
 }
 
 async function printLikelihood(request: FitRequest, { particles = DEFAULT_PARTICLES, runs = 1 }: FitFlags) {
-  const { logliks, bytesPerParticle, unexplained } = await estimateLikelihood(request, particles, runs);
+  const { logliks, bytesPerParticle, warnings, unexplained } = await estimateLikelihood(request, particles, runs);
   stdout.write("run,loglik\n");
   for (const [k, loglik] of logliks.entries()) stdout.write(csvLine([k + 1, loglik]));
   stdout.flush();
+  warn(warnings);
   const zeros = logliks.filter((loglik) => loglik === -Infinity).length;
   say(`A filter has ${particles} particles of ${bytesText(bytesPerParticle)}.`);
   if (unexplained && zeros === runs) {
@@ -145,17 +147,20 @@ export async function fit(path: string, options: FitFlags): Promise<void> {
   warn(warnings);
   show(problems);
   if (problems.length > 0) process.exitCode = 1;
-  stdout.write(table);
-  stdout.flush();
-  if (!writePlot && !reportFile) return;
 
-  const title = `${basename(path)}, fitted to ${basename(options.data)}`;
-  const plot = (await import("../figures/fit.ts")).plotOfFit(model, observed, posterior, title, shown);
-  await writePlot?.(await (await import("../../render/plots/figure.ts")).toSvg(plot));
-  if (!reportFile) return;
-  await (await import("../figures/report.ts")).writeReport(reportFile, path, {
-    ...{ title, model, sources: files, plots: () => [plot], command: commandOf(path, options, seed) },
-    findings: [text, ...[...problems, ...warnings].map(describe)].join("\n"),
-    record: { ...record, method: posterior.method },
-  });
+  // The draws come last, so that a reader who leaves early costs no figure, and come even if a figure fails.
+  try {
+    if (!writePlot && !reportFile) return;
+    const title = `${basename(path)}, fitted to ${basename(options.data)}`;
+    const plot = (await import("../figures/fit.ts")).plotOfFit(model, observed, posterior, title, shown);
+    await writePlot?.(await toSvg(plot));
+    if (!reportFile) return;
+    await (await import("../figures/report.ts")).writeReport(reportFile, path, {
+      ...{ title, model, sources: files, plots: () => [plot], command: commandOf(path, options, seed) },
+      findings: [text, ...[...problems, ...warnings].map(describe)].join("\n"),
+      record: { ...record, method: posterior.method },
+    });
+  } finally {
+    stdout.write(table);
+  }
 }

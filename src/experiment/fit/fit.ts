@@ -1,5 +1,4 @@
 // A fit from start to end: its refusals, the sampler that suits its data, and the forecast.
-import { totalmem } from "node:os";
 import type { DataFiles } from "../../formats/data.ts";
 import { type Diagnostic, InputError, RunError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
@@ -7,6 +6,7 @@ import type { Model } from "../../model/model.ts";
 import { FORMS } from "../../random/distributions.ts";
 import { Random } from "../../random/random.ts";
 import { Evaluator, type EvaluatorOptions, threadsFor } from "./evaluator.ts";
+import { bytesText, requireRoom, spareMemory } from "./memory.ts";
 import { cellText, forecastTimes } from "./observed.ts";
 import type { FitProblem, FitTaskResult, Observed, SimulatedPath } from "./problem.ts";
 import { type AbcAnswer, sampleByAbc } from "./samplers/abc.ts";
@@ -47,11 +47,6 @@ export interface Posterior {
 /** A fit is unsound if the model fails at more than this share of the points that it tries last. */
 const MOST_FAILURES = 0.05;
 
-export function bytesText(bytes: number): string {
-  const power = Math.min(4, Math.max(0, Math.floor(Math.log10(bytes) / 3)));
-  return `${Number((bytes / 1000 ** power).toPrecision(2))} ${["bytes", "kB", "MB", "GB", "TB"][power]}`;
-}
-
 const plainColumns = ({ model, observed }: FitRequest) =>
   observed.columns.map(({ observable }) => model.observables[observable]).filter(({ noise }) => !noise);
 
@@ -59,23 +54,15 @@ function problemOf({ model, data, observed, seed, maxEvents }: FitRequest, param
   return { declarations: model.declarations, data, seed, maxEvents, observed, params };
 }
 
-/** Runs one particle at the model's own params, and gives its size and the check that filters fit in memory. `least` must. */
-function memoryOf(request: FitRequest, threads: number, least: number) {
-  const room = 0.8 * Math.min(totalmem(), process.constrainedMemory() || Infinity);
+/** Runs one particle at the model's own params, and refuses if filters of the `least` size would not fit in memory. */
+function probeOf(request: FitRequest, threads: number, least: number) {
   const runner = new TaskRunner(problemOf(request, []));
-  const bytesPerParticle = runner.bytesPerParticle(room / threads / least);
-  const requireRoom = (particles: number) => {
-    const needed = bytesPerParticle * particles * threads;
-    // The workers of a queue have memory of their own, of which nothing is known here.
-    if (needed <= room || request.queue !== undefined) return;
-    const each = threads > 1 ? ` on each of ${threads} threads` : "";
-    throw new InputError({
-      message: `${particles} particles of ${bytesText(bytesPerParticle)}${each} need ${bytesText(needed)} of memory, and this machine can spare ${bytesText(room)}`,
-      mend: `give fewer --particles${threads > 1 ? " or --threads" : ""}, or a smaller world`,
-    });
-  };
-  requireRoom(least);
-  return { runner, bytesPerParticle, requireRoom };
+  const footprint = runner.probe(spareMemory() / threads / least);
+  // The workers of a queue have memory of their own, of which nothing is known here.
+  const check = (particles: number) =>
+    request.queue === undefined ? requireRoom(footprint, particles, threads) : undefined;
+  check(least);
+  return { runner, bytesPerParticle: footprint.bytes, warnings: footprint.warnings, requireRoom: check };
 }
 
 /** The indices of the params that a fit draws. */
@@ -124,7 +111,7 @@ export async function fitModel(request: FitRequest, size: number, withForecast: 
   const cellsOfDraw = LIMITS.runCells / size / model.observables.length;
   const later = withForecast ? forecastTimes(model, observed, cellsOfDraw - observed.times.length) : [];
   const least = plain.length > 0 ? 1 : (particles ?? PARTICLES.first);
-  const { bytesPerParticle, requireRoom } = memoryOf(request, threadsFor(problem, request), least);
+  const { bytesPerParticle, requireRoom, warnings } = probeOf(request, threadsFor(problem, request), least);
   say(
     plain.length > 0
       ? `fitting by approximate Bayesian computation, since the observable ${plain[0].name} has no noise`
@@ -158,7 +145,7 @@ export async function fitModel(request: FitRequest, size: number, withForecast: 
     const posterior = {
       ...{ params, draws, method, evaluations: count },
       problems: [...problems, ...(unsound ? failures : [])],
-      warnings: [...edgeWarnings(params, draws), ...(unsound ? [] : failures)],
+      warnings: [...warnings, ...edgeWarnings(params, draws), ...(unsound ? [] : failures)],
     };
     if (!withForecast) return posterior;
     say(later.length > 0 ? "forecasting from each draw" : "tracing each draw through the data");
@@ -191,7 +178,8 @@ export interface LikelihoodEstimates {
   /** Each is the log of an unbiased estimate. */
   readonly logliks: readonly number[];
   readonly bytesPerParticle: number;
-  /** If most filters found some cell of the data impossible, or all but so. */
+  readonly warnings: readonly Diagnostic[];
+  /** If nearly all filters found some cell of the data impossible, or all but so. */
   readonly unexplained?: Diagnostic;
 }
 
@@ -206,7 +194,7 @@ export async function estimateLikelihood(
   if (plain) throw needsNoise("--likelihood", plain);
   const problem = problemOf(request, []);
   const options = { ...request, threads: Math.min(request.threads, runs) };
-  const { runner, bytesPerParticle } = memoryOf(request, threadsFor(problem, options), particles);
+  const { runner, bytesPerParticle, warnings } = probeOf(request, threadsFor(problem, options), particles);
   const evaluator = new Evaluator(problem, options, runner);
   let results: FitTaskResult[];
   try {
@@ -224,5 +212,5 @@ export async function estimateLikelihood(
     mend: "check that value and the params, or give more --particles",
   };
   const logliks = results.map(({ loglik }) => loglik);
-  return { logliks, bytesPerParticle, ...(isUnexplained(hardest) && { unexplained }) };
+  return { logliks, bytesPerParticle, warnings, ...(isUnexplained(hardest) && { unexplained }) };
 }

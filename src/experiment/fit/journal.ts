@@ -89,7 +89,7 @@ export class FitJournal {
       if (!line.startsWith(hashOf(text))) continue;
       const entry = decode<FitIdentity | [string, FitTaskResult][]>(text);
       if (Array.isArray(entry)) for (const [task, result] of entry) journal.results.set(task, result);
-      else journal.identity ??= entry;
+      else journal.identity = entry;
     }
     return journal;
   }
@@ -102,7 +102,8 @@ export class FitJournal {
   open(identity: FitIdentity): void {
     const { folder, identity: old } = this;
     this.identity = identity;
-    if (!old) {
+    // A fit that was refused before it did anything has no claim on the folder.
+    if (!old || this.size === 0) {
       using(folder, InputError, () => mkdirSync(folder, { recursive: true }));
       this.append(identity);
       return;

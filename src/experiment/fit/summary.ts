@@ -1,7 +1,8 @@
 // A posterior in numbers, and in words.
 import type { Diagnostic } from "../../model/errors.ts";
 import { quantile } from "../sweep/summary.ts";
-import { bytesText, type Posterior } from "./fit.ts";
+import type { Posterior } from "./fit.ts";
+import { bytesText } from "./memory.ts";
 import { sum } from "./samplers/weights.ts";
 
 export interface ParamSummary {

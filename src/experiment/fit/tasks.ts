@@ -1,9 +1,9 @@
 // Does the tasks of a fit on the present thread.
-import { InputError, RunError } from "../../model/errors.ts";
+import { type Diagnostic, InputError, RunError } from "../../model/errors.ts";
 import type { Model } from "../../model/model.ts";
 import { Random } from "../../random/random.ts";
 import { parametric } from "../../simulation/parametric.ts";
-import { Particles } from "../../simulation/particles/particles.ts";
+import { type Footprint, Particles } from "../../simulation/particles/particles.ts";
 import type { Prepared } from "../../simulation/prepare.ts";
 import { modelOf } from "../design.ts";
 import { type Filtered, filter, type Lineage, withNoiseArguments } from "./filter.ts";
@@ -43,25 +43,27 @@ export class TaskRunner {
   }
 
   /**
-   * The most memory that one particle takes on its way through the data, or until it takes more than `enough`. It is
-   * for a problem with no `params`.
+   * Runs one particle through the data, or until it takes more than `enough` bytes, for its greatest size and the
+   * warnings of its run. It is for a problem with no `params`.
    */
-  bytesPerParticle(enough: number): number {
+  probe(enough: number): Footprint & { readonly warnings: readonly Diagnostic[] } {
     const { engine } = this;
     const random = new Random(this.problem.seed);
     const [particle, other = particle] = engine.begin(this.preparedAt([]), 2, random);
-    let most = 0;
+    let most: Footprint = { bytes: 0, onHeap: 0 };
     try {
       for (const time of [0, ...this.problem.observed.times]) {
         engine.advance(particle, time, random);
-        most = Math.max(most, engine.bytes(particle, other.linked === particle.linked));
-        if (most > enough) break;
+        const footprint = engine.footprint(particle, other.linked === particle.linked);
+        if (footprint.bytes > most.bytes) most = footprint;
+        if (most.bytes > enough) break;
       }
     } catch (error) {
       // The model may well run at other values than its own.
       if (!(error instanceof RunError)) throw error;
+      engine.abandon();
     }
-    return most;
+    return { ...most, warnings: engine.warnings(particle) };
   }
 
   private result({ stream, values, particles, forecast }: FitTask): FitTaskResult {

@@ -29,10 +29,11 @@ const isStructure = (value: unknown): value is object =>
   !Array.isArray(value) &&
   !(value instanceof Map);
 
-export function bytesOf(value: unknown): number {
-  if (isTypedArray(value)) return OVERHEAD.array + value.byteLength;
+/** Without `contents`, only what lies on the JavaScript heap. */
+export function bytesOf(value: unknown, contents: boolean): number {
+  if (isTypedArray(value)) return OVERHEAD.array + (contents ? value.byteLength : 0);
   if (typeof value !== "object" || value === null) return OVERHEAD.field;
-  return Object.values(value).reduce((sum: number, item) => sum + bytesOf(item), OVERHEAD.field);
+  return Object.values(value).reduce((sum: number, item) => sum + bytesOf(item, contents), OVERHEAD.field);
 }
 
 /**

@@ -1,6 +1,7 @@
 // Many runs of one model that are advanced in turn and copied, as a particle filter needs. Linking is slow, and
 // generated code is fastest with one instance, so particles take turns in one linked program wherever they can.
 import type { Dynamics, Linked } from "../../compiler/program.ts";
+import type { Diagnostic } from "../../model/errors.ts";
 import type { Random } from "../../random/random.ts";
 import { Memory } from "../../runtime/memory.ts";
 import { snap } from "../../runtime/scheduling/instants.ts";
@@ -12,8 +13,15 @@ import { atTime, beginRow, brokenInvariant, type DeltaOrigins } from "../observi
 import type { Prepared } from "../prepare.ts";
 import { BUDGET, runInit, schedulerFor } from "../starting.ts";
 import { newStore } from "../states/states.ts";
+import { warningsOf } from "../statistics.ts";
 import { originOf, Streams } from "../streams.ts";
 import { bytesOf, constantsOf, type SavedState, StateLayout } from "./layout.ts";
+
+/** The memory that a particle takes, and the part of that which is on the JavaScript heap. */
+export interface Footprint {
+  readonly bytes: number;
+  readonly onHeap: number;
+}
 
 /** A run that is paused. */
 export class Particle {
@@ -148,11 +156,18 @@ export class Particles {
   }
 
   /** The memory that the particle which was advanced last takes, with its program's if it shares none. */
-  bytes({ linked }: Particle, sharesProgram: boolean): number {
+  footprint({ linked }: Particle, sharesProgram: boolean): Footprint {
     const saved: SavedState = [];
     linked.layout.save(saved);
-    // The program has a working copy, and what it has made of the constants.
-    return sharesProgram ? bytesOf(saved) : 2 * (bytesOf(saved) + bytesOf(linked.constants));
+    // A program has a working copy, what it has made of the constants, and closures about as large as their text.
+    const held = sharesProgram ? saved : [saved, saved, linked.constants, linked.constants];
+    const closures = sharesProgram ? 0 : linked.host.prepared.compiled.dynamics.source.length;
+    return { bytes: bytesOf(held, true) + closures, onHeap: bytesOf(held, false) + closures };
+  }
+
+  /** Those of the run of the particle that was advanced last. */
+  warnings({ linked: { host } }: Particle): Diagnostic[] {
+    return warningsOf(host.prepared, host);
   }
 
   private blank(linked: LinkedProgram, codes: Codes): Particle {

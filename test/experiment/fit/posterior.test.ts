@@ -104,12 +104,6 @@ describe("a fit that goes wrong says so", () => {
 
   test.each([
     [
-      "an outlier",
-      arrivals(FLAT, POISSON),
-      { ...COUNTS, y: [3, 5, 200, 4] },
-      "no particle can explain y = 200 at time 3",
-    ],
-    [
       "a prior with no support at the data",
       arrivals("Uniform(min = 0, max = 0.01)"),
       { time: [1, 2], y: [0, 9] },
@@ -137,11 +131,25 @@ describe("a fit that goes wrong says so", () => {
     expect(await messageOf(fitted(text, observed, { draws: 200 }))).toContain(said),
   );
 
+  test("an outlier", async () => {
+    const result = fitted(arrivals(FLAT, POISSON), { ...COUNTS, y: [3, 5, 200, 4] }, { particles: 16 });
+    expect(await messageOf(result)).toContain("no particle can explain y = 200 at time 3");
+  });
+
   test("too few particles", async () => {
     const text = `param s = 1.0 ~ Uniform(min = 0.5, max = 2)  var x = 0.0  every 1 { set x = draw(Normal(mean = 0, sd = s)) }
       observe y ~ Normal(mean = x, sd = 0.3)`;
     const observed = { time: sample(30, (k) => k + 1), y: sample(30, (k) => (-1) ** k) };
     expect(await messageOf(fitted(text, observed, { particles: 2 }))).toContain("the particles have collapsed");
+  });
+
+  test("a rare event that the data needs is not taken for a model that draws nothing", async () => {
+    const text = `param a = 0.0 ~ Normal(mean = 0, sd = 1)  var jumped = 0
+      rule jump { when jumped == 0  set jumped = 1  timer ContinuousHazard(0.01) }
+      observe y ~ Normal(mean = a + 20 * jumped, sd = 1)`;
+    const { summary, converged, method } = await fitted(text, { time: [1], y: [21] }, { draws: 300 });
+    expect([converged, method.particles > 16]).toEqual([true, true]);
+    expectNear(summary.a, 0.5, Math.SQRT1_2);
   });
 
   test("draws that pile up at the end of a prior", async () => {

@@ -40,13 +40,14 @@ export interface ExactOptions {
 
 const median = (values: readonly number[]) => Float64Array.from(values).sort()[values.length >> 1];
 
-/** The cell at which filters most often do worst, and how surprising the data usually is at their worst. */
+/** The cell at which filters most often do worst, and the surprise at their worst that nine in ten of them reach. */
 export function hardestCell(results: readonly FitTaskResult[]): (DataCell & { surprise: number }) | undefined {
   const worst = results.flatMap((result) => result.worst ?? []);
   const [commonest] = [...groupBy(worst, ({ row, column }) => `${row} ${column}`).values()].sort(
     (a, b) => b.length - a.length,
   );
-  return commonest && { ...commonest[0], surprise: median(worst.map(({ surprise }) => surprise)) };
+  const surprises = Float64Array.from(worst, ({ surprise }) => surprise).sort();
+  return commonest && { ...commonest[0], surprise: surprises[Math.floor(surprises.length / 10)] };
 }
 
 export const isUnexplained = (cell: { surprise: number } | undefined): boolean => (cell?.surprise ?? 0) > UNEXPLAINED;
@@ -56,17 +57,20 @@ const WIDEN =
 
 const unexplained = (context: FitContext, cell: DataCell, lead: string): Diagnostic => ({
   message: `${lead}: no particle can explain ${context.cellText(cell)}`,
-  mend: WIDEN,
+  mend: `${WIDEN}; if it takes a rare event, give more --particles`,
 });
 
-/** By the median difference within pairs of filters, which a few that collapse do not upset. */
-async function measureNoise({ trials }: FitContext, points: readonly Coordinates[], particles: number) {
-  const spaced = Array.from({ length: PAIRS }, (_, k) => points[Math.floor((k * points.length) / PAIRS)]);
-  const tried = await trials.of([...spaced, ...spaced], particles);
+/** By medians over pairs of new filters, which a few that collapse do not upset. */
+async function measureNoise({ trials }: FitContext, { members, particles }: TemperedPopulation) {
+  const spaced = Array.from({ length: PAIRS }, (_, k) => members[Math.floor((k * members.length) / PAIRS)]);
+  const points = spaced.map(({ point }) => point);
+  const tried = await trials.of([...points, ...points], particles);
   const gaps = spaced.map((_, k) => Math.abs(tried[k].loglik - tried[k + PAIRS].loglik));
   // Two normal draws differ by 0.954 sds in the median.
-  const sd = median(gaps.map((gap) => (Number.isNaN(gap) ? Infinity : gap))) / 0.954;
-  return { sd, hardest: hardestCell(tried) };
+  const usual = median(gaps.map((gap) => (Number.isNaN(gap) ? Infinity : gap))) / 0.954;
+  // An estimate that was accepted exceeds a new one by about the variance. This shows rare large ones, which pairs miss.
+  const excess = median(tried.map(({ loglik }, k) => spaced[k % PAIRS].loglik - loglik));
+  return { sd: Math.max(usual, Math.sqrt(Math.max(0, excess)) / 1.25), hardest: hardestCell(tried) };
 }
 
 /** One particle is enough for a model that draws nothing. Should that be misjudged, the pilots find noise and add more. */
@@ -74,7 +78,7 @@ async function firstParticles({ prior, random, trials }: FitContext): Promise<nu
   const points = Array.from({ length: PAIRS }, () => prior.draw(random));
   const logs = (await trials.of([...points, ...points], 1)).map(({ loglik }) => loglik);
   const repeats = points.every((_, k) => logs[k] === logs[k + PAIRS]);
-  return repeats && logs.filter(Number.isFinite).length >= PAIRS ? 1 : PARTICLES.first;
+  return repeats && logs.filter(Number.isFinite).length >= PAIRS / 4 ? 1 : PARTICLES.first;
 }
 
 /** If no draw from `start` can give the data, the result is the cell at which those that got furthest ended. */
@@ -128,16 +132,20 @@ async function pilots(context: FitContext, { particles: fixed, requireRoom }: Ex
       particles = Math.max(PARTICLES.first, 8 * particles);
       continue;
     }
-    const noise = () => measureNoise(context, population.points, particles);
+    const noise = () => measureNoise(context, population);
     const isStuck = async () => population.temperature * (await noise()).sd > NOISE.tolerable;
     await temper(context, population, `pilot ${round}`, isStuck);
     const { sd, hardest } = await noise();
     if (sd <= NOISE.tolerable)
-      return { population, particles: fixed ?? (sd === 0 ? particles : scaled(particles, (sd / NOISE.aim) ** 2)) };
+      return {
+        population,
+        particles: fixed ?? (sd === 0 && particles === 1 ? 1 : scaled(particles, (sd / NOISE.aim) ** 2)),
+      };
     // More particles and better params have brought the data no nearer.
     const stalled = hardest && isUnexplained(hardest) && hardest.surprise >= 0.7 * lastSurprise;
     // Data that is impossible for most particles, and not just unlikely, may only need many more of them.
-    const hopeless = stalled && (hardest.surprise < Infinity || particles >= PARTICLES.most / 8);
+    const hopeless =
+      stalled && particles >= (hardest.surprise < Infinity ? (fixed ?? 4 * PARTICLES.first) : PARTICLES.most / 8);
     if (hopeless) throw new RunError(unexplained(context, hardest, "the particles have collapsed"));
     if (fixed ? round >= 3 : particles === PARTICLES.most)
       throw new RunError(collapse(context, particles, sd, hardest));
@@ -181,7 +189,7 @@ export async function sampleExactly(context: FitContext, options: ExactOptions):
   };
   const first = await after(pilot);
   const { population, agrees } = first.agrees ? first : await after(first.population);
-  const { sd } = await measureNoise(context, population.points, particles);
+  const { sd } = await measureNoise(context, population);
   const hardest = hardestCell(population.members);
 
   const problems: Diagnostic[] = [];
