@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { explain, prepare } from "../../src/simulation/prepare.ts";
+import { listingsOf } from "../support/listings.ts";
 import { modelOf } from "../support/models.ts";
 
 const SCHEMA = `
@@ -20,6 +21,11 @@ test("a rule is shown as its span, with I forgetting what is set", () => {
   expect(text).toMatch(/when +not exists\(Town\)/);
   expect(text).toMatch(/roots +Germ; links give p/);
   expect(text).toMatch(/clocks +a first-in first-out queue/);
+});
+
+test("the contributor's page shows what explain prints for its rule", () => {
+  const [[rules], texts] = ["rules", "text"].map((language) => listingsOf("docs/architecture.md", language));
+  expect(explain(modelOf(rules))).toContain(texts[1].trimEnd());
 });
 
 test("a flow is shown with how often its matches are listed", () => {

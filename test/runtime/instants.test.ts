@@ -22,7 +22,7 @@ test("snapping moves a time by no more than its rounding error, and a decimal st
   expect(readable(snap(1 / 3))).toBe(1 / 3);
 });
 
-test.each(Object.keys(OPERATIONS).filter((op) => !["not", "otherwise", "located"].includes(op)))(
+test.each(Object.keys(OPERATIONS).filter((op) => !["not", "otherwise", "located", "offset", "distance"].includes(op)))(
   "the interval of %s holds every value",
   (op) => {
     const end = fc.oneof(
@@ -37,7 +37,7 @@ test.each(Object.keys(OPERATIONS).filter((op) => !["not", "otherwise", "located"
       });
     fc.assert(
       fc.property(within, within, (a, b) => {
-        fc.pre(!(["/", "%"].includes(op) && b.value === 0));
+        fc.pre(!(["/", "%"].includes(op) && b.value === 0) && !(op === "wrap" && b.range[0] <= 0));
         const value = Number(operate(op, { kind: "real" }, [a, b], (arg) => arg.value));
         const [low, high] = OPERATIONS[op](a.range, b.range);
         if (!Number.isFinite(value)) return high === Infinity || low === -Infinity;

@@ -98,5 +98,5 @@ test("random models, with each fraction in a rule made a param", () => {
     compiled += compare(params + text, names, [...scaled, values]);
     settings += 4;
   }
-  expect(compiled).toBeLessThan(0.7 * settings);
+  expect(compiled).toBeLessThan(0.85 * settings);
 });

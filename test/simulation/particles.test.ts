@@ -30,6 +30,19 @@ const HUBS = `
   when met > 4 { create Hub }
   observe gain = delta(met)`;
 
+const COLONY = `
+  space { x wrap 8, y }
+  object Cell { x: real = 8 * random(), y: real = 3 * random(), reach: real = random() }
+  object Bond { a: Cell, b: Cell }
+  rule walk { keep c: Cell  set c.x += random(), c.y += random() - 0.5  timer ContinuousHazard(1) }
+  rule stick { keep a: Cell, b: Cell  when distance(a, b) < a.reach and not connected(a, b, Bond)  create Bond(a = a, b = b)  timer ContinuousHazard(1) }
+  rule part { delete Bond  timer ContinuousHazard(1) }
+  rule divide { keep c: Cell  forbid d: Cell where d != c and distance(c, d) < 0.3  clone c as twin  timer ContinuousHazard(0.3) }
+  rule fuse { keep e: Bond(a = a, b = b), a: Cell, b: Cell  merge a into b  timer ContinuousHazard(0.3) }
+  init { create 25 of Cell }
+  observe close = count(a: Cell, b: Cell where distance(a, b) < 1)
+  observe complexes = components(Cell by Bond)`;
+
 const MODELS = [
   ["network-sir", ["n=150", "beta=0.3"]],
   ["seir", ["n=300"]],
@@ -40,7 +53,7 @@ const MODELS = [
   ["wolf-sheep", ["n=15", "sheep=40", "wolves=10"]],
 ].map(([name, sets]) => [name, libraryText(name), sets]);
 
-test.each([...MODELS, ["flows", CELLS, []], ["blocks and weights", HUBS, []]])(
+test.each([...MODELS, ["flows", CELLS, []], ["blocks and weights", HUBS, []], ["space and complexes", COLONY, []]])(
   "a particle of %s goes the same way whatever others do in between",
   (_, text, sets) => {
     const prepared = preparedOf(text, sets);
