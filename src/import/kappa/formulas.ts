@@ -27,7 +27,7 @@ import type { Encoding } from "../site-graphs/encoding.ts";
 import { embeddings } from "../site-graphs/patterns.ts";
 import { graphOf } from "./mixtures.ts";
 import { refuseRepeats, refuseUnknown, type Signature } from "./signature.ts";
-import { type Formula, type KappaFile, refuse } from "./syntax.ts";
+import { type KappaFile, type KappaFormula, refuse } from "./syntax.ts";
 import { isNamed, isTime, type KappaVariables } from "./variables.ts";
 
 export interface FormulaContext {
@@ -52,7 +52,7 @@ const realVar = (name: string, value: Expr): Declaration => ({
   place,
 });
 
-export class KappaFormulas {
+export class FormulaTranslator {
   readonly variables: KappaVariables;
   /** The var that counts the rules' firings, once something has read it. */
   eventCount?: string;
@@ -125,7 +125,7 @@ export class KappaFormulas {
   }
 
   /** The constant that the formula compares the time with, and whether it holds after that and not before. */
-  timeTest(formula: Formula, counters?: FormulaContext["counters"]): { bound: Expr; after: boolean } | undefined {
+  timeTest(formula: KappaFormula, counters?: FormulaContext["counters"]): { bound: Expr; after: boolean } | undefined {
     if (formula.kind !== "apply" || (formula.op !== "<" && formula.op !== ">")) return undefined;
     const side = formula.args.findIndex(isTime);
     if (side < 0 || !this.variables.facts(formula.args[1 - side], counters).constant) return undefined;
@@ -142,7 +142,7 @@ export class KappaFormulas {
     return ref(this.helper(asWord(`past ${text}`), (name) => ({ declarations: declarations(name) }), `past ${text}`));
   }
 
-  private guard({ name, place }: Formula & { readonly name: string }): Expr {
+  private guard({ name, place }: KappaFormula & { readonly name: string }): Expr {
     const value =
       this.guards.get(name) ?? refuse(place, `the guard "${name}" has no value`, `add "%guard_param: ${name} [true]"`);
     return ref(
@@ -171,7 +171,7 @@ export class KappaFormulas {
     return [assign(stored, "=", value), assign(updated, "=", bool(true))];
   }
 
-  expression(formula: Formula, context: FormulaContext = {}): Expr {
+  expression(formula: KappaFormula, context: FormulaContext = {}): Expr {
     const counter = isNamed(formula) && context.counters?.get(formula.name);
     if (counter) return counter();
     switch (formula.kind) {
@@ -200,7 +200,7 @@ export class KappaFormulas {
     }
   }
 
-  private application(formula: Formula & { kind: "apply" }, context: FormulaContext): Expr {
+  private application(formula: KappaFormula & { kind: "apply" }, context: FormulaContext): Expr {
     const { op } = formula;
     const facts = () => formula.args.map((arg) => this.variables.facts(arg, context.counters));
     if (context.time === "condition") {
@@ -247,7 +247,7 @@ export class KappaFormulas {
   }
 
   /** The columns' values. A variable that only its own column reads is written out there. */
-  columns(values: readonly Formula[]): Expr[] {
+  columns(values: readonly KappaFormula[]): Expr[] {
     const own = values.map((value) => (value.kind === "variable" ? this.variables.get(value).value : value));
     const written = own.map((value) => this.expression(value));
     // A set visits what is added to it meanwhile.

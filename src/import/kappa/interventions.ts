@@ -18,20 +18,21 @@ import {
 import type { Encoding } from "../site-graphs/encoding.ts";
 import { applications } from "../site-graphs/statements.ts";
 import { allOf, atom, count, provided } from "../site-graphs/syntax.ts";
-import type { FormulaContext, KappaFormulas } from "./formulas.ts";
+import type { FormulaContext, FormulaTranslator } from "./formulas.ts";
 import type { ResolvedRewrite } from "./mixtures.ts";
 import { tokenChanges, withinRanges } from "./rules.ts";
 import {
-  type Formula,
   type Intervention,
   type KappaEffect,
   type KappaFile,
+  type KappaFormula,
   type KappaRewrite,
   refuse,
 } from "./syntax.ts";
 import { isTime } from "./variables.ts";
 
-const isBool = (formula: Formula | undefined, value: boolean) => formula?.kind === "bool" && formula.value === value;
+const isBool = (formula: KappaFormula | undefined, value: boolean) =>
+  formula?.kind === "bool" && formula.value === value;
 
 const init = (body: readonly Statement[]): Declaration => ({ kind: "init", body, place });
 
@@ -44,7 +45,7 @@ const block = (kind: "at" | "every" | "when", value: Expr, body: readonly Statem
 
 export class Interventions {
   private readonly encoding: Encoding;
-  private readonly formulas: KappaFormulas;
+  private readonly formulas: FormulaTranslator;
   private readonly rewrites: ReadonlyMap<KappaRewrite, ResolvedRewrite>;
   /** Whether any rule can fire at once. */
   private readonly immediates: boolean;
@@ -55,7 +56,7 @@ export class Interventions {
 
   constructor(
     encoding: Encoding,
-    formulas: KappaFormulas,
+    formulas: FormulaTranslator,
     rewrites: ReadonlyMap<KappaRewrite, ResolvedRewrite>,
     immediates: boolean,
   ) {
@@ -85,7 +86,7 @@ export class Interventions {
   }
 
   /** KaSim applies a rule while a count that it takes 1 from is above 0. */
-  private times(formula: Formula, { left, deleted, created }: ResolvedRewrite, context: FormulaContext): Expr {
+  private times(formula: KappaFormula, { left, deleted, created }: ResolvedRewrite, context: FormulaContext): Expr {
     const { variables } = this.formulas;
     const { whole, nonNegative, constant } = variables.facts(formula);
     const infinite = variables.mayBeInfinite(formula);
@@ -199,7 +200,7 @@ export class Interventions {
   }
 
   /** Whether the condition is plainly false at time 0. */
-  private waits(condition: Formula | undefined): boolean {
+  private waits(condition: KappaFormula | undefined): boolean {
     if (condition?.kind !== "apply") return false;
     const { op, args } = condition;
     if (op === "and") return args.some((arg) => this.waits(arg));

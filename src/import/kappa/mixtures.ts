@@ -3,8 +3,8 @@ import { groupBy } from "../../model/group-by.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Name } from "../../model/syntax.ts";
 import {
+  type AgentSite,
   type Bond,
-  type Site,
   type SiteChange,
   type SiteGraph,
   type SiteRewrite,
@@ -15,7 +15,7 @@ import { isCounter, refuseRepeats, type Signature } from "./signature.ts";
 import { type KappaAgent, type KappaLink, type KappaRewrite, type KappaSite, type Mixture, refuse } from "./syntax.ts";
 
 /** A site as one side of a rule mentions it. */
-type Mention = Site & { readonly written: KappaSite; readonly link?: KappaLink; readonly state?: Name };
+type Mention = AgentSite & { readonly written: KappaSite; readonly link?: KappaLink; readonly state?: Name };
 
 /** One place in a rule. An agent that is created has no `before`, and one that is deleted no `after`. */
 interface AgentPair {
@@ -25,7 +25,7 @@ interface AgentPair {
 
 export interface ResolvedRewrite extends SiteRewrite {
   /** The counters whose values the left side names. */
-  readonly counters: ReadonlyMap<string, Site>;
+  readonly counters: ReadonlyMap<string, AgentSite>;
 }
 
 const fault = ({ written, type }: Mention, what: string, mend?: string) =>
@@ -171,11 +171,11 @@ export function rewriteOf(signature: Signature, written: KappaRewrite): Resolved
     signature,
     pairs.flatMap(({ after }, k) => (after ? [[k, after] as const] : [])),
   );
-  const isNew = ({ agent }: Site) => agent >= left.agents.length;
+  const isNew = ({ agent }: AgentSite) => agent >= left.agents.length;
   const created = pairs.slice(left.agents.length).map(({ after }) => after as KappaAgent);
   if (signature.implicit) for (const agent of created) requireStates(signature, agent);
 
-  const find = (side: readonly Mention[], site: Site) => side.find((mention) => sameSite(mention, site));
+  const find = (side: readonly Mention[], site: AgentSite) => side.find((mention) => sameSite(mention, site));
   const kept = before.filter(({ agent }) => pairs[agent].after);
   const changes = [
     ...kept.flatMap((site) => changeOf(signature, site, find(after, site))),
@@ -186,7 +186,7 @@ export function rewriteOf(signature: Signature, written: KappaRewrite): Resolved
   ];
   const stays = (bond: Bond) => left.bonds.some((old) => bond.every((end) => old.some((site) => sameSite(site, end))));
   const bound = bondsOf(after, left.agents.length > 0 ? " after the rule" : "").filter((bond) => !stays(bond));
-  const rebound = (site: Site) => bound.some((bond) => bond.some((end) => sameSite(end, site)));
+  const rebound = (site: AgentSite) => bound.some((bond) => bond.some((end) => sameSite(end, site)));
   const freed = after.filter((site) => !isNew(site) && (site.link?.kind === "free" || rebound(site)));
 
   const counters = before.flatMap(({ agent, type, written }) =>

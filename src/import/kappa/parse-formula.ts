@@ -3,10 +3,10 @@ import type { Place } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { BinaryOperator } from "../../model/syntax.ts";
 import { atAgent, parseMixture } from "./parse-mixture.ts";
-import { type Formula, type KappaFunction, type Mixture, refuse } from "./syntax.ts";
+import { type KappaFormula, type KappaFunction, type Mixture, refuse } from "./syntax.ts";
 import type { KappaTokens } from "./tokens.ts";
 
-type Operator = Extract<Formula, { kind: "apply" }>["op"];
+type KappaOperator = Extract<KappaFormula, { kind: "apply" }>["op"];
 
 /** From loosest to tightest. `^` is tighter still, but not as tight as a minus sign. */
 const LEVELS: readonly Readonly<Record<string, BinaryOperator>>[] = [
@@ -18,12 +18,12 @@ const LEVELS: readonly Readonly<Record<string, BinaryOperator>>[] = [
   { "[mod]": "%" },
 ];
 
-const LOGICAL: readonly Operator[] = ["or", "and", "not"];
-const TESTS: readonly Operator[] = [...LOGICAL, "<", ">", "==", "!="];
+const LOGICAL: readonly KappaOperator[] = ["or", "and", "not"];
+const TESTS: readonly KappaOperator[] = [...LOGICAL, "<", ">", "==", "!="];
 const FUNCTIONS = "min max exp log sqrt sin cos tan int not".split(" ");
 const READINGS = "T E E- Tsim Tmax Emax".split(" ");
 
-function sorted(formula: Formula, test: boolean): Formula {
+function sorted(formula: KappaFormula, test: boolean): KappaFormula {
   const isTest =
     formula.kind === "bool" || formula.kind === "guard" || (formula.kind === "apply" && TESTS.includes(formula.op));
   if (isTest === test) return formula;
@@ -36,7 +36,7 @@ function sorted(formula: Formula, test: boolean): Formula {
 export class FormulaParser {
   private readonly tokens: KappaTokens;
   private readonly counted: Mixture[];
-  private readonly depths = new Map<Formula, number>();
+  private readonly depths = new Map<KappaFormula, number>();
   private nesting = 0;
   /** In a guard a name is a condition. */
   private inGuard = false;
@@ -54,7 +54,7 @@ export class FormulaParser {
   factor = () => sorted(this.operand(), false);
 
   /** `#[a && [not] b]`, if one comes next. */
-  guard(): Formula | undefined {
+  guard(): KappaFormula | undefined {
     if (!this.tokens.take("#[")) return undefined;
     this.inGuard = true;
     const guard = this.condition();
@@ -63,16 +63,16 @@ export class FormulaParser {
     return guard;
   }
 
-  private apply(op: Operator, args: readonly Formula[], place: Place = args[0].place): Formula {
+  private apply(op: KappaOperator, args: readonly KappaFormula[], place: Place = args[0].place): KappaFormula {
     for (const [k, arg] of args.entries()) sorted(arg, LOGICAL.includes(op) || (op === "if" && k === 0));
-    const formula: Formula = { kind: "apply", op, args, place };
+    const formula: KappaFormula = { kind: "apply", op, args, place };
     const depth = 1 + Math.max(...args.map((arg) => this.depths.get(arg) ?? 0));
     if (depth > LIMITS.depth) refuse(place, `this formula is more than ${LIMITS.depth} operators deep`);
     this.depths.set(formula, depth);
     return formula;
   }
 
-  private nested(parse: () => Formula): Formula {
+  private nested(parse: () => KappaFormula): KappaFormula {
     if (++this.nesting > LIMITS.nesting)
       refuse(this.tokens.peek().place, `this is nested more than ${LIMITS.nesting} deep`);
     const formula = parse();
@@ -80,7 +80,7 @@ export class FormulaParser {
     return formula;
   }
 
-  private formula(): Formula {
+  private formula(): KappaFormula {
     const first = this.level(0);
     if (!this.tokens.take("[?]")) return first;
     const yes = this.nested(() => this.formula());
@@ -88,7 +88,7 @@ export class FormulaParser {
     return this.apply("if", [first, yes, this.operand()]);
   }
 
-  private level(level: number): Formula {
+  private level(level: number): KappaFormula {
     if (level === LEVELS.length) {
       const base = this.operand();
       return this.tokens.take("^") ? this.apply("^", [base, this.nested(() => this.level(level))]) : base;
@@ -100,7 +100,7 @@ export class FormulaParser {
     return left;
   }
 
-  private operand(): Formula {
+  private operand(): KappaFormula {
     const { tokens } = this;
     const { type, text, place } = tokens.peek();
     const inner = () => this.nested(() => this.operand());
@@ -117,7 +117,7 @@ export class FormulaParser {
       return formula;
     }
     if (tokens.take("|")) {
-      const formula: Formula = atAgent(tokens)
+      const formula: KappaFormula = atAgent(tokens)
         ? { kind: "count", mixture: parseMixture(tokens), place }
         : { kind: "token", name: tokens.name("a pattern or a token", "id").text, place };
       if (formula.kind === "count") this.counted.push(formula.mixture);

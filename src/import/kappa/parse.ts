@@ -4,9 +4,9 @@ import type { Place } from "../../model/errors.ts";
 import { FormulaParser } from "./parse-formula.ts";
 import { atAgent, parseAgent, parseMixture } from "./parse-mixture.ts";
 import {
-  type Formula,
   type KappaEffect,
   type KappaFile,
+  type KappaFormula,
   type KappaRate,
   type KappaRewrite,
   type RuleSide,
@@ -143,7 +143,7 @@ class KappaParser {
   }
 
   /** Adds or deletes the mixture that comes next. */
-  private everyAgent(edit: "+" | "-", times: Formula): KappaEffect {
+  private everyAgent(edit: "+" | "-", times: KappaFormula): KappaEffect {
     const { place } = this.tokens.peek();
     const mixture = parseMixture(this.tokens).map((agent) => agent && { ...agent, edit });
     return { kind: "apply", times, rewrite: { left: { mixture, tokens: [] }, place } };

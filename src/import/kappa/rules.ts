@@ -6,13 +6,13 @@ import type { Encoding } from "../site-graphs/encoding.ts";
 import { type SiteRewrite, type SiteTest, sameSite } from "../site-graphs/graph.ts";
 import { variablesOf } from "../site-graphs/patterns.ts";
 import type { Pace, SiteRule } from "../site-graphs/rules.ts";
-import { asWord, type FormulaContext, type KappaFormulas } from "./formulas.ts";
+import { asWord, type FormulaContext, type FormulaTranslator } from "./formulas.ts";
 import type { ResolvedRewrite } from "./mixtures.ts";
-import { type Formula, type KappaRewrite, type KappaRule, type RuleSide, refuse } from "./syntax.ts";
+import { type KappaFormula, type KappaRewrite, type KappaRule, type RuleSide, refuse } from "./syntax.ts";
 import { isNamed, partsOf } from "./variables.ts";
 
 export function tokenChanges(
-  formulas: KappaFormulas,
+  formulas: FormulaTranslator,
   { left, right }: KappaRewrite,
   context: FormulaContext,
 ): Assignment[] {
@@ -26,7 +26,7 @@ export function tokenChanges(
 }
 
 /** As in KaSim, a rule waits rather than take a counter below its range, or above it if the rate reads that counter. */
-export function withinRanges(rewrite: ResolvedRewrite, rates: readonly Formula[] = []): SiteRewrite {
+export function withinRanges(rewrite: ResolvedRewrite, rates: readonly KappaFormula[] = []): SiteRewrite {
   const { left, changes, counters } = rewrite;
   const read = rates.flatMap(partsOf).flatMap((part) => (isNamed(part) && counters.get(part.name)) || []);
   const bounds = changes.flatMap(({ agent, type, value }): SiteTest[] => {
@@ -69,7 +69,7 @@ export function ruleNames(rules: readonly KappaRule[], rewrites: readonly SiteRe
 
 export function siteRule(
   encoding: Encoding,
-  formulas: KappaFormulas,
+  formulas: FormulaTranslator,
   name: string,
   rule: KappaRule,
   resolved: ResolvedRewrite,
@@ -80,7 +80,7 @@ export function siteRule(
   const counters = new Map([...resolved.counters].map(([name, site]) => [name, () => variables.value(site)]));
   const guards = guard ? [formulas.expression(guard)] : [];
 
-  const paces = (formula: Formula): Pace[] => {
+  const paces = (formula: KappaFormula): Pace[] => {
     const literal = formula.kind === "number" ? formula.value : undefined;
     if (literal === Infinity) return [{ conditions: guards }];
     if (literal === 0 && rate.unary) return [];
@@ -94,7 +94,7 @@ export function siteRule(
     ];
   };
 
-  const horizon = (formula: Formula) => {
+  const horizon = (formula: KappaFormula) => {
     const bonds =
       formulas.variables.literal(formula) ??
       refuse(formula.place, "the horizon of a unary rate must be a fixed number");

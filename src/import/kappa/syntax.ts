@@ -37,18 +37,22 @@ export type Mixture = readonly (KappaAgent | undefined)[];
 
 export type KappaFunction = "min" | "max" | "exp" | "log" | "sqrt" | "sin" | "cos" | "tan" | "int" | "not" | "-";
 
-export type Formula = { readonly place: Place } & (
+export type KappaFormula = { readonly place: Place } & (
   | { readonly kind: "number"; readonly value: number }
   | { readonly kind: "bool"; readonly value: boolean }
   | { readonly kind: "variable" | "token" | "guard"; readonly name: string }
   /** `[T]`, `[E]` and the like, without the brackets. */
   | { readonly kind: "reading"; readonly name: string }
   | { readonly kind: "count"; readonly mixture: Mixture }
-  | { readonly kind: "apply"; readonly op: BinaryOperator | KappaFunction | "if"; readonly args: readonly Formula[] }
+  | {
+      readonly kind: "apply";
+      readonly op: BinaryOperator | KappaFunction | "if";
+      readonly args: readonly KappaFormula[];
+    }
 );
 
 export interface TokenAmount {
-  readonly amount: Formula;
+  readonly amount: KappaFormula;
   readonly token: Name;
 }
 
@@ -65,9 +69,9 @@ export interface KappaRewrite {
 }
 
 export interface KappaRate {
-  readonly binary: Formula;
-  readonly unary?: Formula;
-  readonly horizon?: Formula;
+  readonly binary: KappaFormula;
+  readonly unary?: KappaFormula;
+  readonly horizon?: KappaFormula;
 }
 
 /** A rule with `<->` is two of these. */
@@ -75,31 +79,31 @@ export interface KappaRule {
   readonly label?: string;
   readonly reversed: boolean;
   readonly text: string;
-  readonly guard?: Formula;
+  readonly guard?: KappaFormula;
   readonly rewrite: KappaRewrite;
   readonly rate: KappaRate;
 }
 
 /** `$ADD`, `$DEL` and `%init` of agents are an `apply`. */
 export type KappaEffect =
-  | { readonly kind: "apply"; readonly times: Formula; readonly rewrite: KappaRewrite }
-  | { readonly kind: "update"; readonly name: Name; readonly value: Formula }
-  | { readonly kind: "token"; readonly name: Name; readonly op: "=" | "+="; readonly value: Formula }
+  | { readonly kind: "apply"; readonly times: KappaFormula; readonly rewrite: KappaRewrite }
+  | { readonly kind: "update"; readonly name: Name; readonly value: KappaFormula }
+  | { readonly kind: "token"; readonly name: Name; readonly op: "=" | "+="; readonly value: KappaFormula }
   | { readonly kind: "stop" };
 
 export interface Intervention {
   readonly text: string;
   readonly place: Place;
   readonly alarm?: number;
-  readonly condition?: Formula;
+  readonly condition?: KappaFormula;
   /** Without those that only write output. */
   readonly effects: readonly KappaEffect[];
-  readonly repeat?: Formula;
+  readonly repeat?: KappaFormula;
 }
 
 export interface KappaVariable {
   readonly name: Name;
-  readonly value: Formula;
+  readonly value: KappaFormula;
   /** The comment at the end of its line, which often gives the unit. */
   readonly remark?: string;
 }
@@ -110,9 +114,9 @@ export interface KappaFile {
   readonly guards: { readonly name: Name; readonly value: boolean }[];
   /** With the observables. */
   readonly variables: KappaVariable[];
-  readonly columns: { readonly text: string; readonly value: Formula }[];
+  readonly columns: { readonly text: string; readonly value: KappaFormula }[];
   readonly rules: KappaRule[];
-  readonly inits: { readonly guard?: Formula; readonly effect: KappaEffect }[];
+  readonly inits: { readonly guard?: KappaFormula; readonly effect: KappaEffect }[];
   readonly interventions: Intervention[];
   /** Each mixture that a formula counts. */
   readonly counted: Mixture[];

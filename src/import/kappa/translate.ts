@@ -8,7 +8,7 @@ import { counterLimits } from "../site-graphs/counters.ts";
 import { Encoding } from "../site-graphs/encoding.ts";
 import { contactOf, contactsIn } from "../site-graphs/graph.ts";
 import { ruleSections } from "../site-graphs/rules.ts";
-import { asWord, KappaFormulas } from "./formulas.ts";
+import { asWord, FormulaTranslator } from "./formulas.ts";
 import { Interventions } from "./interventions.ts";
 import { graphOf, type ResolvedRewrite, rewriteOf } from "./mixtures.ts";
 import { parseKappa } from "./parse.ts";
@@ -68,7 +68,7 @@ export function translateKappa(source: Source, names: Names): Translation {
     ...file.counted.flatMap((mixture) => contactsIn(graphOf(signature, mixture))),
   ];
   const encoding = new Encoding(signature.types, contacts, names);
-  const formulas = new KappaFormulas(
+  const formulas = new FormulaTranslator(
     new KappaVariables(file.variables, effects),
     { ...file, tokens },
     signature,

@@ -2,7 +2,7 @@
 import { groupBy } from "../../model/group-by.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { refuseRepeats, refuseUnknown } from "./signature.ts";
-import { type Formula, type KappaEffect, type KappaVariable, refuse } from "./syntax.ts";
+import { type KappaEffect, type KappaFormula, type KappaVariable, refuse } from "./syntax.ts";
 
 export interface FormulaFacts {
   /** It has one value for the whole run. */
@@ -16,19 +16,19 @@ export interface FormulaFacts {
 const COUNTED: FormulaFacts = { constant: false, readsTime: false, whole: true, nonNegative: true, depth: 0 };
 const UNKNOWN: FormulaFacts = { ...COUNTED, whole: false, nonNegative: false };
 
-export const isTime = (formula: Formula) => formula.kind === "reading" && formula.name === "T";
+export const isTime = (formula: KappaFormula) => formula.kind === "reading" && formula.name === "T";
 
 /** A rate may read a counter's variable as `x` or as `|x|`. */
-export const isNamed = (formula: Formula): formula is Formula & { readonly name: string } =>
+export const isNamed = (formula: KappaFormula): formula is KappaFormula & { readonly name: string } =>
   formula.kind === "variable" || formula.kind === "token";
 
 /** The formula and all within it. */
-export const partsOf = (formula: Formula): Formula[] =>
+export const partsOf = (formula: KappaFormula): KappaFormula[] =>
   formula.kind === "apply" ? [formula, ...formula.args.flatMap(partsOf)] : [formula];
 
 export class KappaVariables {
   readonly all: ReadonlyMap<string, KappaVariable>;
-  private readonly updates: ReadonlyMap<string, readonly { readonly value: Formula }[]>;
+  private readonly updates: ReadonlyMap<string, readonly { readonly value: KappaFormula }[]>;
   private readonly known = new Map<string, FormulaFacts>();
   private readonly open = new Set<string>();
 
@@ -45,14 +45,14 @@ export class KappaVariables {
     for (const { name } of variables) this.facts({ kind: "variable", name: name.text, place: name.place });
   }
 
-  get({ name, place }: Formula & { readonly name: string }): KappaVariable {
+  get({ name, place }: KappaFormula & { readonly name: string }): KappaVariable {
     return this.all.get(name) ?? refuseUnknown({ text: name, place }, "there is no variable", this.all.keys());
   }
 
   isUpdated = (name: string) => this.updates.has(name);
 
   /** `counters` are the names that stand for counters here, and not for variables. */
-  facts(formula: Formula, counters?: ReadonlyMap<string, unknown>): FormulaFacts {
+  facts(formula: KappaFormula, counters?: ReadonlyMap<string, unknown>): FormulaFacts {
     switch (formula.kind) {
       case "number":
         return { ...COUNTED, constant: true, whole: Number.isSafeInteger(formula.value) };
@@ -91,7 +91,7 @@ export class KappaVariables {
     }
   }
 
-  private learn(formula: Formula & { readonly name: string }): FormulaFacts {
+  private learn(formula: KappaFormula & { readonly name: string }): FormulaFacts {
     const { name, place } = formula;
     if (this.open.has(name)) refuse(place, `the variable "${name}" is defined by itself`);
     if (this.open.add(name).size > LIMITS.nesting)
@@ -104,7 +104,7 @@ export class KappaVariables {
   }
 
   /** Whether `INF` is written in it, in a variable that it reads, or in an update of one. */
-  mayBeInfinite(formula: Formula): boolean {
+  mayBeInfinite(formula: KappaFormula): boolean {
     const reached = new Set([formula]);
     for (const part of reached) {
       if (part.kind === "number" && part.value === Infinity) return true;
@@ -116,7 +116,7 @@ export class KappaVariables {
   }
 
   /** The number that the formula is, or that it names for the whole run. */
-  literal(formula: Formula): number | undefined {
+  literal(formula: KappaFormula): number | undefined {
     if (formula.kind === "variable" && !this.isUpdated(formula.name)) return this.literal(this.get(formula).value);
     return formula.kind === "number" ? formula.value : undefined;
   }

@@ -16,17 +16,17 @@ export interface AgentType {
 }
 
 /** A site of the agent that has this index in a graph or a rewrite. */
-export interface Site {
+export interface AgentSite {
   readonly agent: number;
   readonly type: SiteType;
 }
 
-export type Bond = readonly [Site, Site];
+export type Bond = readonly [AgentSite, AgentSite];
 
 /** The two types of site that a bond joins. */
 export type Contact = readonly [SiteType, SiteType];
 
-export type SiteTest = Site &
+export type SiteTest = AgentSite &
   (
     | { readonly kind: "state"; readonly state: string }
     | { readonly kind: "free" }
@@ -43,7 +43,7 @@ export interface SiteGraph {
 }
 
 /** A counter of a new agent is set to `value`, and any other counter gains it. */
-export type SiteChange = Site & { readonly value: string | number };
+export type SiteChange = AgentSite & { readonly value: string | number };
 
 export interface SiteRewrite {
   readonly left: SiteGraph;
@@ -51,12 +51,12 @@ export interface SiteRewrite {
   /** These are numbered on from the agents of `left`. */
   readonly created: readonly AgentType[];
   /** Sites of kept agents that lose their bond, if they have one. */
-  readonly freed: readonly Site[];
+  readonly freed: readonly AgentSite[];
   readonly bound: readonly Bond[];
   readonly changes: readonly SiteChange[];
 }
 
-export const sameSite = (a: Site, b: Site) => a.agent === b.agent && a.type === b.type;
+export const sameSite = (a: AgentSite, b: AgentSite) => a.agent === b.agent && a.type === b.type;
 
 export const contactOf = ([a, b]: Bond): Contact => [a.type, b.type];
 
@@ -77,8 +77,8 @@ export function componentsOf({ agents, bonds }: SiteGraph): number[][] {
 
 /** The part of a graph on these agents, which no bond leaves. */
 export function subgraph({ agents, bonds, tests }: SiteGraph, chosen: readonly number[]): SiteGraph {
-  const inside = ({ agent }: Site) => chosen.includes(agent);
-  const moved = <S extends Site>(site: S): S => ({ ...site, agent: chosen.indexOf(site.agent) });
+  const inside = ({ agent }: AgentSite) => chosen.includes(agent);
+  const moved = <S extends AgentSite>(site: S): S => ({ ...site, agent: chosen.indexOf(site.agent) });
   return {
     agents: chosen.map((agent) => agents[agent]),
     bonds: bonds.filter(([a]) => inside(a)).map(([a, b]) => [moved(a), moved(b)]),
@@ -91,7 +91,7 @@ export const breaks = ({ deleted, freed }: SiteRewrite, bond: Bond) =>
   bond.some((end) => deleted.includes(end.agent) || freed.some((site) => sameSite(site, end)));
 
 /** The freed sites whose partner, if there is one, the left side does not show. Freeing it is a side effect. */
-export function looseSites({ left, freed }: SiteRewrite): Site[] {
+export function looseSites({ left, freed }: SiteRewrite): AgentSite[] {
   const known = [...left.bonds.flat(), ...left.tests.filter(({ kind }) => kind === "free")];
   return freed.filter((site) => !known.some((other) => sameSite(site, other)));
 }

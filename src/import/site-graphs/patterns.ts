@@ -3,10 +3,10 @@ import type { Assignment, Atom, Expr } from "../../model/syntax.ts";
 import { bool, chain, int, not, ref } from "../build.ts";
 import type { Encoding } from "./encoding.ts";
 import {
+  type AgentSite,
   type AgentType,
   type Bond,
   componentsOf,
-  type Site,
   type SiteChange,
   type SiteGraph,
   type SiteRewrite,
@@ -34,7 +34,7 @@ export class AgentVariables {
   }
 
   /** The state of a site, or the value of a counter. */
-  value = ({ agent, type }: Site) => fieldOf(this.agent(agent), this.encoding.field(type));
+  value = ({ agent, type }: AgentSite) => fieldOf(this.agent(agent), this.encoding.field(type));
 
   bond = ([a, b]: Bond) => this.encoding.bondAtoms(a.type, b.type, this.agent(a.agent), this.agent(b.agent));
 

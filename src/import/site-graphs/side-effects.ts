@@ -1,12 +1,12 @@
 // A rule deletes only the parts that it matches. So one that frees a site without saying what the site is bound to
 // becomes a rule for each thing that it could be bound to. Each embedding falls under exactly one of these cases.
 import type { Encoding } from "./encoding.ts";
-import { looseSites, type Site, type SiteRewrite, type SiteType, sameSite } from "./graph.ts";
+import { type AgentSite, looseSites, type SiteRewrite, type SiteType, sameSite } from "./graph.ts";
 
 export interface SideEffectCase {
   readonly rewrite: SiteRewrite;
   /** Bonds that it breaks, whose far end is none of the other freed sites. */
-  readonly halfBonds: readonly (Site & { readonly to: SiteType })[];
+  readonly halfBonds: readonly (AgentSite & { readonly to: SiteType })[];
 }
 
 export function* sideEffectCases(
@@ -18,10 +18,10 @@ export function* sideEffectCases(
   if (loose.length === 0) return yield { rewrite, halfBonds };
   const [site, ...others] = loose;
   const { left } = rewrite;
-  const testOf = (site: Site) =>
+  const testOf = (site: AgentSite) =>
     left.tests.filter((test) => test.kind === "bound").find((test) => sameSite(test, site));
-  const allows = (site: Site, far: SiteType) => (testOf(site)?.to ?? far) === far;
-  const refined = (settled: readonly Site[], tests = left.tests, bonds = left.bonds): SiteRewrite => ({
+  const allows = (site: AgentSite, far: SiteType) => (testOf(site)?.to ?? far) === far;
+  const refined = (settled: readonly AgentSite[], tests = left.tests, bonds = left.bonds): SiteRewrite => ({
     ...rewrite,
     left: { ...left, bonds, tests: tests.filter((test) => !settled.some((site) => testOf(site) === test)) },
   });
