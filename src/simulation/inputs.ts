@@ -1,12 +1,11 @@
 // Reads all the data files of a model, once for all its runs.
 import type { Timetable } from "../compiler/program.ts";
 import type { DataFiles } from "../formats/data.ts";
-import type { DataTable } from "../formats/tables/columns.ts";
 import type { Curves } from "../model/curve.ts";
 import { type Diagnostic, describe } from "../model/errors.ts";
 import type { Model, Statement } from "../model/model.ts";
 import { statementsIn } from "../model/statements.ts";
-import { checkTables } from "./builders/across-files.ts";
+import { checkTables, type FileTable } from "./builders/across-files.ts";
 import { type BuildStep, prepareBuilder } from "./builders/index.ts";
 import { fillTable } from "./builders/table.ts";
 import { curvesOf, missedContacts, missedSeries, timetablesOf } from "./timed-data.ts";
@@ -26,7 +25,7 @@ export function readInputs(model: Model, data: DataFiles, skipInit = false): Mod
   const curves = curvesOf(model, data, notes);
   const timetables = timetablesOf(model, data, notes);
   const builders = new Map<Statement, BuildStep>();
-  const tables: DataTable[] = [];
+  const tables: FileTable[] = [];
   const blocks = model.blocks.filter(({ kind }) => !skipInit || kind !== "init");
   for (const statement of statementsIn(blocks.flatMap(({ body }) => body))) {
     if (statement.kind !== "build") continue;
@@ -34,11 +33,11 @@ export function readInputs(model: Model, data: DataFiles, skipInit = false): Mod
     const played = timetables.find((each) => each?.contacts === builder);
     if (played) {
       builders.set(statement, (world) => void fillTable(world, played.nodes));
-      tables.push(played.nodes);
+      tables.push({ ...played.nodes, isNetwork: true });
     } else if (builder.name !== "contacts") {
       const prepared = prepareBuilder(model, builder, place, data, notes);
       builders.set(statement, prepared.build);
-      tables.push(...(prepared.tables ?? []));
+      tables.push(...(prepared.tables ?? []).map((table) => ({ ...table, isNetwork: "graph" in builder })));
     }
   }
   checkTables(model, tables);

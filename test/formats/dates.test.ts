@@ -44,6 +44,7 @@ test.each([
   [["2021-02-29"], "the calendar has no day"],
   [["20200227", "20200228", "20200229", "20200230", "20200301"], 'f:5:1: the calendar has no day "20200230"'],
   [["23/03/50"], "could be in 1950 or 2050"],
+  [["20/03/15", "20/03/16"], "could have its year first or last"],
   [["20-03-23"], "year-month-day"],
   [["2020-03-23", "43914"], "f:3:1: .*a number here, but a date on line 2"],
 ])("%j are refused", (cells, message) => expect(() => days(...cells)).toThrow(new RegExp(message)));

@@ -52,8 +52,11 @@ test.each([
   expect(run(TABLE, `id,age\na,10\nb,20\n${row}\n`).objects[0]).toHaveLength(parts);
 });
 
-test("files with no id in common are warned of", () => {
-  const { notes } = run(`${EDGES}  table(V, "g")`, "1 2\n2 3\n", 0, { g: "id,age\nann,3\n" });
+test("with no id in common, a network and a table are refused, and two tables are warned of", () => {
+  const g = "id,age\nann,3\n";
+  for (const init of [`${EDGES}  table(V, "g")`, `table(V, "g")  ${EDGES}`])
+    expect(() => run(init, "1 2\n2 3\n", 0, { g })).toThrow("no id here is in g");
+  const { notes } = run(`${TABLE}  table(V, "g")`, "id,age\nbob,30\n", 0, { g });
   expect(notes).toContainEqual(expect.stringContaining("no id here is in f"));
 });
 

@@ -132,8 +132,19 @@ function fullYear(source: Source, { cell, offset, date }: DateCell, start: strin
   throw source.fault(offset, `${quoted(cell)} could be in ${earliest + later - 100} or ${earliest + later}`, WRITE_ISO);
 }
 
+/** 20/03/15 may have its year first. That is refused where it would put the file nearer to the start. */
+function refuseYearFirst(source: Source, cells: readonly DateCell[], start: string): void {
+  const short = cells.filter(({ date }) => date.order && date.year.length === 2);
+  const yearsOff = (of: (date: WrittenDate) => number) =>
+    short.reduce((sum, { date }) => sum + Math.abs(((of(date) - Number(start.slice(2, 4)) + 150) % 100) - 50), 0);
+  const fits = short.every(({ date }) => dayNumber(2000 + date.day, date.month, Number(date.year)) !== undefined);
+  if (fits && yearsOff(({ day }) => day) < yearsOff(({ year }) => Number(year)))
+    throw source.fault(short[0].offset, `${quoted(short[0].cell)} could have its year first or last`, WRITE_ISO);
+}
+
 /** The days since `start` of all the dates in one file. Times with a zone are put into the zone of the first. */
 export function daysSince(source: Source, cells: readonly DateCell[], start: string): number[] {
+  refuseYearFirst(source, cells, start);
   const monthFirst = isMonthFirst(source, cells);
   const home = cells.find(({ date }) => date.zone !== undefined)?.date.zone ?? 0;
   const origin = startDay(start);

@@ -5,6 +5,10 @@ import { checkSpellings, type IdList } from "../../formats/tables/ids.ts";
 import { resembled } from "../../formats/tables/names.ts";
 import type { Model } from "../../model/model.ts";
 
+export interface FileTable extends DataTable {
+  readonly isNetwork: boolean;
+}
+
 const idColumn = ({ schema }: Model, { object, columns }: DataTable) =>
   columns.find(({ field }) => field === idField(schema, object));
 
@@ -50,30 +54,33 @@ function checkGaps(model: Model, table: DataTable, others: readonly DataTable[])
   source.note(gaps.offset, `no column fills the ${them} ${defaulted.join(", ")}, so a new ${name} takes ${their}`);
 }
 
-/** Two files of one object with no id in common have most likely named the same parts in two ways. */
-function checkOverlap(model: Model, lists: readonly IdList[], object: number): void {
-  const filled = lists.filter(({ texts }) => texts.length > 0);
-  if (filled.length < 2) return;
-  const seen = new Set(filled[0].texts);
-  for (const { source, texts, offsetOf } of filled.slice(1)) {
-    if (!texts.some((text) => seen.has(text))) {
-      const message = `no id here is in ${filled[0].source.path}, so the two files make different parts of ${model.schema.objects[object].name}`;
-      source.note(
-        offsetOf(0),
-        message,
-        `if they are the same parts, give them the same ids: this file has ${quoted(texts[0])}, and that one ${quoted(filled[0].texts[0])}`,
-      );
-    }
-    for (const text of texts) seen.add(text);
+/**
+ * Files of one object with no id in common may be two groups, such as adults and children. But a table that describes
+ * none of a network's nodes has named them in another way, and would double them.
+ */
+function checkOverlap(model: Model, tables: readonly FileTable[]): void {
+  const lists = tables.flatMap((table) =>
+    idList(model, table).flatMap((list) => (list.texts.length > 0 ? { ...table, ...list } : [])),
+  );
+  const sets = lists.map(({ texts }) => new Set(texts));
+  const isApart = (i: number, others: readonly unknown[]) =>
+    others.every((_, k) => k === i || !lists[i].texts.some((text) => sets[k].has(text)));
+  for (const [i, { source, texts, offsetOf, object, isNetwork }] of lists.entries()) {
+    const table = isNetwork && isApart(i, lists) ? lists.find((other) => !other.isNetwork) : undefined;
+    const other = table ?? (i > 0 && isApart(i, lists.slice(0, i)) ? lists[0] : undefined);
+    if (!other) continue;
+    const message = `no id here is in ${other.source.path}, so the two files make different parts of ${model.schema.objects[object].name}`;
+    const mend = `if they are the same parts, give them the same ids: this file has ${quoted(texts[0])}, and that one ${quoted(other.texts[0])}`;
+    if (table) throw source.fault(offsetOf(0), message, `${mend}; if not, list this file's ids in a table too`);
+    source.note(offsetOf(0), message, mend);
   }
 }
 
-export function checkTables(model: Model, tables: readonly DataTable[]): void {
+export function checkTables(model: Model, tables: readonly FileTable[]): void {
   for (const object of new Set(tables.map((table) => table.object))) {
     const alike = tables.filter((table) => table.object === object);
-    const lists = alike.flatMap((table) => idList(model, table));
-    checkSpellings(lists);
-    checkOverlap(model, lists, object);
+    checkSpellings(alike.flatMap((table) => idList(model, table)));
+    checkOverlap(model, alike);
     for (const table of alike) checkGaps(model, table, alike);
   }
 }
