@@ -78,7 +78,7 @@ describe("--tables", () => {
   test("is read back by `table`, whatever the text and the fields' names", () => {
     const schema = `enum E { a, b }  schedule { until 0 }
       object P { id: string, note: string = "", time: real, e: E, on: bool }  object L { src: P, tgt: P }`;
-    const notes = ["=1+1", "a,b", ' say "x" ', "", "# no", "two\nlines", "-3", "é;\t"];
+    const notes = ["=1+1", "a,b", ' say "x" ', "", "NA", "# no", "two\nlines", "-3", "é;\t"];
     const quoted = (text) => `"${text.replaceAll('"', '""')}"`;
     const { pushout, read } = folder({
       "P.csv": `id,note,time,e,on\n${notes.map((note, k) => `p${k},${quoted(note)},${k / 7},b,${k % 2}\n`).join("")}`,
