@@ -17,7 +17,7 @@ export type SavedState = (Image | StructureRef)[];
 type Holder = Record<string | number, unknown>;
 
 /** About what an array and a field take beyond their contents, in bytes. */
-const OVERHEAD = { array: 200, field: 16 };
+const OVERHEAD = { array: 400, field: 16 };
 
 const fits = (target: unknown, source: TypedArray): target is TypedArray =>
   isTypedArray(target) && target.length === source.length && target.constructor === source.constructor;

@@ -107,7 +107,7 @@ async function temper(
     for (let sweep = 1; sweep <= sweeps && population.correlation > correlation; sweep++) {
       await population.sweep();
       const accepted = `${Math.round(100 * population.acceptance)}% of moves accepted`;
-      context.say(`${name}, ${particles} particles: temperature ${Number(temperature.toPrecision(2))}, ${accepted}`);
+      context.say(`${name}, filters of ${particles}: temperature ${Number(temperature.toPrecision(2))}, ${accepted}`);
       if (sweep === 1 && population.acceptance < LOW_ACCEPTANCE && (await isStuck?.())) return;
     }
   }
