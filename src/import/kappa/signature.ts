@@ -29,7 +29,7 @@ function declared({ name, sites }: KappaAgent): AgentType {
   );
   const typed = sites.map((site): SiteType => {
     const type = { agent: name.text, name: site.name.text, states: [...new Set(site.states.map(({ text }) => text))] };
-    if (site.name.text.includes("~")) refuse(site.name.place, `the site "${type.name}" has "~" in its name`, KAPPA_3);
+    if (/\w~\w/.test(site.name.text)) refuse(site.name.place, `the site "${type.name}" has "~" in its name`, KAPPA_3);
     if (!isCounter(site)) return type;
     if (site.test?.op === "==") return { ...type, counter: { min: site.test.value, max: site.delta ?? Infinity } };
     return refuse(

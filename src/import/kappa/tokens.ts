@@ -92,7 +92,7 @@ export class KappaTokens {
 
   fail(expected: string): never {
     const { type, text, place } = this.peek();
-    const old = ["!", "#", "#[", "?"].includes(text) || text.includes("~");
+    const old = ["!", "#", "?"].includes(text) || text.includes("~");
     refuse(
       place,
       `expected ${expected}, but found ${type === "end" ? "the end of the file" : quoted(text)}`,
