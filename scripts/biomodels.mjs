@@ -12,6 +12,7 @@ if (!folder) {
   process.exit(2);
 }
 
+const SECONDS = 5;
 const [plain, asFlows] = [new Tally(), new Tally()];
 for (const name of chosen(readdirSync(folder), ranges)) {
   const [file] = readdirSync(join(folder, name));
@@ -22,8 +23,8 @@ for (const name of chosen(readdirSync(folder), ranges)) {
     outcome: "runs",
     detail: `${rowsOf(text(), file, { as: "flows" }, { until: "10", sample: "0.1" }).length} rows`,
   });
-  plain.add(name, attempt(imports));
-  asFlows.add(`${name} --as flows`, attempt(runs));
+  plain.add(name, attempt(SECONDS, imports));
+  asFlows.add(`${name} --as flows`, attempt(SECONDS, runs));
 }
 plain.print("With no flag");
 asFlows.print("With --as flows");

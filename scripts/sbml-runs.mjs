@@ -8,8 +8,8 @@ import { InputError, RunError } from "../src/model/errors.ts";
 import { prepare } from "../src/simulation/prepare.ts";
 import { Run } from "../src/simulation/run.ts";
 
-/** Limits for one model: processor time, which is looked at after each row, and time by the clock. */
-const [CPU_SECONDS, SECONDS] = [5, 30];
+/** The processor time at which the present attempt is given up. */
+let deadline = Infinity;
 
 class TooSlow extends Error {}
 
@@ -26,20 +26,20 @@ export function chosen(names, ranges) {
 
 /** Each row has its time, and a `value` for an SBML id, which is NaN if it is missing. */
 export function rowsOf(text, name, options, schedule) {
-  const started = cpuSeconds();
   const model = check(parse(importText(text, name, options), name), parseOverrides(schedule));
   const columns = new Map(model.observables.map(({ name }, column) => [name, column]));
   return Array.from(new Run(prepare(model, new Map()), { seed: 1, run: 1 }).rows(), ({ time, values }) => {
-    if (cpuSeconds() - started > CPU_SECONDS) throw new TooSlow();
+    if (cpuSeconds() > deadline) throw new TooSlow();
     const kept = [...values];
     return { time, value: (id) => Number(kept[columns.get(id) ?? columns.get(`${id}_`)] ?? Number.NaN) };
   });
 }
 
-/** What `work` returns, or how it ended. */
-export function attempt(work) {
+/** What `work` returns, or how it ended. Its processor time is looked at after each row, and the clock stops a long row. */
+export function attempt(seconds, work) {
+  deadline = cpuSeconds() + seconds;
   try {
-    return runInNewContext("work()", { work }, { timeout: SECONDS * 1000 });
+    return runInNewContext("work()", { work }, { timeout: 6 * seconds * 1000 });
   } catch (error) {
     if (error instanceof InputError) return { outcome: "refused", detail: error.diagnostics[0].message };
     if (error instanceof RunError) return { outcome: "fails as it runs", detail: error.diagnostic.message };

@@ -57,13 +57,14 @@ function disagreement({ file, text, truth, columns, schedule, absolute, relative
   return undefined;
 }
 
+const SECONDS = 30;
 const tally = new Tally();
 for (const name of chosen(readdirSync(folder), ranges)) {
   const loaded = load(name);
   if (!loaded) continue;
   tally.add(
     name,
-    attempt(() => {
+    attempt(SECONDS, () => {
       const detail = disagreement(loaded);
       return { outcome: detail ? "disagrees" : "agrees", detail };
     }),
