@@ -61,6 +61,16 @@ test.each([
     "an event changes its compartment through an assignment rule",
   ],
   [decay(1, { flags: 'fast="true"' }), 'reaction "r" is fast'],
+  [
+    sbml({
+      FunctionDefinitions: [
+        `<functionDefinition id="f">${math("<lambda><notanumber/></lambda>")}</functionDefinition>`,
+      ],
+      ...X,
+      Rules: [assignmentRule("X", ["<ci>f</ci>"])],
+    }),
+    '"f" is only NaN',
+  ],
   [decay("k"), 'the model has no value "k"'],
   [decay(["factorial", "X"]), 'the function "factorial"'],
   [decay(['<csymbol definitionURL="http://www.sbml.org/sbml/symbols/delay"/>', "X", 1]), 'the function "delay"'],

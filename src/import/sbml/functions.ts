@@ -75,6 +75,10 @@ export class SbmlFunctions {
     const lambda = this.document.formula(definition);
     const parameters = children(lambda, "bvar").map(idOf);
     const body = children(lambda).at(parameters.length);
+    // COPASI writes what SBML lacks, such as a derivative, as such a function, with its meaning in an annotation.
+    if (body && tagOf(body) === "notanumber") {
+      this.document.file.refuse(definition, `${title(definition)} is only NaN, which has no translation`);
+    }
     if (tagOf(lambda) === "lambda" && body) return { parameters, body };
     return this.document.file.refuse(lambda, `${title(definition)} needs a <lambda> with a body`);
   }
