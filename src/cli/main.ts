@@ -1,8 +1,9 @@
 #!/usr/bin/env node
-// The `pushout` command: its subcommands and their flags. Each subcommand's code is loaded when it is called.
 import { Command, CommanderError, Option } from "commander";
 import { DEFAULT_RUNS, LEAST_RUNS } from "../experiment/audit/runs.ts";
 import { DEFAULT_DRAWS, DEFAULT_PARTICLES, MOST_DRAWS, MOST_PARTICLES } from "../experiment/fit/defaults.ts";
+// The `pushout` command: its subcommands and their flags. Each subcommand's code is loaded when it is called.
+import { LAYOUTS } from "../model/model.ts";
 import { VERSION } from "../model/version.ts";
 import { Interrupted } from "./interrupt.ts";
 import {
@@ -161,7 +162,7 @@ modelCommand(program, "draw")
   .addOption(new Option("--rule <name>", "only this rule or flow").conflicts("state"))
   .option("--state", "the state at --until (default: as the run starts)")
   .option("--seed <n>", "the seed of that run (default: a new one, printed on standard error)", wholeNumber(0))
-  .addOption(new Option("--layout <kind>", "how to lay out the state").choices(["lattice", "network", "table"]))
+  .addOption(new Option("--layout <kind>", "how to lay out the state").choices(LAYOUTS))
   .option("--colour <name>", "what gives the colour: Object.field or Object (repeatable)", collect)
   .option("--out <file>", "a .svg or .png file (default: SVG on standard output)")
   .action(async (path, options) => (await import("./commands/draw.ts")).draw(path, options));

@@ -45,6 +45,8 @@ export const LIMITS = {
   settings: 1_000_000,
   /** Cells of a lattice that is drawn. */
   drawnCells: 2 ** 20,
+  /** Parts of a space that are drawn. */
+  drawnPoints: 100_000,
   /** Nodes and lines of a network that is drawn. A larger one is thinned. */
   drawnNodes: 10_000,
   drawnLines: 50_000,

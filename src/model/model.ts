@@ -274,7 +274,7 @@ export type Schedule = { readonly [K in keyof typeof SCHEDULE_CHOICES]: (typeof 
   readonly phases: readonly Phase[];
 };
 
-export const LAYOUTS = ["lattice", "network", "table"] as const;
+export const LAYOUTS = ["space", "lattice", "network", "table"] as const;
 
 /** How the state is shown. It never changes a run. */
 export interface View {

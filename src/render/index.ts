@@ -16,8 +16,9 @@ export {
 } from "./plots/time.ts";
 export { type ReportContent, type RuleActivity, reportPage } from "./report.ts";
 export type { ColourSource, Layer, Legend } from "./state/colouring.ts";
-export { type DrawnTables, type LatticeGeometry, layouts, type StateLayout } from "./state/layout.ts";
+export { type LatticeGeometry, layouts, type StateLayout } from "./state/layout.ts";
 export type { NetworkGeometry } from "./state/network.ts";
 export { type Caption, markSize, sceneSvg } from "./state/paint.ts";
 export { paintPixels, recoloured, type Scene, type SceneOptions, scene } from "./state/scene.ts";
+export type { DrawnTables } from "./state/tables.ts";
 export type { Tally } from "./state/tally.ts";

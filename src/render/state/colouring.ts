@@ -3,7 +3,8 @@ import { links, type Schema, type Value } from "../../algebra/csets/schema.ts";
 import { groupBy } from "../../model/group-by.ts";
 import type { Model } from "../../model/model.ts";
 import { blend, colours, FAINT, PALE_RAMP, PALETTE, RAMP } from "../palette.ts";
-import type { DrawnTables, StateLayout } from "./layout.ts";
+import type { StateLayout } from "./layout.ts";
+import type { DrawnTables } from "./tables.ts";
 
 export interface ColourSource {
   /** `Object.field`, or `Object` for how many of them sit on each cell or node. */
@@ -12,6 +13,10 @@ export interface ColourSource {
   readonly field?: number;
   /** The link by which parts of `object` sit on the cells or nodes, unless they are those. */
   readonly link?: number;
+  /** In a space, all the objects, whose rows are numbered on from one to the next. */
+  readonly among?: readonly number[];
+  /** Whether the picture shows it already, as it does a heading. */
+  readonly isShown?: boolean;
 }
 
 export type Legend =
@@ -69,6 +74,15 @@ export function colourings(schema: Schema, layout: StateLayout): ColourSource[] 
     );
   };
   if (layout.kind === "table") return schema.objects.flatMap((_, object) => attributes(object));
+  if (layout.kind === "space") {
+    const among = layout.objects.map(({ object }) => object);
+    return layout.objects.flatMap(({ object, at, heading, radius, velocity }) => [
+      ...attributes(object)
+        .filter(({ field = -1 }) => !at.includes(field))
+        .map((source) => ({ ...source, among, isShown: [heading, radius, ...velocity].includes(source.field) })),
+      { name: schema.objects[object].name, object, among },
+    ]);
+  }
   const axes = layout.kind === "lattice" && "x" in layout.place ? [layout.place.x, layout.place.y] : [];
   const into = links(schema).filter(({ object, target }) => target === layout.object && object !== target);
   const sitters = into.filter((link) => !into.some((other) => other !== link && other.object === link.object));
@@ -83,11 +97,12 @@ export function colourings(schema: Schema, layout: StateLayout): ColourSource[] 
 
 /** For each object, its first enum or bool, or else its first number, or else its presence. One that a rule sets comes first. */
 export function defaultColourings({ schema, rules }: Model, choices: readonly ColourSource[]): ColourSource[] {
-  const rank = ({ object, field }: ColourSource) => {
+  const rank = ({ object, field, among = [], isShown }: ColourSource) => {
     if (field === undefined) return 3;
     const { name, type } = schema.objects[object].fields[field];
-    if (type.kind === "string" || name === "id") return 0;
-    return type.kind === "enum" || type.kind === "bool" ? 1 : 2;
+    if (type.kind === "string" || name === "id" || isShown) return 0;
+    // Two objects that are shaded by numbers could not be told apart in a space.
+    return type.kind === "enum" || type.kind === "bool" ? 1 : among.length > 1 ? 4 : 2;
   };
   const targets = rules.flatMap(({ assignments }) => assignments.map(({ target }) => target));
   const isSet = ({ object, field }: ColourSource) =>
@@ -106,12 +121,16 @@ function hues(count: number, { taken }: LayerPosition): string[] {
 }
 
 /** The values to colour by, and the cell or node of each. Without `sites`, value k belongs to row k. */
-function source(schema: Schema, { object, field, link }: ColourSource, tables: DrawnTables) {
+function source(schema: Schema, { object, field, link, among }: ColourSource, tables: DrawnTables) {
   const { size, columns } = tables[object];
   const { fields } = schema.objects[object];
   const type = link === undefined ? undefined : fields[link].type;
-  const rows = type?.kind === "part" ? tables[type.object].size : size;
-  const sites = link === undefined ? undefined : (columns[link] as ArrayLike<number>);
+  const sizeOf = (objects: readonly number[]) => objects.reduce((sum, each) => sum + tables[each].size, 0);
+  const rows = sizeOf(among ?? [type?.kind === "part" ? type.object : object]);
+  const first = among ? sizeOf(among.slice(0, among.indexOf(object))) : 0;
+  const sites = among
+    ? Int32Array.from({ length: size }, (_, row) => first + row)
+    : (columns[link ?? -1] as ArrayLike<number> | undefined);
   if (field !== undefined) return { rows, size, sites, values: columns[field], type: fields[field].type };
   const counts = new Float32Array(rows);
   for (let row = 0; sites && row < size; row++) counts[sites[row]]++;

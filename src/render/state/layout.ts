@@ -4,12 +4,8 @@ import { InputError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Model, Statement } from "../../model/model.ts";
 import { grouped } from "../text.ts";
-
-/**
- * An instance's tables, or the same in typed arrays: a bool is then 0 or 1, and an enum its index.
- * A column may be longer than its table.
- */
-export type DrawnTables = readonly { readonly size: number; readonly columns: readonly ArrayLike<Value>[] }[];
+import { type SpaceLayout, spaceLayout } from "./points.ts";
+import type { DrawnTables } from "./tables.ts";
 
 export interface LatticeLayout {
   readonly kind: "lattice";
@@ -24,7 +20,7 @@ export interface NetworkLayout {
   readonly edges: readonly { readonly object: number; readonly src: number; readonly tgt: number }[];
 }
 
-export type StateLayout = LatticeLayout | NetworkLayout | { readonly kind: "table" };
+export type StateLayout = SpaceLayout | LatticeLayout | NetworkLayout | { readonly kind: "table" };
 
 export interface LatticeGeometry {
   readonly kind: "lattice";
@@ -47,7 +43,9 @@ function grids(body: readonly Statement[]): LatticeLayout[] {
 }
 
 /** The layouts that suit a state, best first. The last is the table, which suits any. */
-export function layouts({ schema, blocks }: Model, tables: DrawnTables): StateLayout[] {
+export function layouts(model: Model, tables: DrawnTables): StateLayout[] {
+  const { schema, blocks } = model;
+  const space = spaceLayout(model);
   const placed = schema.objects.flatMap(({ fields }, object): LatticeLayout[] => {
     const [x, y] = ["x", "y"].map((axis) => fields.findIndex(({ name, type }) => name === axis && type.kind === "int"));
     return x < 0 || y < 0 ? [] : [{ kind: "lattice", object, place: { x, y } }];
@@ -64,7 +62,11 @@ export function layouts({ schema, blocks }: Model, tables: DrawnTables): StateLa
     });
     return edges.length ? [{ kind: "network", object: vertex, edges }] : [];
   });
-  return [...[...placed, ...built, ...networks].filter(({ object }) => tables[object].size > 0), { kind: "table" }];
+  return [
+    ...(space ? [space] : []),
+    ...[...placed, ...built, ...networks].filter(({ object }) => tables[object].size > 0),
+    { kind: "table" },
+  ];
 }
 
 function extent(column: ArrayLike<Value>, size: number): [least: number, length: number] {

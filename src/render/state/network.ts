@@ -2,8 +2,9 @@
 import { LIMITS } from "../../model/limits.ts";
 import { Random } from "../../random/random.ts";
 import { wrappedRows } from "../box.ts";
-import type { DrawnTables, NetworkLayout } from "./layout.ts";
+import type { NetworkLayout } from "./layout.ts";
 import { explore, packed, stressLayout } from "./stress.ts";
+import type { DrawnTables } from "./tables.ts";
 
 export interface NetworkGeometry {
   readonly kind: "network";

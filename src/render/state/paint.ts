@@ -8,6 +8,7 @@ import type { Layer } from "./colouring.ts";
 import type { LatticeGeometry } from "./layout.ts";
 import { legible } from "./legible.ts";
 import type { NetworkGeometry } from "./network.ts";
+import { arrowhead, type SpaceGeometry } from "./points.ts";
 import type { Scene } from "./scene.ts";
 import { cellText, type Tally } from "./tally.ts";
 
@@ -16,6 +17,17 @@ const NOTE = { size: 11, colour: MUTED };
 
 /** The width of layer k's marks, as a share of a cell or node. */
 export const markSize = (k: number): number => (k === 0 ? 1 : 0.74 * 0.62 ** (k - 1));
+
+/** In a space, a part has the colour of the last layer that gives it one. */
+export function topColour(layers: readonly Layer[], row: number): string {
+  const top = layers.findLast(({ classes }) => classes[row] !== 0);
+  return top?.colours[top.classes[row] - 1] ?? (layers.length > 0 ? FAINT : PALETTE[0]);
+}
+
+export function spaceNote({ rows, total, ranges }: SpaceGeometry): string {
+  const shown = ranges.map((range) => range.map(rounded).join(" to "));
+  return `${rows.length < total ? `${grouped(rows.length)} of ` : ""}${counted(total, "part")}, ${shown.join(" by ")}`;
+}
 
 /** One path for each colour, which keeps a large picture small. */
 function paths(colours: readonly string[], pieces: readonly string[][], style = {}): string {
@@ -90,6 +102,25 @@ function networkBox({ width, height, radius, rows, x, y, lines }: NetworkGeometr
   return { width: width * side, height: height * side, body: edges + element("g", outline, nodes.join("")) };
 }
 
+function spaceBox(space: SpaceGeometry, layers: readonly Layer[]): Box {
+  const { width, height, rows, x, y, radii } = space;
+  const side = rows.length > 1000 ? 800 : SIDE;
+  const marks = Array.from(rows, (row, point) => {
+    const corners = arrowhead(space, point, side)?.map((corner) => corner.map(short).join(" "));
+    const d = corners ? `M${corners.join("L")}z` : disc(x[point] * side, y[point] * side, radii[point] * side);
+    return element("path", { d, fill: topColour(layers, row) });
+  });
+  const frame = rectangle(width * side, height * side, { fill: "none", stroke: FAINT });
+  const view = {
+    width: frame.width,
+    height: frame.height,
+    stroke: "white",
+    "stroke-width": rows.length > 5000 ? 0 : 0.5,
+  };
+  // An inner svg clips what reaches over the edge.
+  return { ...frame, body: element("svg", view, marks.join("")) + frame.body };
+}
+
 function tableBox(headings: readonly string[], lines: readonly (readonly Box[])[]): Box {
   const cells = headings.map((heading, k) => [text(clipped(heading, 24), NOTE), ...lines.map((line) => line[k])]);
   return row(
@@ -141,6 +172,8 @@ function legendBox({ colouring, classes, colours, legend, least, greatest }: Lay
 function picture(scene: Scene, vars: readonly Box[]): { box: Box; note: string } {
   const { geometry, layers } = scene;
   switch (geometry.kind) {
+    case "space":
+      return { box: spaceBox(geometry, layers), note: spaceNote(geometry) };
     case "lattice":
       return { box: latticeBox(geometry, layers), note: `${geometry.width} × ${geometry.height} cells` };
     case "network": {
@@ -168,7 +201,7 @@ export function sceneSvg(plain: Scene, { title = "State", vars = [] }: Caption =
   const legends = scene.layers
     .map((layer, k) => ({
       layer,
-      round: scene.geometry.kind === "network" || (scene.geometry.kind === "lattice" && k > 0),
+      round: scene.geometry.kind !== "table" && (scene.geometry.kind !== "lattice" || k > 0),
     }))
     .filter(({ layer }) => layer.colours.length > 0)
     .map(({ layer, round }) => legendBox(layer, round));

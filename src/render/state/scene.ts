@@ -5,17 +5,19 @@ import type { Model } from "../../model/model.ts";
 import { didYouMean } from "../../model/nearest.ts";
 import { channels, EMPTY, FAINT } from "../palette.ts";
 import { type ColourScale, type ColourSource, colourings, defaultColourings, type Layer, layer } from "./colouring.ts";
-import { type DrawnTables, type LatticeGeometry, lattice, layouts, type StateLayout } from "./layout.ts";
+import { type LatticeGeometry, lattice, layouts, type StateLayout } from "./layout.ts";
 import { type NetworkGeometry, network } from "./network.ts";
+import { points, type SpaceGeometry } from "./points.ts";
+import type { DrawnTables } from "./tables.ts";
 import { type Tally, tally } from "./tally.ts";
 
 export interface Scene {
   readonly schema: Schema;
   readonly layout: StateLayout;
-  readonly geometry: LatticeGeometry | NetworkGeometry | Tally;
+  readonly geometry: SpaceGeometry | LatticeGeometry | NetworkGeometry | Tally;
   /** All that could give the colour in this layout. */
   readonly choices: readonly ColourSource[];
-  /** The first fills each cell or node, and each later one is a smaller mark over it. In a table, each colours its object. */
+  /** The first fills each cell or node, and each later one is a smaller mark over it. In a space or a table, each colours its object. */
   readonly layers: readonly Layer[];
 }
 
@@ -29,6 +31,7 @@ export interface SceneOptions {
 }
 
 const NEEDS = {
+  space: "a model with a space",
   lattice: "parts of an object with int fields x and y",
   network: "parts of an object at which another object has two links",
   table: "nothing",
@@ -60,7 +63,8 @@ function layered(
 ) {
   let taken = 0;
   return shown.map((colouring, k) => {
-    const pale = layout.kind !== "table" && k === 0 && shown.length > 1 && colouring.link === undefined;
+    const pale =
+      layout.kind !== "table" && layout.kind !== "space" && k === 0 && shown.length > 1 && colouring.link === undefined;
     const made = layer(schema, colouring, tables, { taken, pale }, before[k]);
     if (made.legend.kind === "classes") taken += made.colours.filter((colour) => colour !== FAINT).length;
     return made;
@@ -69,6 +73,8 @@ function layered(
 
 function geometryOf(schema: Schema, layout: StateLayout, tables: DrawnTables, components?: number): Scene["geometry"] {
   switch (layout.kind) {
+    case "space":
+      return points(layout, tables);
     case "lattice":
       return lattice(layout, tables);
     case "network":
@@ -99,14 +105,19 @@ export function scene(
 }
 
 /**
- * The scene of a later state with the same cells, or the same nodes and edges. It takes over the arrays of
+ * The scene of a later state in a space, or with the same cells, or the same nodes and edges. It takes over the arrays of
  * `before`. `shown` changes what gives the colour.
  */
 export function recoloured(before: Scene, tables: DrawnTables, shown?: readonly ColourSource[]): Scene {
   const { schema, layout, layers } = before;
   return {
     ...before,
-    geometry: layout.kind === "table" ? tally(schema, tables) : before.geometry,
+    geometry:
+      layout.kind === "table"
+        ? tally(schema, tables)
+        : layout.kind === "space"
+          ? points(layout, tables, before.geometry as SpaceGeometry)
+          : before.geometry,
     layers: layered(schema, layout, shown ?? layers.map(({ colouring }) => colouring), tables, shown ? [] : layers),
   };
 }

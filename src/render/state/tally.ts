@@ -1,7 +1,7 @@
 // A state with no shape, as a table for each object in which like parts share a line.
 import type { Schema, Type, Value } from "../../algebra/csets/schema.ts";
 import { rounded } from "../text.ts";
-import type { DrawnTables } from "./layout.ts";
+import type { DrawnTables } from "./tables.ts";
 
 export interface TallyLine {
   /** The oldest part on this line. */

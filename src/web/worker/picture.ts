@@ -7,6 +7,7 @@ import { type LatticeGeometry, layouts, type StateLayout } from "../../render/st
 import { legible } from "../../render/state/legible.ts";
 import type { NetworkGeometry } from "../../render/state/network.ts";
 import { sceneSvg } from "../../render/state/paint.ts";
+import type { SpaceGeometry } from "../../render/state/points.ts";
 import { recoloured, rescaled, type Scene, type SceneOptions, scene } from "../../render/state/scene.ts";
 import { momentText } from "../../render/text.ts";
 import type { Run } from "../../simulation/run.ts";
@@ -16,8 +17,8 @@ import { type LiveTable, tablesOf, valueText } from "./tables.ts";
 
 export type ViewChoice = Pick<SceneOptions, "layout" | "colour">;
 
-/** A lattice or a network, and the birth number of each of its rows. */
-export type PartGeometry = (LatticeGeometry | NetworkGeometry) & { readonly parts: Float64Array };
+/** A space, a lattice or a network, and the birth number of each of its rows. */
+export type PartGeometry = (SpaceGeometry | LatticeGeometry | NetworkGeometry) & { readonly parts: Float64Array };
 
 export interface Picture {
   readonly layout: StateLayout["kind"];
@@ -50,6 +51,8 @@ function same(a: readonly ArrayLike<Value>[], b: readonly ArrayLike<Value>[]): b
 /** The columns that decide a geometry. The first says which parts it places. */
 function placingColumns(layout: StateLayout, tables: readonly LiveTable[]): ArrayLike<Value>[] {
   if (layout.kind === "table") return [];
+  if (layout.kind === "space")
+    return [Float64Array.from(layout.objects.flatMap(({ object }) => [...tables[object].births]))];
   const own = tables[layout.object];
   if (layout.kind === "lattice")
     return [own.births, ...("x" in layout.place ? [own.columns[layout.place.x], own.columns[layout.place.y]] : [])];
@@ -112,6 +115,9 @@ export class PictureMaker {
     const cached = kept ? { ...before, scene: recoloured(before.scene, tables) } : this.compose(tables, String(kinds));
     this.cached = { ...cached, scene: this.onSharedScales(cached.scene, tables) };
     const { layout, geometry, choices, layers } = legible(this.cached.scene);
+    // Points move at every step, so their geometry is always new.
+    const isNew = !kept || layout.kind === "space";
+    const parts = (layout.kind === "space" ? placingColumns(layout, tables) : cached.placingColumns)[0] as Float64Array;
     const undrawn = [...left].map((object) => model.schema.objects[object].name).join(", ");
     return {
       layout: layout.kind,
@@ -122,7 +128,7 @@ export class PictureMaker {
             summaries: summaries(this.cached.scene, geometry, whole),
             layers: layers.map((one) => ({ ...one, classes: new Uint8Array() })),
           }
-        : { shape: kept ? undefined : { ...geometry, parts: cached.placingColumns[0] as Float64Array }, layers }),
+        : { shape: isNew ? { ...geometry, parts } : undefined, layers }),
       vars: this.vars().map(({ name, type, value }) => [name, valueText(model.schema, type, value)]),
       note: undrawn ? `too many parts to draw: ${undrawn}` : cached.note,
     };
@@ -145,6 +151,7 @@ export class PictureMaker {
 
   private holds(cached: CachedScene, tables: readonly LiveTable[], atRest: boolean): boolean {
     const { layout } = cached.scene;
+    if (layout.kind === "space") return true;
     const resting = layout.kind === "network" && !atRest && performance.now() < cached.steadyUntil;
     if (resting) return same(cached.placingColumns.slice(0, 1), [tables[layout.object].births]);
     return same(cached.placingColumns, placingColumns(layout, tables));

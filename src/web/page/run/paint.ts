@@ -1,9 +1,10 @@
-// A lattice or a network on a canvas. Places are fractions of the canvas's width and height.
+// A space, a lattice or a network on a canvas. Places are fractions of the canvas's width and height.
 import { blend, FAINT, INK, PALETTE } from "../../../render/palette.ts";
 import type { Layer } from "../../../render/state/colouring.ts";
 import type { LatticeGeometry } from "../../../render/state/layout.ts";
 import type { NetworkGeometry } from "../../../render/state/network.ts";
-import { markSize } from "../../../render/state/paint.ts";
+import { markSize, topColour } from "../../../render/state/paint.ts";
+import { arrowhead, type SpaceGeometry } from "../../../render/state/points.ts";
 import { paintPixels } from "../../../render/state/scene.ts";
 import type { PartGeometry } from "../../worker/picture.ts";
 
@@ -17,12 +18,12 @@ const LEAST_RADIUS = 1.3;
 
 const penOf = (canvas: HTMLCanvasElement) => canvas.getContext("2d") as Pen;
 
-/** A spot is a cell of a lattice or a node of a network. */
+/** A spot is a point of a space, a cell of a lattice or a node of a network. */
 export const rowsOf = (shape: PartGeometry): Int32Array => (shape.kind === "lattice" ? shape.cells : shape.rows);
 
 /** In the shape's own units. */
-function centre(shape: LatticeGeometry | NetworkGeometry, spot: number): [x: number, y: number] {
-  if (shape.kind === "network") return [shape.x[spot], shape.y[spot]];
+function centre(shape: PartGeometry, spot: number): [x: number, y: number] {
+  if (shape.kind !== "lattice") return [shape.x[spot], shape.y[spot]];
   return [(spot % shape.width) + 0.5, Math.floor(spot / shape.width) + 0.5];
 }
 
@@ -42,6 +43,42 @@ export class Painter {
   constructor(private readonly canvas: HTMLCanvasElement) {}
 
   paint(shape: PartGeometry, layers: readonly Layer[], chosen: number): void {
+    const pen = penOf(this.canvas);
+    const scale = this.canvas.width / shape.width;
+    const radius = shape.kind === "space" ? this.paintPoints(shape, layers, chosen) : this.paintSpots(shape, layers);
+    if (chosen < 0) return;
+    const [x, y] = centre(shape, chosen);
+    for (const [strokeStyle, width] of [["white", 5] as const, [INK, 2] as const]) {
+      Object.assign(pen, { strokeStyle, lineWidth: width * devicePixelRatio });
+      pen.beginPath();
+      pen.arc(x * scale, y * scale, radius + 5 * devicePixelRatio, 0, 2 * Math.PI);
+      pen.stroke();
+    }
+  }
+
+  /** Gives the radius of the chosen point, in pixels. */
+  private paintPoints(space: SpaceGeometry, layers: readonly Layer[], chosen: number): number {
+    const { width, height } = this.canvas;
+    const pen = penOf(this.canvas);
+    const scale = width / space.width;
+    pen.clearRect(0, 0, width, height);
+    Object.assign(pen, { strokeStyle: FAINT, lineWidth: devicePixelRatio });
+    pen.strokeRect(0.5, 0.5, width - 1, height - 1);
+    Object.assign(pen, { strokeStyle: "white", lineWidth: 1 });
+    for (const [point, row] of space.rows.entries()) {
+      const [corners, radius] = [arrowhead(space, point, scale), Math.max(LEAST_RADIUS, space.radii[point] * scale)];
+      pen.fillStyle = topColour(layers, row);
+      pen.beginPath();
+      if (corners) for (const corner of corners) pen.lineTo(...corner);
+      else pen.arc(space.x[point] * scale, space.y[point] * scale, radius, 0, 2 * Math.PI);
+      pen.fill();
+      if (radius > ROOM_FOR_MARKS && !corners) pen.stroke();
+    }
+    return space.radii[chosen] * scale;
+  }
+
+  /** Gives the radius of a spot, in pixels. */
+  private paintSpots(shape: Exclude<PartGeometry, SpaceGeometry>, layers: readonly Layer[]): number {
     const { canvas } = this;
     const pen = penOf(canvas);
     const scale = canvas.width / shape.width;
@@ -71,15 +108,7 @@ export class Painter {
       discs([layers.length > 0 ? FAINT : PALETTE[0]], (row) => Number(!layers[0]?.classes[row]), radius);
     for (const [k, { colours, classes }] of layers.entries())
       if (k >= filled) discs(colours, (row) => classes[row], radius * markSize(k));
-
-    if (chosen < 0) return;
-    const [x, y] = centre(shape, chosen);
-    for (const [strokeStyle, width] of [["white", 5] as const, [INK, 2] as const]) {
-      Object.assign(pen, { strokeStyle, lineWidth: width * devicePixelRatio });
-      pen.beginPath();
-      pen.arc(x * scale, y * scale, radius + 5 * devicePixelRatio, 0, 2 * Math.PI);
-      pen.stroke();
-    }
+    return radius;
   }
 
   private fillCells(lattice: LatticeGeometry, layers: readonly Layer[]): void {

@@ -1,6 +1,7 @@
 // The state of one run, with its legend.
 import { PALETTE } from "../../../render/palette.ts";
 import type { Layer } from "../../../render/state/colouring.ts";
+import { spaceNote } from "../../../render/state/paint.ts";
 import { counted, momentText } from "../../../render/text.ts";
 import type { PartGeometry } from "../../worker/picture.ts";
 import type { Readout } from "../../worker/session.ts";
@@ -124,7 +125,8 @@ export class StateView {
     this.tables.style.minHeight = steady ? `${this.tables.offsetHeight}px` : "";
     this.drawn.tallied = summaries && run;
     const keyed = summaries ? [] : layers.filter(({ colours }) => colours.length > 0);
-    const thinned = run.shape?.kind === "network" ? networkNote(run.shape) : undefined;
+    const { shape } = run;
+    const thinned = shape?.kind === "network" ? networkNote(shape) : shape?.kind === "space" && spaceNote(shape);
     const legends = JSON.stringify([thinned, keyed.map((layer) => ({ ...layer, classes: 0 }))]);
     if (legends !== this.drawn.legend) fill(this.legend, ...keyed.map(legend), thinned && h("span", {}, thinned));
     this.drawn.legend = legends;
