@@ -1,14 +1,17 @@
 // What a firing or a statement does, as a value: worked out on the state before it, then committed at once.
 import { parts, tabulate } from "../algebra/csets/cset.ts";
 import type { Instance } from "../algebra/csets/instance.ts";
-import { links, type Schema, type Type, type Value } from "../algebra/csets/schema.ts";
+import { links, type Type, type Value } from "../algebra/csets/schema.ts";
 import { identity } from "../algebra/morphisms/homomorphism.ts";
 import { without } from "../algebra/morphisms/subobjects.ts";
+import { objectOfAtom } from "../model/cloning.ts";
 import { Fault } from "../model/errors.ts";
+import { wrap } from "../model/geometry.ts";
 import { groupBy } from "../model/group-by.ts";
 import type { Assignment, Atom, Creation, Model, Rule } from "../model/model.ts";
 import { exactInt } from "../model/operators.ts";
 import type { State } from "../model/state.ts";
+import { copiesOf } from "./clones.ts";
 import { bind, type EvalScope, evaluate, type MatchedParts, numeric } from "./evaluate.ts";
 import { holds, type Pointer, pointers, read } from "./parts.ts";
 
@@ -19,6 +22,8 @@ export interface CellWrite {
   readonly index: number;
   readonly op: Assignment["op"];
   readonly value: Value;
+  /** For `+=` or `-=` on a coordinate that wraps: the length of its axis. */
+  readonly wrap?: number;
 }
 
 export interface NewPart {
@@ -31,9 +36,14 @@ export interface FiringEffect {
   readonly created: readonly NewPart[];
   readonly writes: readonly CellWrite[];
   readonly deleted: readonly number[];
+  /** Each part that is merged away, with the part that its links then point at. */
+  readonly merged: ReadonlyMap<number, number>;
 }
 
-export const NOTHING: FiringEffect = { created: [], writes: [], deleted: [] };
+export const NOTHING: FiringEffect = { created: [], writes: [], deleted: [], merged: new Map() };
+
+/** The atom of a new part that no rule names. */
+export const anyPart = (object: number): Atom => ({ id: -1, name: "", object, fields: [] });
 
 export function howMany(count: Creation["count"], scope: EvalScope): number {
   const n = count ? numeric(count, scope) : 1;
@@ -55,12 +65,13 @@ export function initialWrites(created: readonly NewPart[], scope: EvalScope): Ce
 }
 
 export function assignedWrites(assignments: readonly Assignment[], scope: EvalScope): CellWrite[] {
-  return assignments.map(({ target, op, value }) => ({
+  return assignments.map(({ target, op, value, wrap }) => ({
     ...(target.kind === "var"
       ? { index: target.index }
       : { of: { object: target.object, part: numeric(target.of, scope) }, index: target.field }),
     op,
     value: evaluate(value, scope),
+    wrap: wrap && numeric(wrap, scope),
   }));
 }
 
@@ -71,12 +82,28 @@ export function effectOf(rule: Rule, match: MatchedParts, outer: EvalScope): Fir
     bind(outer, atoms, match),
   );
   const [created, scope] = allocate(rule.creations, withLets);
+  const deleted = match.filter((_, i) => rule.deleted.includes(atoms[i].id));
+  const partOf = (id: number) => scope.bound?.get(id) as number;
+  const clonings = (rule.clones ?? []).map(({ of, as, except }) => ({
+    object: objectOfAtom(rule, of),
+    original: partOf(of),
+    clone: partOf(as),
+    except,
+  }));
+  const copies = rule.clones ? copiesOf(clonings, deleted, scope.state.born + created.length + 1, scope) : [];
+  const copied = copies.flatMap(({ object, part, values }) =>
+    values.map((value, index): CellWrite => ({ of: { object, part }, index, op: "=", value })),
+  );
   return {
-    created,
-    writes: [...initialWrites(created, scope), ...assignedWrites(rule.assignments, scope)],
-    deleted: match.filter((_, i) => rule.deleted.includes(atoms[i].id)),
+    created: [...created, ...copies.map(({ object, part }) => ({ atom: anyPart(object), part }))],
+    writes: [...initialWrites(created, scope), ...copied, ...assignedWrites(rule.assignments, scope)],
+    deleted,
+    merged: new Map(rule.merges?.map(({ from, into }) => [partOf(from), partOf(into)])),
   };
 }
+
+/** The parts that an effect deletes or merges away. */
+export const removed = ({ deleted, merged }: FiringEffect): number[] => [...deleted, ...merged.keys()];
 
 /** Whether two writes are to one field or var, and do not simply add up. */
 export const clash = (a: CellWrite, b: CellWrite): boolean =>
@@ -87,23 +114,35 @@ export function refuseClashes({ writes }: FiringEffect): void {
     throw new Fault("a field or var that is set with = is written twice at once");
 }
 
-/** The links that an effect sets or creates, on parts that it does not delete. */
-export function pointersMade(schema: Schema, { writes, deleted }: FiringEffect): Pointer[] {
-  return links(schema).flatMap((link) =>
+/** The links that an effect sets, creates or redirects by a merge, on parts that it does not remove. */
+export function pointersMade(state: State, effect: FiringEffect): Pointer[] {
+  const { writes, merged } = effect;
+  const gone = removed(effect);
+  const written = links(state.instance.schema).flatMap((link) =>
     writes.flatMap(({ of, index, value }) =>
-      of?.object === link.object && index === link.field && !deleted.includes(of.part)
+      of?.object === link.object && index === link.field && !gone.includes(of.part)
         ? [{ link, from: of.part, to: value as number }]
         : [],
     ),
   );
+  const redirected = merged.size > 0 ? pointersLeft(state, effect).filter(({ to }) => merged.has(to)) : [];
+  return [...written, ...redirected].map((pointer) => ({ ...pointer, to: merged.get(pointer.to) ?? pointer.to }));
+}
+
+/** The old links that an effect neither sets nor removes with their parts. */
+function pointersLeft(state: State, effect: FiringEffect): Pointer[] {
+  const gone = removed(effect);
+  return pointers(state).filter(
+    ({ link, from }) =>
+      !gone.includes(from) && !effect.writes.some(({ of, index }) => of?.part === from && index === link.field),
+  );
 }
 
 /** The links of the parts that survive an effect, before any cascade. */
-function pointersAfter(state: State, effect: FiringEffect): Pointer[] {
-  const untouched = ({ link, from }: Pointer) =>
-    !effect.deleted.includes(from) && !effect.writes.some(({ of, index }) => of?.part === from && index === link.field);
-  return [...pointers(state).filter(untouched), ...pointersMade(state.instance.schema, effect)];
-}
+const pointersAfter = (state: State, effect: FiringEffect): Pointer[] => [
+  ...pointersLeft(state, effect).filter(({ to }) => !effect.merged.has(to)),
+  ...pointersMade(state, effect),
+];
 
 export const dangling = (state: State, effect: FiringEffect): Pointer[] =>
   pointersAfter(state, effect).filter(({ to }) => effect.deleted.includes(to));
@@ -129,20 +168,23 @@ export function numbered({ instance }: State, effect: FiringEffect, first: numbe
       return { ...write, of: { ...of, part: move(of.part) }, value: isLink ? move(value as number) : value };
     }),
     deleted: effect.deleted,
+    merged: new Map([...effect.merged].map(([from, into]) => [move(from), move(into)])),
   };
 }
 
 /** What a field or var holds after these writes to it. */
 function written(old: Value, type: Type, writes: readonly CellWrite[]): Value {
-  return writes.reduce((now, { op, value }) => {
+  return writes.reduce((now, { op, value, wrap: length }) => {
     if (op === "=") return value;
     const sum = (now as number) + (op === "+=" ? 1 : -1) * (value as number);
-    return type.kind === "int" ? exactInt(sum) : sum;
+    return type.kind === "int" ? exactInt(sum) : length ? wrap(sum, length) : sum;
   }, old);
 }
 
-/** A single pushout: the new parts and values are added, and the algebra then deletes, with all that would dangle. */
-export function commit(model: Model, state: State, { created, writes, deleted }: FiringEffect): State {
+/** A single pushout: parts and values are added and merged, and the algebra then deletes, with all that would dangle. */
+export function commit(model: Model, state: State, effect: FiringEffect): State {
+  const { created, writes, merged } = effect;
+  const deleted = removed(effect);
   const byPart = groupBy(writes, ({ of }) => of?.part);
   const writesTo = (part: number | undefined, at: number) =>
     byPart.get(part)?.filter(({ index }) => index === at) ?? [];
@@ -155,7 +197,7 @@ export function commit(model: Model, state: State, { created, writes, deleted }:
       type,
       writesTo(part, field),
     );
-    return type.kind === "part" ? all[type.object].indexOf(value as number) : value;
+    return type.kind === "part" ? all[type.object].indexOf(merged.get(value as number) ?? (value as number)) : value;
   });
   const gone = parts(glued).filter(({ object, row }) => deleted.includes(all[object][row]));
   const { dom, components } = gone.length > 0 ? without(glued, gone) : identity(glued);

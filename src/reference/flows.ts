@@ -3,9 +3,11 @@
 // smooth between such times, so not across the corners of `abs`, `min`, `max`, `%` or `floor` of a flowing value.
 import type { Value } from "../algebra/csets/schema.ts";
 import { children, constant, contains, freeVariables, mapChildren, REAL } from "../model/expressions.ts";
+import { wrap } from "../model/geometry.ts";
 import { groupBy } from "../model/group-by.ts";
 import type { Assignment, Expr, Flow, Model } from "../model/model.ts";
 import { COMPARISONS, operate } from "../model/operators.ts";
+import { axisOf } from "../model/space.ts";
 import type { State } from "../model/state.ts";
 import { type CellWrite, commit, NOTHING } from "./effect.ts";
 import { bind, type EvalScope, evaluate, matches, numeric } from "./evaluate.ts";
@@ -98,7 +100,9 @@ export class PlainOde {
   }
 
   get state(): State {
-    const writes = this.cells.map((cell, place): CellWrite => ({ ...cell, op: "=", value: this.y[place] }));
+    const writes = this.cells.map(
+      (cell, place): CellWrite => ({ ...cell, op: "=", value: this.stored(place, this.y) }),
+    );
     return commit(this.model, this.scope.state, { ...NOTHING, writes });
   }
 
@@ -154,6 +158,13 @@ export class PlainOde {
     return [];
   }
 
+  /** A coordinate is integrated unwrapped, and read wrapped. */
+  private stored(place: number, y: readonly number[]): number {
+    const { of, index } = this.cells[place];
+    const length = of && axisOf(this.model.space, of.object, index)?.length;
+    return length ? wrap(y[place], numeric(length, this.scope)) : y[place];
+  }
+
   private derivative(y: readonly number[], time: number): number[] {
     return this.terms.map((terms) => terms.reduce((sum, term) => sum + term(y, time), 0));
   }
@@ -183,7 +194,7 @@ export class PlainOde {
       case "var":
       case "field": {
         const place = this.places.get(cellKey(cellOf(expr, scope)));
-        return place === undefined ? held() : (y) => y[place];
+        return place === undefined ? held() : (y) => this.stored(place, y);
       }
       case "apply": {
         if (expr.op === "if") return of(expr.args[evaluate(expr.args[0], scope) ? 1 : 2]);

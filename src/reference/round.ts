@@ -13,6 +13,7 @@ import {
   numbered,
   pointersMade,
   refuseClashes,
+  removed,
   uniqueTargets,
 } from "./effect.ts";
 import { type EvalScope, type MatchedParts, randomOf } from "./evaluate.ts";
@@ -30,6 +31,9 @@ export interface PendingFiring extends Ring {
   readonly effect: FiringEffect;
   /** The links that it points at parts that are already there. */
   readonly pointed: readonly Pointer[];
+  /** The parts that it clones, and the old parts that the clones and their copies link to. */
+  readonly cloned: readonly number[];
+  readonly copiesLinkTo: readonly number[];
 }
 
 export interface RejectedRing extends Ring {
@@ -45,8 +49,12 @@ export interface RoundResult {
 export function attempt(model: Model, { rule, matched }: Ring, scope: EvalScope): PendingFiring {
   const effect = effectOf(model.rules[rule], matched, scope);
   refuseClashes(effect);
-  const pointed = pointersMade(model.schema, effect).filter(({ to }) => to <= scope.state.born);
-  return { rule, matched, effect, pointed };
+  const { pattern, clones = [] } = model.rules[rule];
+  const pointed = pointersMade(scope.state, effect).filter(({ to }) => to <= scope.state.born);
+  const cloned = clones.map(({ of }) => matched[pattern.atoms.findIndex(({ id }) => id === of)]);
+  const copies = effect.created.filter(({ atom }) => atom.id < 0 || clones.some(({ as }) => as === atom.id));
+  const copiesLinkTo = pointed.filter(({ from }) => copies.some(({ part }) => part === from)).map(({ to }) => to);
+  return { rule, matched, effect, pointed, cloned, copiesLinkTo };
 }
 
 /** By the rules' file order, then oldest parts first. */
@@ -59,17 +67,24 @@ export function conflict(model: Model, state: State, a: PendingFiring, b: Pendin
   const old = (part = 0) => part <= state.born;
   const isRecord = (x: CellWrite, y: CellWrite) =>
     !x.of && x.op === "=" && y.op === "=" && [a, b].every(({ rule }) => !varsRead(model.rules[rule]).has(x.index));
-  const strands = (deleter: PendingFiring, other: PendingFiring) =>
-    model.rules[deleter.rule].dangling === "block" &&
-    other.pointed.some(({ to }) => deleter.effect.deleted.includes(to));
+  /** Whether the one takes away or copies a part that the other needs as it is. */
+  const undercuts = (one: PendingFiring, other: PendingFiring) => {
+    const gone = removed(one.effect).filter(old);
+    const guarded =
+      model.rules[one.rule].dangling === "block" ? gone : gone.filter((part) => one.effect.merged.has(part));
+    return (
+      other.pointed.some(({ to }) => guarded.includes(to)) ||
+      [...removed(other.effect), ...other.effect.merged.values()].some((part) => gone.includes(part)) ||
+      other.copiesLinkTo.some((part) => gone.includes(part) || one.cloned.includes(part))
+    );
+  };
   return (
-    a.effect.deleted.some((part) => b.effect.deleted.includes(part)) ||
     a.effect.writes.some(
       (write) => old(write.of?.part) && b.effect.writes.some((other) => clash(write, other) && !isRecord(write, other)),
     ) ||
     uniqueTargets(a.pointed).some((target) => uniqueTargets(b.pointed).includes(target)) ||
-    strands(a, b) ||
-    strands(b, a)
+    undercuts(a, b) ||
+    undercuts(b, a)
   );
 }
 
@@ -106,6 +121,7 @@ export function fire(model: Model, state: State, accepted: readonly PendingFirin
     created: effects.flatMap(({ created }) => created),
     writes: [...effects.flatMap(({ writes }) => writes), ...records.toReversed()],
     deleted: effects.flatMap(({ deleted }) => deleted),
+    merged: new Map(effects.flatMap(({ merged }) => [...merged])),
   };
   return { state: commit(model, state, together), firings };
 }

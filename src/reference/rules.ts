@@ -48,11 +48,17 @@ const linkChanges = memoize((rule: Rule): { rule: Rule; reads: ReadonlySet<numbe
     ...assignments.flatMap(({ target, value }) => [target, value]),
     ...creations.flatMap(({ atom, count }) => [...(count ? [count] : []), ...atom.fields.map(({ value }) => value)]),
   ];
-  const reads = new Set([...rule.deleted, ...exprs.flatMap((expr) => [...freeVariables(expr)])]);
+  const merged = rule.merges?.flatMap(({ from, into }) => [from, into]) ?? [];
+  const reads = new Set([
+    ...rule.deleted,
+    ...(doomed.length > 0 ? merged : []),
+    ...exprs.flatMap((expr) => [...freeVariables(expr)]),
+  ]);
   for (const { variable, value } of rule.lets.toReversed())
     if (reads.has(variable.id)) for (const id of freeVariables(value)) reads.add(id);
   const lets = rule.lets.filter(({ variable }) => reads.has(variable.id));
-  return { rule: { ...rule, lets, creations, assignments }, reads };
+  // A copy that would link to a deleted part is not made.
+  return { rule: { ...rule, lets, creations, assignments, clones: undefined }, reads };
 });
 
 /** The links that `dangling block` holds against this match. */
@@ -126,7 +132,12 @@ export const varsRead = memoize((rule: Rule): Set<number> => {
         ? []
         : [timer.kind === "rate" ? timer.rate : timer.delay];
   const stored = [...lets, ...assignments, ...creations.flatMap(({ atom }) => atom.fields)].map(({ value }) => value);
-  const places = [...assignments.flatMap(({ target }) => children(target)), ...creations.map(({ count }) => count)];
+  const excepted = rule.clones?.flatMap(({ except }) => except.flatMap(patternExprs)) ?? [];
+  const places = [
+    ...excepted,
+    ...assignments.flatMap(({ target }) => children(target)),
+    ...creations.map(({ count }) => count),
+  ];
   return new Set(
     [...patternExprs(pattern), ...timing, ...stored, ...places, choice?.value, chance, priority].flatMap(indices),
   );

@@ -6,7 +6,7 @@ import { conjuncts } from "../model/expressions.ts";
 import type { Atom, Expr, Model, Pattern } from "../model/model.ts";
 import type { State } from "../model/state.ts";
 import type { Random } from "../random/random.ts";
-import { type CellWrite, commit, NOTHING } from "../reference/effect.ts";
+import { anyPart, type CellWrite, commit, NOTHING } from "../reference/effect.ts";
 import { bind, type EvalScope, evaluate } from "../reference/evaluate.ts";
 import { read } from "../reference/parts.ts";
 import { firstState } from "../simulation/states/conform.ts";
@@ -19,8 +19,6 @@ const TRIES = 40;
 
 export const pick = <T>(items: readonly T[], random: Random): T => items[random.below(items.length)];
 export const sizeOf = ({ births }: State): number => births.reduce((sum, parts) => sum + parts.length, 0);
-
-const anyPart = (object: number): Atom => ({ id: -1, name: "", object, fields: [] });
 
 /** A field of a part, or a var. */
 interface StateCell extends Pick<CellWrite, "of" | "index"> {

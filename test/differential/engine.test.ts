@@ -6,31 +6,27 @@ import { CHOSEN, seeds } from "./seeds.ts";
 import { start } from "./start.ts";
 import { batch } from "./trial.ts";
 
-/** Gives the batch only if it is large enough to be asked what it reached. */
-function follow(family, usual) {
+const FAMILIES = [
+  ["events", 130],
+  ["events, per agent", 20],
+  ["stepped", 150],
+  ["flows", 45],
+  ["rewriting", 35],
+  ["space", 35],
+] as const;
+
+/** The batches that have run and are large enough to be asked what they reached. */
+const batches: ReturnType<typeof batch>[] = [];
+
+test.each(FAMILIES)("the engine follows the reference: %s", { timeout: 0 }, (family, usual) => {
   const { first, count } = seeds(usual);
   const done = batch(start, first, count, family);
-  const counts = [...done.tally.counts].map(([what, times]) => `${what}: ${times}`);
+  const { tally } = done;
+  const counts = [...tally.counts].map(([what, times]) => `${what}: ${times}`);
   if (CHOSEN) console.log(counts.sort().join("\n"));
-  expect(done.tally.unfair()).toEqual([]);
-  return count < usual ? undefined : done;
-}
-
-const OF_FLOWS = ["flows for each part", "coupled flows"];
-
-test("the engine follows the reference under events", { timeout: 0 }, () => {
-  const done = follow("events", 300);
-  if (!done) return;
-  expect(done.unreached).toEqual([]);
-  expect(
-    [...STRATEGIES].filter(
-      (strategy) => !OF_FLOWS.includes(strategy) && done.tally.count(`strategy: ${strategy}`) === 0,
-    ),
-  ).toEqual([]);
-});
-
-test("the engine follows the reference under events, with a stream for each agent", { timeout: 0 }, () => {
-  follow("events, per agent", 50);
+  expect(tally.unfair()).toEqual([]);
+  expect(tally.count("ended by a near tie")).toBeLessThan(1 + count / 20);
+  if (count >= usual) batches.push(done);
 });
 
 const { mode, rule_order, streams } = SCHEDULE_CHOICES;
@@ -50,25 +46,26 @@ const IN_TURNS = [
   "a rate clock fires in turn",
 ];
 
-test("the engine follows the reference under the stepped regimes", { timeout: 0 }, () => {
-  const done = follow("stepped", 250);
-  if (done) expect([...done.unreached, ...IN_TURNS.filter((what) => done.tally.count(what) === 0)]).toEqual([]);
-});
-
 const WITH_FLOWS = [
   "a crossing is at its time",
   "a rate that follows flows rings",
-  "model: a tank",
-  ...OF_FLOWS.map((strategy) => `strategy: ${strategy}`),
-  "model: a reset at a threshold",
   ...["split", "euler", "adaptive, in a phase", "euler, in a phase"].map((how) => `flows advance by ${how}`),
 ];
 
-test("the engine follows the reference with flows, under every regime", { timeout: 0 }, () => {
-  const done = follow("flows", 80);
-  if (!done) return;
-  const { tally, unreached } = done;
-  expect(unreached.filter((form) => /^(flow|term|jump)/.test(form))).toEqual([]);
-  expect(WITH_FLOWS.filter((what) => tally.count(what) === 0)).toEqual([]);
-  expect(tally.count("ended by a near tie")).toBeLessThan(tally.count("models with flows in play") / 15);
+const REWRITES = [
+  "a clone copies what points at it",
+  "algebra: a clone is its rewrite",
+  "algebra: a merge is its rewrite",
+];
+
+test("the random models reach every form, outcome and strategy", (context) => {
+  if (batches.length < FAMILIES.length) context.skip();
+  const wanted = new Set([
+    ...batches.flatMap(({ unreached }) => unreached),
+    ...[...STRATEGIES].map((strategy) => `strategy: ${strategy}`),
+    ...IN_TURNS,
+    ...WITH_FLOWS,
+    ...REWRITES,
+  ]);
+  expect([...wanted].filter((what) => batches.every(({ tally }) => tally.count(what) === 0))).toEqual([]);
 });

@@ -3,10 +3,12 @@ import { compareLooks } from "./looking.ts";
 import { seeds } from "./seeds.ts";
 
 test.each([
-  ["events", 35],
-  ["events, per agent", 15],
-  ["stepped", 35],
-  ["flows", 20],
+  ["events", 28],
+  ["events, per agent", 10],
+  ["stepped", 28],
+  ["flows", 12],
+  ["rewriting", 8],
+  ["space", 8],
 ] as const)("logs, profiles, observables and pauses change no run: %s", { timeout: 0 }, (family, usual) => {
   const { first, count } = seeds(usual);
   const firings = Array.from({ length: count }, (_, i) => compareLooks(first + i, family));

@@ -63,6 +63,9 @@ function trial(pieces: readonly Piece[], seed: number, start: Start, tally: Tall
     flows: referee.flowed,
     "ties in_turn": referee.firedInTurn,
     "flows or ties in_turn": referee.flowed || referee.firedInTurn,
+    "a clone or merge": forms.some((form) => /^rule: (clone|merge)/.test(form)),
+    connected: forms.some((form) => /connected/.test(form)),
+    "space or a part's own time": forms.some((form) => /distance|near|offset|move|own time/.test(form)),
     "components, large ints or negative factors": forms.some((form) => DELICATE.test(form)),
   };
   for (const [what, isInPlay] of Object.entries(inPlay)) if (isInPlay) tally.add(`models with ${what} in play`);

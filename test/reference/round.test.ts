@@ -137,3 +137,50 @@ test.each([
   const { round, observe } = recording(clauses);
   expect(observe(round().state)).toEqual(expected);
 });
+
+const GRAPH = `object V { ready: bool = false }  object E { src: V, tgt: V }  object Label { on: E }
+  init { create a: V, b: V(ready = true), c: V, e: E(src = a, tgt = b), E(src = b, tgt = c), E(src = b, tgt = b), Label(on = e) }`;
+
+test.each([
+  ["clone v as w", [4, 8, 2]],
+  ["clone v as w  clone v as u", [5, 15, 3]],
+  ["clone v as w except Label", [4, 8, 1]],
+  ["clone v as w except e: E where e.src != v", [4, 7, 1]],
+  ["delete c: V, E(src = v, tgt = c)  when c != v  clone v as w  dangling block", [3, 6, 2]],
+  ["keep c: V, E(src = v, tgt = c)  merge v into c", [2, 3, 1]],
+  ["keep c: V, E(src = v, tgt = c)  clone v as w  merge w into c", [3, 8, 2]],
+])("%s leaves these numbers of vertices, edges and labels", (clauses, expected) => {
+  const { round, observe } = world(`${GRAPH}  rule r { keep v: V(ready = true)  ${clauses}  timer Immediate }`);
+  expect(observe(round().state)).toEqual(expected);
+});
+
+test("a clone in a symmetric graph copies each edge with its inverse", () => {
+  const { round, observe } = world(`object V { ready: bool }  object E { src: V, tgt: V, inv: E }
+    equation e: E => e.inv.inv == e  equation e: E => e.inv.src == e.tgt  equation e: E => e.inv.tgt == e.src
+    rule r { keep v: V(ready = true)  clone v as w  timer Immediate }
+    init { create a: V(ready = true), b: V(ready = false), e: E(src = a, tgt = b, inv = f), f: E(src = b, tgt = a, inv = e) }
+    observe edges = count(E)  observe paired = count(e: E where e.inv.inv == e and e.inv.src == e.tgt)`);
+  expect(observe(round().state)).toEqual([4, 4]);
+});
+
+test.each([
+  ["two merges into one part", "merge a into b", "merge c into b", []],
+  ["a chain of merges", "merge a into b", "merge b into c", ["conflict"]],
+  ["a link to what is merged away", "merge a into b", "create E(src = a, tgt = c)", ["conflict"]],
+  ["clones at the two ends of an edge", "clone a as w", "clone b as w", ["conflict"]],
+  ["clones with no edge between them", "clone a as w", "clone c as w", []],
+])("rejections in a round with %s", (_, first, second, reasons) => {
+  const rule = (name, clause) =>
+    `rule ${name} { keep a: V(k = 1), b: V(k = 2), c: V(k = 3)  ${clause}  ties together  timer DiscreteHazard(1) }`;
+  const { round } =
+    world(`object V { k: int }  object E { src: V, tgt: V }  ${rule("one", first)}  ${rule("two", second)}
+    init { create a: V(k = 1), b: V(k = 2), V(k = 3), E(src = a, tgt = b) }`);
+  expect(round().rejected.map(({ reason }) => reason)).toEqual(reasons);
+});
+
+test("pushes on a coordinate add up, and wrap", () => {
+  const { round, observe } = world(`space { x wrap 10 }  object P { x: real }  object Push
+    rule push { keep p: P, Push  set p.x += 4  timer DiscreteHazard(1) }
+    init { create P(x = 9), 3 of Push }  observe x = sum(p.x for p: P)`);
+  expect(observe(round().state)).toEqual([1]);
+});

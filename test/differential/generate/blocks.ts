@@ -82,6 +82,14 @@ function statement(c: Context, nesting: number, last: boolean): string {
         return `let ${name} = ${stored(c, "int")}  set vn = 0  set ${part ? `${part.name}.n` : "vn"} = ${name}`;
       },
     ],
+    "pick by weight": [
+      0.6,
+      () => {
+        const [name, other] = [dice.name("z"), dice.name("x")];
+        const weight = `(if ${other} == ${part?.name} then 0.5 else 0)`;
+        return part && `let ${name} = pick(${other}: ${part.thing.name} weight ${weight})  set ${name}.n = 2`;
+      },
+    ],
     pick: [
       0.6,
       () => {
@@ -111,15 +119,18 @@ export function randomBlock(c: Context): string {
 export function randomObservable(c: Context): string {
   const { dice } = c;
   const name = `observe ${dice.name("o")}`;
-  const over = (op: string) => {
+  const over = (op: string, level = "") => {
     const { text, scope } = inner(c);
-    return `${op}(${term(scope, dice.pick(["int", "real"]))} for ${text})`;
+    return `${op}(${level}${term(scope, dice.pick(["int", "real"]))} for ${text})`;
   };
   return dice.choose("observe", {
     count: [3, () => `${name} = count(${inner(c).text})`],
     value: [2, () => `${name} = ${value(c, dice.pick(["int", "real", "Hue", "string"]))}`],
     condition: [1, () => `${name} = ${condition(c)}`],
     "may be missing": [3, () => `${name} = ${over(dice.pick(["mean", "min", "max"]))}`],
+    summary: [2, () => `${name} = ${over(dice.pick(["sd", "median"]))}`],
+    quantile: [1, () => `${name} = ${over("quantile", `${dice.pick(["0", "0.25", "0.9", "1"])}, `)}`],
+    atan2: [0.5, () => `${name} = atan2(${value(c, "real")} + 0, ${value(c, "int")})`],
     delta: [1, () => `${name} = delta(${over(dice.pick(["sum", "max"]))})`],
     family: [0.5, () => `${name}[i = 0 to 2] = count(${dice.pick(c.things).name}(n = i))`],
     component_size: [1.5, () => overComponents(c)?.replace(/^/, `${name} = `)],

@@ -1,7 +1,17 @@
 // Random assignments and creations, for rules and blocks alike. Their random forms have only one outcome.
-import { type Atom, atomText, type Context, condition, type Part, reachable, term, value } from "./expressions.ts";
+import {
+  type Atom,
+  atomText,
+  type Context,
+  condition,
+  located,
+  type Part,
+  reachable,
+  term,
+  value,
+} from "./expressions.ts";
 import { jump } from "./flows.ts";
-import { type Link, level, type Sort, type Thing, VALUES, VARS } from "./schema.ts";
+import { type Link, level, position, type Sort, type Thing, VALUES, VARS } from "./schema.ts";
 
 export interface Change {
   /** Absent for a var. */
@@ -42,6 +52,22 @@ function linkValue(c: Context, options: Part[]): string {
   return a !== b && c.dice.maybe("link chosen by if", 0.1) ? `(if ${condition(c)} then ${a} else ${b})` : a;
 }
 
+/** Positions stay on their grid. */
+function move(c: Context): Change | undefined {
+  const { dice } = c;
+  const [part, other] = [dice.pick(located(c)), dice.pick(located(c))];
+  if (!part) return undefined;
+  const axis = dice.pick(part.thing.axes);
+  const [field, op, written] = dice.choose("move", {
+    step: [4, () => [axis, dice.pick(["+=", "-="]), dice.pick(["0.25", "0.75", "1.5", "5"])]],
+    jump: [2, () => [axis, "=", position(dice)]],
+    beside: [2, () => [axis, "=", `${other.name}.${axis} + 0.5`]],
+    towards: [2, () => [axis, "+=", `round(2 * offset(${part.name}.${axis}, ${other.name}.${axis})) / 4`]],
+    "own time restarts": [3, () => ["since", "=", "time"]],
+  });
+  return { part, field, op, value: written };
+}
+
 /** `fresh` are the parts made by the same firing, which may be pointed at and not read. */
 export function assignment(c: Context, fresh: Part[], claims: Claim[]): Change {
   const { dice } = c;
@@ -72,6 +98,7 @@ export function assignment(c: Context, fresh: Part[], claims: Claim[]): Change {
   return dice.choose("set", {
     attribute: [6, () => part && write(part, dice.pick(part.thing.attributes))],
     flowing: [c.levels ? 5 : 0, () => jump(c)],
+    move: [c.things[0].axes.length > 0 ? 12 : 0, () => move(c)],
     record: [0.7, () => ({ field: "last", op: "=", value: value(c, "int") })],
     var: [1.5, () => write(undefined, dice.pick([...VARS, VARS[0]]))],
     link: [
@@ -118,6 +145,8 @@ export function creations(c: Context, claims: Claim[]): Creation[] {
       if (!initial || dice.chance(0.5))
         atom.fields.set(name, dice.chance(0.3) ? stored(c, sort) : dice.pick(VALUES[sort]));
     for (const name of thing.levels) atom.fields.set(name, `${level(dice)} + sin(time + count(${thing.name})) / 4`);
+    const parent = thing.axes.length > 0 && dice.pick(located(c));
+    if (parent) atom.fields.set("x", `${parent.name}.x + ${position(dice)}`);
     made.push({ atom, count });
     return atom;
   };

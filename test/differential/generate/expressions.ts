@@ -21,8 +21,10 @@ export interface Context {
   depth: number;
   /** The most atoms in a pattern: the reference tries every part for each. */
   width: number;
-  /** Whether `component_size` is allowed: in blocks and observables. */
+  /** Whether to read `component_size` and `connected`. */
   components?: boolean;
+  /** Whether rules may clone and merge. */
+  rewrites?: boolean;
   /** Whether a condition may overflow. */
   overflows?: boolean;
   /** In a model with flows, the flowing fields that may be read. */
@@ -60,6 +62,30 @@ export function atomText({ name, thing, fields }: Atom): string {
 
 export const patternText = (atoms: Atom[], conditions: string[]) =>
   atoms.map(atomText).join(", ") + (conditions.length > 0 ? ` where ${conditions.join(" and ")}` : "");
+
+/** The parts in reach that live in the model's space. */
+export const located = (c: Context) => reachable(c).filter(({ thing }) => thing.axes.length > 0);
+
+/** That two parts are within a radius, which is a constant, a param or a field of one of them. */
+function isNear(c: Context, a: Part, b: Part): string {
+  const { dice } = c;
+  const sized = [a, b].filter(({ thing }) => thing.attributes.some(({ name }) => name === "k"));
+  const radius = dice.pick([
+    "0.5",
+    "1",
+    "1.25",
+    "1.25",
+    "2.5",
+    "one",
+    "0",
+    "vk",
+    ...sized.flatMap(({ name }) => [`${name}.k`, `${name}.k + 0.5`]),
+  ]);
+  const distance = `distance(${dice.shuffle([a.name, b.name]).join(", ")})`;
+  return dice.chance(0.8)
+    ? `${distance} ${dice.pick(["<", "<="])} ${radius}`
+    : `${radius} ${dice.pick([">", ">="])} ${distance}`;
+}
 
 /** Adds about `size` atoms, each joined in some way to those before it or to the parts in scope. */
 export function randomAtoms(c: Context, size: number, group: string): { atoms: Atom[]; conditions: string[] } {
@@ -107,6 +133,13 @@ export function randomAtoms(c: Context, size: number, group: string): { atoms: A
           const tie = (atom: Atom, end: Part) => pointAt(atom, reachable(only(c, end))) || share(atom, [end]);
           const bridge = a && joined((atom) => tie(atom, a) && tie(atom, far));
           return bridge && [far, ...bridge];
+        },
+      ],
+      "is near a part": [
+        things[0].axes.length > 0 ? 14 : 0,
+        () => {
+          const other = dice.pick(located(only(c, ...latest)));
+          return other && joined((atom) => atom.thing.axes.length > 0 && conditions.push(isNear(c, atom, other)));
         },
       ],
       "is joined by a condition": [
@@ -157,13 +190,24 @@ function call(c: Context): string | undefined {
   return c.dice.pick(calls);
 }
 
-function componentSize(c: Context): string | undefined {
-  const { dice, things } = c;
-  const part = dice.pick(reachable(c));
+/** Some objects with two links, of which one can join this object's parts. */
+function bondsOf({ dice, things }: Context, thing?: Thing): string | undefined {
   const bonds = things.filter(({ links }) => links.length === 2);
-  const bond = dice.pick(bonds.filter(({ links }) => links.some(({ target }) => target === part?.thing)));
+  const bond = dice.pick(bonds.filter(({ links }) => links.some(({ target }) => target === thing)));
   const more = bonds.filter((other) => other !== bond && dice.chance(0.3));
-  return bond && `component_size(${part.name}, ${[bond, ...more].map(({ name }) => name).join(", ")})`;
+  return bond && [bond, ...more].map(({ name }) => name).join(", ");
+}
+
+function componentSize(c: Context): string | undefined {
+  const part = c.dice.pick(reachable(c));
+  return bondsOf(c, part?.thing)?.replace(/.*/, (bonds) => `component_size(${part.name}, ${bonds})`);
+}
+
+function connected(c: Context): string | undefined {
+  const joinable = reachable(c).filter(({ thing }) => bondsOf(c, thing));
+  const a = c.dice.pick(joinable);
+  const b = c.dice.pick(joinable.filter(({ name }) => name !== a.name));
+  return b && `${c.dice.pick(["", "not "])}connected(${a.name}, ${b.name}, ${bondsOf(c, a.thing)})`;
 }
 
 /** An int that reads the components of the whole state. */
@@ -176,6 +220,7 @@ export function overComponents(c: Context): string | undefined {
   const atom = `${part.name}: ${thing.name}`;
   return dice.pick([
     `sum(${size} for ${atom})`,
+    `components(${atom}${dice.chance(0.5) ? ` where ${part.name}.n != 1` : ""} by ${bondsOf(c, thing)})`,
     `count(${atom} where ${size} > ${dice.int(1, 3)})`,
     `(if exists(${thing.name}) then max(${size} for ${atom}) else 0)`,
   ]);
@@ -283,6 +328,21 @@ export function condition(c: Context): string {
       },
     ],
     component_size: [c.components ? 2 : 0, () => componentSize(c)?.concat(` ${compare()} ${dice.int(1, 3)}`)],
+    connected: [c.components ? 5 : 0, () => connected(c)],
+    distance: [
+      c.things[0].axes.length > 0 ? 4 : 0,
+      () => {
+        const [a, b] = dice.shuffle(located(c));
+        return b && (dice.chance(0.7) ? isNear(c, a, b) : `distance(${a.name}, ${b.name}) > 1`);
+      },
+    ],
+    offset: [
+      c.things[0].axes.length > 0 ? 1.5 : 0,
+      () => {
+        const [a, b] = dice.shuffle(located(c));
+        return b && `offset(${a.name}.x, ${b.name}.x) ${compare()} ${dice.pick(["0", "-1.5", "1"])}`;
+      },
+    ],
     "may overflow": [0.8 * overflows, () => g && `${largeValue(c)} ${compare()} ${dice.pick(VALUES.large)}`],
     "overflow behind its own guard": [
       1.2 * overflows,
@@ -304,6 +364,14 @@ export function factor(c: Context): string {
   const deep = c.depth > 0 ? 1 : 0;
   return dice.choose("factor", {
     flowing: [c.levels ? 9 : 0, () => c.flowing?.factor(c)],
+    distance: [
+      c.things[0].axes.length > 0 ? 3 : 0,
+      () => {
+        const [a, b] = dice.shuffle(located(c));
+        return b && `(2 / (1 + distance(${a.name}, ${b.name})))`;
+      },
+    ],
+    component_size: [c.components ? 2 : 0, () => componentSize(c)],
     size: [4, () => term(c, "size")],
     int: [1, () => `(${term(c, "int")} % 3)`],
     real: [0.5, () => `abs(${term(c, "real")})`],

@@ -92,9 +92,14 @@ function rewires(model: Model): boolean {
 /** `init` comes after the other blocks, so pieces of a kind are numbered as in the checked model. */
 export function randomModel(seed: number, family: Family): { pieces: Piece[]; offered: ReadonlySet<string> } {
   const dice = new Dice(seed);
-  const graph = dice.maybe("model: a graph that never changes", 0.25);
+  const graph = dice.maybe("model: a graph that never changes", family === "rewriting" ? 0 : 0.25);
   const hasFlows = family === "flows";
-  const things = randomSchema(dice, graph, hasFlows);
+  const things = randomSchema(
+    dice,
+    graph,
+    hasFlows,
+    family === "space" ? ["x", "y", "z"].slice(0, dice.pick([1, 2, 2, 2, 3])) : [],
+  );
   const crowded = dice.maybe("model: dozens of parts", hasFlows ? 0 : 0.12);
   const many = dice.maybe("model: 15 or more rules", crowded ? 0 : 0.06);
   // Tokens are drawn from all alike, so that their table can be kept dense.
@@ -106,6 +111,8 @@ export function randomModel(seed: number, family: Family): { pieces: Piece[]; of
   const flowing = { condition: flowingCondition, factor: flowingFactor, value: flowingValue };
   const bare = {
     flowing,
+    rewrites: family === "rewriting",
+    components: family === "rewriting",
     levels: hasFlows ? ["u"] : undefined,
     dice,
     things,
@@ -135,6 +142,7 @@ export function randomModel(seed: number, family: Family): { pieces: Piece[]; of
   const rulePiece = (i: number): Piece => {
     const { text, rule } = livelyRule(c, frame, state, schedule.regime);
     if ((i < rates && rule.timer.kind !== "rate") || isBarred(text)) return rulePiece(i);
+    if (i < 2 && c.rewrites && !rule.clones && !rule.merges) return rulePiece(i);
     return { ...piece("rule", text), seat: schedule.seat(rule) };
   };
   const blockPiece = (): Piece => {
@@ -176,6 +184,9 @@ export function randomModel(seed: number, family: Family): { pieces: Piece[]; of
     ...dice.times(many ? Math.max(15, rates) : 2, many ? Math.max(20, rates) : tokens ? 3 : 6, rulePiece),
     ...(tokens ? [fixedRule(tokenRule(c))] : []),
     ...(hasFlows ? flowPieces() : []),
+    ...(schedule.drifts && dice.maybe("model: coordinates that flow", 1)
+      ? [flowPiece("drift", "flow drift { keep p: A  when p.n != 0  change p.x by 0.6173 * (p.n - 1.5) }")]
+      : []),
     ...dice.times(0, 3, blockPiece),
     ...dice.times(0, 1, observablePiece),
     delicatePiece(),

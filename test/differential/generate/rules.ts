@@ -1,4 +1,5 @@
 // Random rules, over every clause.
+
 import { assignment, type Change, type Creation, changeText, creations, creationText, stored } from "./changes.ts";
 import {
   type Atom,
@@ -15,6 +16,7 @@ import {
   value,
   within,
 } from "./expressions.ts";
+import { cloneClauses, mergeClause } from "./rewriting.ts";
 
 /** `c` holds the atoms that a timer may read. */
 function timer(c: Context): string {
@@ -35,6 +37,35 @@ function timer(c: Context): string {
         const inTime = dice.pick(["(0 - min(time, 2))", "(sin(time) - 1)", "(-2 / (1 + elapsed))"]);
         const other = dice.pick([inTime, `(0 - ${factor(one())})`, `(-1 - ${factor(only(c))})`]);
         return rate(`(${dice.pick(["0", "-0.5"])} - ${factor(one())})`, other);
+      },
+    ],
+    "factors in each part's own time": [
+      c.things[0].axes.length > 0 ? 4 + 8 * several : 0,
+      () => {
+        const aged = parts.filter(({ thing }) => thing.axes.length > 0).filter((_, i) => i === 0 || dice.chance(0.6));
+        const factors = aged.map(({ name }) => {
+          const age = `(time - ${name}.since)`;
+          return dice.pick([
+            `exp(-${age} / 2)`,
+            `min(2, ${age})`,
+            `(1 - exp(-${age}))`,
+            `(if ${age} < 1.3 then 2 else 0)`,
+            `(3 * ${age} * exp(-${age}))`,
+          ]);
+        });
+        if (aged.length === 0) return undefined;
+        const [a, b] = [aged[0].name, parts[parts.length - 1].name];
+        return dice.choose("own time", {
+          product: [4, () => rate(...factors, ...dice.times(0, 1, () => factor(one())))],
+          "times a rate in time": [1, () => rate(...factors, "(1 + sin(time))")],
+          "sum of products": [1.5, () => rate(`(${factors[0]} * ${factor(one())} + ${factors[factors.length - 1]})`)],
+          "negative in pairs": [1.5, () => rate(`(0 - ${factors[0]})`, `(-0.5 - ${factor(one())})`)],
+          // The sign follows a field, and the rule then asks the two parts to agree on it.
+          "signs that follow a field": [
+            1,
+            () => `ContinuousHazard(pace * ${factors[0]} * (${a}.n % 3 - 0.5) * (${b}.n % 3 - 0.5))`,
+          ],
+        });
       },
     ],
     "rate in time": [
@@ -125,10 +156,14 @@ export function randomRule(outer: Context): string {
   const { dice, things } = outer;
   const size = dice.maybe("empty L", 0.06) ? 0 : Math.min(outer.width, dice.pick([1, 1, 2, 2, 2, 2, 3, 3, 4]));
   const { atoms, conditions } = randomAtoms(outer, size, "atom");
+  const merges = size > 0 && outer.rewrites && dice.chance(0.35);
+  if (merges && !atoms.some((a) => atoms.some((b) => a !== b && a.thing === b.thing)))
+    atoms.push({ name: dice.name("x"), thing: dice.pick(atoms).thing, fields: new Map() });
   const c = { ...within(outer, atoms), depth: atoms.length > 2 ? Math.min(outer.depth, 1) : outer.depth };
   const basis = dice.maybe("per", size > 1 ? 0.3 : size * 0.04) ? atoms.slice(0, dice.pick([1, 1, 2])) : undefined;
   const clocked = only(c, ...(basis ?? atoms));
   const timed = timer(clocked);
+  const signed = /\((\w+)\.n % 3 - 0\.5\) \* \((\w+)\.n % 3 - 0\.5\)/.exec(timed);
   const immediate = timed === "Immediate";
   const twins = atoms.some((a, i) => atoms.slice(0, i).some((b) => a.thing === b.thing));
   const overlap = dice.maybe("overlap", twins ? 0.25 : 0);
@@ -136,6 +171,7 @@ export function randomRule(outer: Context): string {
     ...conditions.map((text) => `when ${text}`),
     ...Array.from({ length: dice.pick([0, 0, 1, 1, 1, 2]) }, () => conditionClause({ ...c, overflows: true })),
     ...(overlap ? ["overlap"] : []),
+    ...(signed ? [`when ${signed[1]}.n == ${signed[2]}.n`] : []),
   ];
 
   const deleted = dice.maybe("delete", size > 0 ? 0.27 : 0)
@@ -146,6 +182,14 @@ export function randomRule(outer: Context): string {
       dice.choose("dangling", { block: [5, () => "dangling block"], cascade: [2, () => "dangling cascade"] }),
     );
 
+  const kept = atoms.filter((atom) => !deleted.includes(atom));
+  const cloned = dice.maybe("rule: clone", outer.rewrites && kept.length > 0 ? (merges ? 0.15 : 0.55) : 0)
+    ? cloneClauses(c, kept)
+    : [];
+  const merged = merges ? mergeClause(c, kept) : undefined;
+  if (merged) dice.maybe("rule: merge", 1);
+  clauses.push(...cloned, merged?.text ?? "");
+
   let acting = c;
   const target = dice.pick(reachable(c));
   if (target && dice.maybe("let of a part", 0.08)) {
@@ -155,17 +199,24 @@ export function randomRule(outer: Context): string {
   }
   const made = dice.maybe("create", deleted.length > 0 || size === 0 ? 0.6 : 0.2) ? creations(acting, []) : [];
   const fresh = made.filter(({ count }) => !count).map(({ atom }) => atom);
-  const wanted = dice.times(deleted.length + made.length > 0 ? 0 : 1, 2, () => assignment(acting, fresh, []));
+  const wanted = dice
+    .times(deleted.length + made.length + cloned.length > 0 || merged ? 0 : 1, 2, () => assignment(acting, fresh, []))
+    .filter(({ part }) => !merged || part?.name !== merged.from);
   if (dice.maybe("let of a value", 0.1)) {
     const name = dice.name("z");
     clauses.push(`let ${name} = ${stored(c, "int")}`);
-    wanted.push({ part: dice.pick(atoms), field: size > 0 ? "n" : "vn", op: "=", value: name });
+    wanted.push({
+      part: dice.pick(atoms.filter(({ name }) => name !== merged?.from)),
+      field: size > 0 ? "n" : "vn",
+      op: "=",
+      value: name,
+    });
   }
   // A rule that takes no time must use something up, or the run would never leave the instant.
   if (immediate || timed === "DiscreteHazard(0)") {
     const part = dice.pick(clocked.parts);
     const spent = dice.pick(["0", "1", "2"]);
-    const local = part && dice.chance(0.7);
+    const local = part && part.name !== merged?.from && dice.chance(0.7);
     clauses.push(local ? `when ${part.name}.n == ${spent}` : "when stock > 0");
     wanted.unshift(local ? { part, field: "n", op: "=", value: "-1" } : { field: "stock", op: "-=", value: "1" });
   }
@@ -197,7 +248,14 @@ export function randomRule(outer: Context): string {
 
   const inSpan = ({ part, op }: Change) =>
     op === "=" && atoms.some((a) => a.name === part?.name && !deleted.includes(a));
-  const spannable = !basis && !careless && size > 0 && fresh.length === made.length && changes.every(inSpan);
+  const spannable =
+    !basis &&
+    !merged &&
+    cloned.length === 0 &&
+    !careless &&
+    size > 0 &&
+    fresh.length === made.length &&
+    changes.every(inSpan);
   const shape = dice.maybe("written span", spannable ? 0.1 : 0)
     ? spanClauses(atoms, deleted, made, changes)
     : [

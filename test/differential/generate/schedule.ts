@@ -3,8 +3,10 @@ import { type Rule, SCHEDULE_CHOICES, UPDATES } from "../../../src/model/model.t
 import type { Dice } from "./dice.ts";
 
 export type Regime = "events" | "events, per agent" | "stepped";
-/** The models with flows run under every regime. */
-export type Family = Regime | "flows";
+/** The last three run under every regime. Rules may clone, merge and ask what is connected only in "rewriting". */
+export type Family = Regime | "flows" | "rewriting" | "space";
+
+const MIXED: readonly Family[] = ["flows", "rewriting", "space"];
 
 export const STEPPED = UPDATES.filter((update) => update !== "events");
 
@@ -25,18 +27,24 @@ export function phasesText(seats: readonly Seat[]): string {
 }
 
 export function randomSchedule(dice: Dice, family: Family) {
-  const regime: Regime =
-    family === "flows" ? dice.pick(["events", "events", "events", "events, per agent", "stepped", "stepped"]) : family;
+  const regime = (
+    MIXED.includes(family)
+      ? dice.pick(["events", "events", "events", "events, per agent", "stepped", "stepped"])
+      : family
+  ) as Regime;
   const stepped = regime === "stepped";
   const integrator =
     family === "flows" &&
     dice.pick(stepped ? ["adaptive", "adaptive", "euler"] : [...Array(8).fill("adaptive"), "split", "euler"]);
+  // Coordinates flow only in steps.
+  const drifts = family === "space" && dice.chance(stepped ? 0.3 : 0.1);
   const update = dice.pick([...STEPPED, "synchronous", "synchronous"]);
   const entries = [
     `conflict ${dice.pick(SCHEDULE_CHOICES.conflict)}`,
     regime === "events, per agent" || (stepped && dice.chance(0.3)) ? "streams per_agent" : "",
     integrator ? `integrator ${integrator}` : "",
     integrator && integrator !== "adaptive" && !stepped ? `step ${dice.pick(["1", "0.5", "1/3", "0.7"])}` : "",
+    drifts && !stepped ? "integrator split  step 0.5" : "",
     ...(stepped
       ? [
           `update ${update}`,
@@ -51,6 +59,7 @@ export function randomSchedule(dice: Dice, family: Family) {
   return {
     text: `schedule { ${entries.join("  ")} }`,
     regime,
+    drifts,
     /** The place of a flow, or of a rule with this timer. */
     seat({ name, timer }: { name: string; timer?: Rule["timer"] }): Seat | undefined {
       if (regimes.length === 0 || timer?.kind === "immediate") return undefined;

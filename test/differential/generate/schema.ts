@@ -31,7 +31,12 @@ export interface Thing {
   links: Link[];
   /** The real fields that flows may change. They are kept apart from the attributes, whose values are exact. */
   levels: string[];
+  /** If it lives in the model's space, the axes. Such an object also has `since`, the time of its last change. */
+  axes: string[];
 }
+
+/** On a grid of quarters, so that distances often tie with a radius. Some lie beyond the end of an axis. */
+export const position = (dice: Dice) => (dice.int(-2, 15) / 4).toFixed(2);
 
 /** A value for a field that may flow. Two are seldom equal, and none is a threshold. */
 export const level = (dice: Dice) => (dice.int(1, 2000) / 1000).toFixed(3);
@@ -60,7 +65,7 @@ export const VARS: Attribute[] = [
 ];
 
 /** With `graph`, the last object is an edge between two parts of the first. */
-export function randomSchema(dice: Dice, graph: boolean, flowing: boolean): Thing[] {
+export function randomSchema(dice: Dice, graph: boolean, flowing: boolean, axes: string[]): Thing[] {
   const things: Thing[] = dice.times(2, dice.chance(0.3) ? 4 : 3, (i) => ({
     name: "ABCD"[i],
     attributes: ATTRIBUTES.filter(([, , p]) => dice.chance(p)).map(([name, sort]) => {
@@ -69,6 +74,7 @@ export function randomSchema(dice: Dice, graph: boolean, flowing: boolean): Thin
       return { name, sort, initial: dice.chance(0.5) ? drawn : undefined };
     }),
     links: [],
+    axes: i === 0 || (axes.length > 0 && dice.chance(0.7)) ? axes : [],
     levels:
       flowing && (i === 0 || dice.chance(0.6))
         ? ["u", ...["v", "q"].filter((name) => dice.chance(name === "v" ? 0.6 : 0.25))]
@@ -89,8 +95,10 @@ export function randomSchema(dice: Dice, graph: boolean, flowing: boolean): Thin
 }
 
 export function schemaText(dice: Dice, things: Thing[]): string {
-  const objects = things.map(({ name, attributes, links, levels }) => {
+  const objects = things.map(({ name, attributes, links, levels, axes }) => {
     const fields = [
+      ...axes.map((axis) => `${axis}: real = ${position(dice)}`),
+      ...(axes.length > 0 ? ["since: real = time"] : []),
       ...levels.map((field) => `${field}: real = ${level(dice)}`),
       ...links.map((link) => `${link.name}: ${link.target.name}${link.unique ? " unique" : ""}`),
       ...attributes.map((a) => `${a.name}: ${DECLARED[a.sort] ?? a.sort}${a.initial ? ` = ${a.initial}` : ""}`),
@@ -103,6 +111,11 @@ export function schemaText(dice: Dice, things: Thing[]): string {
     ...objects,
     `${vars.join("  ")}  var last = 0  var stock = ${dice.int(0, 3)}`,
     ...(things[0].levels.length > 0 ? [`var vu = ${level(dice)}  var vv = ${level(dice)}`] : []),
+    ...(things[0].axes.length > 0
+      ? [
+          `space { ${things[0].axes.map((axis) => axis + dice.pick(["", " wrap 4", " wrap 3", " wrap 16"])).join(", ")} }`,
+        ]
+      : []),
     `param one = 1  param tick = ${dice.pick(["DiscreteHazard(1)", "ContinuousHazard(0.25)"])}`,
   ].join("\n");
 }
@@ -124,6 +137,8 @@ export function initText(dice: Dice, things: Thing[], crowded: boolean): string 
         ...thing.links.map((link, l) => `${link.name} = ${link.unique ? spread[l][i] : dice.pick(spread[l])}`),
         ...thing.attributes.map((a) => `${a.name} = ${dice.pick(VALUES[a.sort])}`),
         ...thing.levels.map((field) => `${field} = ${level(dice)}`),
+        ...thing.axes.map((axis) => `${axis} = ${position(dice)}`),
+        ...(thing.axes.length > 0 ? [`since = -${dice.int(0, 8) / 4}`] : []),
       ];
       return `${name}: ${thing.name}(${fields.join(", ")})`;
     });
@@ -135,6 +150,7 @@ export function initText(dice: Dice, things: Thing[], crowded: boolean): string 
     const fields = [
       ...thing.links.map((link) => `${link.name} = ${either(names(link.target))}`),
       ...thing.attributes.map((a) => `${a.name} = ${either(VALUES[a.sort])}`),
+      ...thing.axes.map((axis) => `${axis} = count(${thing.name}) * ${dice.pick([3, 5, 7])} % 23 / 4`),
     ];
     return `\n  create ${dice.pick([5, 11, 13, 27])} of ${thing.name}(${fields.join(", ")})`;
   });

@@ -25,5 +25,5 @@ export interface Engine {
   state(): State;
   clocks(rule: number): EngineClock[];
   totalRate(rule: number): number | undefined;
-  observe(): (Value | undefined)[];
+  observe(): readonly (Value | undefined)[];
 }

@@ -17,6 +17,7 @@ export type Wait = { kind: "wait"; until: number; crossed?: boolean };
 export type Due = Demand | Wait;
 
 const STEADY_RATES = "the number of rings at steady rates";
+const RATES_IN_TIME = "the number of rings at rates that read the time";
 
 /** The delays that are due: one round, and then those that fire in turn. */
 function* ringing(ledger: Ledger, blocks: Blocks): Generator<Demand, void> {
@@ -86,6 +87,7 @@ export class EventReferee extends Referee {
       const steadyRate = ledger.running(ledger.isSteady).reduce((sum, clock) => sum + ledger.rate(clock), 0);
       const expected = steadyRate * (time - ledger.time);
       tally.wager(STEADY_RATES, -expected, expected);
+      this.wagerOnRatesInTime(time);
       const announced = ledger.isExact && step !== "pause" && step.kind === "flow";
       this.moveTo(time, { announced, mayTie: step === "pause" || step.kind === "round" || time === until });
       if (announced) {
@@ -123,6 +125,18 @@ export class EventReferee extends Referee {
     return !goesOn;
   }
 
+  /** The integral of those rates up to `time` is estimated without bias, from points on a randomly shifted grid. */
+  private wagerOnRatesInTime(time: number): void {
+    const { ledger } = this;
+    const clocks = ledger.running(ledger.followsOnlyTime);
+    const points = clocks.length > 0 ? Math.ceil(4 * (time - ledger.time)) : 0;
+    const [width, shift] = [(time - ledger.time) / points, this.random.uniform()];
+    let expected = 0;
+    for (let i = 0; i < points; i++)
+      for (const clock of clocks) expected += width * ledger.rate(clock, ledger.time + (i + shift) * width);
+    this.tally.wager(RATES_IN_TIME, -expected, expected);
+  }
+
   private moveTo(time: number, options: Parameters<Referee["flows"]["flowTo"]>[1]): void {
     if (!this.ledger.isExact) this.ledger.time = time;
     else if (caught(Fault, () => this.flows.flowTo(time, options)))
@@ -150,6 +164,7 @@ export class EventReferee extends Referee {
     const [ring] = [...step.firings, ...step.rejected];
     const kinds = [
       [STEADY_RATES, ledger.isSteady],
+      [RATES_IN_TIME, ledger.followsOnlyTime],
       [RATES_THAT_FLOW, ledger.followsOnlyFlows],
     ] as const;
     const kind = ring && kinds.find(([, test]) => test(this.model.rules[ring.rule]));

@@ -90,6 +90,14 @@ export class Ledger {
       this.isExact && hasTimelessRate(rule) && rule.timer.kind === "rate" && readsFlowing(this.model, rule.timer.rate),
   );
 
+  /** Whether a rate changes between steps, and only with `time` and `elapsed`. */
+  followsOnlyTime = memoize(
+    (rule: Rule) =>
+      rule.timer.kind === "rate" &&
+      !hasTimelessRate(rule) &&
+      !(this.isExact && readsFlowing(this.model, rule.timer.rate)),
+  );
+
   isSteady = (rule: Rule) => hasTimelessRate(rule) && !this.followsOnlyFlows(rule);
 
   /** A turn finds its matches when it comes, so a stepped regime keeps only the clocks that remember something. */
@@ -176,8 +184,8 @@ export class Ledger {
     return this.clocks.flatMap((clocks, rule) => (test(this.model.rules[rule]) ? [...clocks.values()] : []));
   }
 
-  rate({ rule, matched, started, steadyRate }: Clock): number {
-    return steadyRate ?? timerValue(this.model.rules[rule], matched, { ...this.scope, elapsed: this.time - started });
+  rate({ rule, matched, started, steadyRate }: Clock, time = this.time): number {
+    return steadyRate ?? timerValue(this.model.rules[rule], matched, { ...this.scope, time, elapsed: time - started });
   }
 
   priority({ rule, matched }: Ring): number {

@@ -58,7 +58,7 @@ export abstract class Referee {
     protected readonly model: Model,
     protected readonly tally: Tally,
     protected readonly random = new Random(0),
-    /** Whether each firing is also held to the algebra. */
+    /** Whether each firing is also held to the algebra, as those that clone or merge always are. */
     private readonly withAlgebra = false,
   ) {}
 
@@ -191,8 +191,11 @@ export abstract class Referee {
     this.tally.add("firings", step.firings.length);
     const replayed = () => {
       const { model, ledger, tally } = this;
-      const outcome = replay(ledger, step, this.engine.state().vars, tally);
-      if (this.withAlgebra) for (const firing of step.firings) compareWithAlgebra(model, firing, ledger.scope, tally);
+      const outcome = replay(ledger, step, this.engine.state(), tally);
+      for (const firing of step.firings) {
+        const { clones, merges } = model.rules[firing.rule];
+        if (this.withAlgebra || clones || merges) compareWithAlgebra(model, firing, ledger.scope, tally);
+      }
       return outcome;
     };
     this.commit(caught(Fault, replayed), [...step.firings, ...step.rejected]);

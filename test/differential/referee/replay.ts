@@ -1,6 +1,6 @@
 // Replays the engine's choices in a round, and checks that each was open to it.
 import type { Value } from "../../../src/algebra/csets/schema.ts";
-import type { Firing } from "../../../src/model/state.ts";
+import type { Firing, State } from "../../../src/model/state.ts";
 import { breaksUnique } from "../../../src/reference/effect.ts";
 import {
   accept,
@@ -14,6 +14,7 @@ import {
 } from "../../../src/reference/round.ts";
 import { chanceOf, completions } from "../../../src/reference/rules.ts";
 import { insist, insistSame, near } from "./compare.ts";
+import { renumbered } from "./copies.ts";
 import type { Rung } from "./engine.ts";
 import type { Clock, Ledger } from "./ledger.ts";
 import type { Tally } from "./tally.ts";
@@ -66,13 +67,8 @@ function explaining(vars: readonly Value[], firings: readonly PendingFiring[], {
   });
 }
 
-/** `vars` are the engine's after the round. */
-export function replay(
-  ledger: Ledger,
-  { kind, firings, rejected }: Rung,
-  vars: readonly Value[],
-  tally: Tally,
-): RoundResult {
+/** `theirs` is the engine's state after the round. */
+export function replay(ledger: Ledger, { kind, firings, rejected }: Rung, theirs: State, tally: Tally): RoundResult {
   const { model, scope } = ledger;
   insist(kind === "round" || rejected.length === 0, () => "an Immediate firing was rejected");
   const passed = [
@@ -84,8 +80,23 @@ export function replay(
   if (firings.length > 1) tally.add("a round of several firings");
 
   // If any order of ties gives the engine's outcome, then so does the order with its winners first.
-  const order = [...explaining(vars, passed.slice(0, firings.length), ledger, tally), ...passed.slice(firings.length)];
+  const order = [
+    ...explaining(theirs.vars, passed.slice(0, firings.length), ledger, tally),
+    ...passed.slice(firings.length),
+  ];
   const { state, firings: expected } = fire(model, scope.state, accept(model, order, scope));
+  if (expected.some(({ rule }) => model.rules[rule].clones)) {
+    const names = (some: readonly Firing[]) => some.map((firing) => ringText(ledger, firing));
+    insistSame("the accepted firings differ", names(firings), names(expected));
+    const written = passed
+      .slice(0, firings.length)
+      .toSorted(firstToLast)
+      .map(({ effect }) => effect.created.filter(({ atom }) => atom.id >= 0).length);
+    const createdBy = (some: readonly Firing[]) =>
+      some.toSorted(firstToLast).flatMap(({ created }, i) => created.slice(0, written[i]));
+    if (expected.some(({ created }, i) => created.length > written[i])) tally.add("a clone copies what points at it");
+    return { state: renumbered(scope.state, [state, createdBy(expected)], [theirs, createdBy(firings)]), firings };
+  }
   const text = (firing: Firing) => `${ringText(ledger, firing)} creating [${firing.created.join()}]`;
   insistSame("the accepted firings differ", firings.toSorted(firstToLast).map(text), expected.map(text));
   return { state, firings: expected };
