@@ -56,9 +56,13 @@ describe("--init", () => {
     expect(branched.stdout).toBe(saved.stdout.replace("\n0,", "\n1,"));
   });
 
-  test("refuses a --set that only the init blocks read", () => {
+  test("refuses to vary a param that only the init blocks read, and warns of setting it", () => {
     const { pushout } = folder({ m: "param n = 1  object A  init { create n of A }  schedule { until 0 }", s: "{}" });
-    expect(pushout("run m --init s --set n=5")).toEqual(refused('"n" can no longer act'));
+    expect(pushout("sweep m --init s --vary n=5,6")).toEqual(refused('"n" can no longer act'));
+    expect(pushout("run m --init s --set n=5")).toMatchObject({
+      status: 0,
+      stderr: expect.stringContaining("no longer act"),
+    });
   });
 
   test("refuses a state that does not fit once, before any run", () => {

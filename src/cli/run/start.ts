@@ -27,7 +27,7 @@ function ifSound(load: () => Model): Model | undefined {
   }
 }
 
-/** Refuses a `--set` that only `init` reads. A record's is only warned of, since its run was made so. */
+/** A `--set` that only `init` reads is not refused: a state has no params, so it may well be the one that made the state. */
 async function withState(path: string, options: ModelOptions & StartOptions, file: string): Promise<OpenedModel> {
   const opened = openPlain(path, options);
   const start = await readState(file, opened.model);
@@ -36,7 +36,7 @@ async function withState(path: string, options: ModelOptions & StartOptions, fil
   const names = parseOverrides({ set }).params?.map(({ name }) => name) ?? [];
   const former = unset?.params.flatMap(({ name, value }) => (names.includes(name) ? [[name, value] as const] : []));
   const changes = new ChangedParams(new Map(former), historyOf(start)).add(opened.model);
-  warn(options.from === undefined ? changes.conclude() : changes.faults());
+  warn(changes.faults());
   return { ...opened, start };
 }
 
