@@ -122,10 +122,7 @@ function emitDynamics(emitter: Emitter<DynamicsPlan>, writes: Writes): Exports<D
     );
   const channels = {
     rates: channelSet(({ kind }) => kind === "direct method"),
-    wakeups: channelSet(
-      (clocks) =>
-        clocks.kind === "per match" || (clocks.kind === "direct method" && clocks.onBoundChange !== undefined),
-    ),
+    wakeups: channelSet((clocks) => clocks.kind === "per match" || (clocks.kind === "direct method" && clocks.thinned)),
     delays: channelSet(({ kind }) => kind === "delays"),
   };
   const context = { emitter, writes, channels };

@@ -136,8 +136,8 @@ function clockLines(plan: DynamicsPlan, { clocks }: RulePlan): ExplainLine[] {
     "matches",
     listing ? "listed in a table of tuples" : "one slot for each root",
   ];
-  const tree = ({ atom, view, children }: ProductNode): string => {
-    const holder = `${(plan.watchers[view] as MaterializedView).weight ? "a sum tree" : "a bag"} of ${nameOf(plan, atom)}`;
+  const tree = ({ atom, view, timed, children }: ProductNode): string => {
+    const holder = `${(plan.watchers[view] as MaterializedView).weight ? "a sum tree" : "a bag"} of ${nameOf(plan, atom)}${timed ? " under a bound for each" : ""}`;
     return children.length === 0 ? holder : `${holder}, each with ${children.map(tree).join(" and ")}`;
   };
   switch (clocks.kind) {
@@ -154,7 +154,7 @@ function clockLines(plan: DynamicsPlan, { clocks }: RulePlan): ExplainLine[] {
                 ],
         ),
         ["null events", nulls > 0 && `${nulls} condition${nulls > 1 ? "s are" : " is"} tested on each draw`],
-        ["clocks", `one rate for the rule${clocks.onBoundChange === undefined ? "" : ", thinned as it follows time"}`],
+        ["clocks", `one rate for the rule${clocks.thinned ? ", thinned as it follows time" : ""}`],
         [
           "hoisted",
           clocks.terms.some(({ scale }) => scale.kind !== "constant") && "what reads no atom scales the total",

@@ -62,11 +62,14 @@ function watch(
 
 function view(planner: Planner, root: Atom, stated: readonly Expr[], shape: ViewShape): MaterializedView {
   const { layout, watchers } = planner;
-  const { fold, relay } = shape;
+  const { fold, relay, signs } = shape;
   const key = shape.key && planner.lower(shape.key, "maintained");
   const conditions = stated.map((condition) => planner.maintain(relax(condition)));
   const weight = shape.weight && planner.maintain(shape.weight);
-  const parts = [key, weight, ...conditions].map((expr) => expr && signature(expr, [root]));
+  const envelope = shape.envelope && planner.maintain(shape.envelope);
+  const parts = [key, weight, envelope, ...conditions].map((expr) => expr && signature(expr, [root]));
+  // The windows of an envelope are renewed by its rule, so no other may share it.
+  const holding = [fold, !!signs, envelope && planner.subject.rule];
   const [edge] = relay?.edges.steps ?? [];
   const route = edge?.access.kind === "hop" && backOf(layout, edge.access.via).field;
   const relayed = relay && [
@@ -74,8 +77,8 @@ function view(planner: Planner, root: Atom, stated: readonly Expr[], shape: View
     route,
     ...[relay.key, ...conditionsIn(relay.edges)].map((e) => signature(e, [root, edge.atom])),
   ];
-  return layout.once(`view ${root.object} ${fold} ${relayed} ${parts.join(";")}`, () => {
-    const values = [key, weight].flatMap((expr) => expr ?? []);
+  return layout.once(`view ${root.object} ${holding} ${relayed} ${parts.join(";")}`, () => {
+    const values = [key, weight, envelope].flatMap((expr) => expr ?? []);
     const exprs = [...conditions, ...values];
     const isRate = weight !== undefined && !fold;
     const isLocal = layout.tables[root.object].kind === "object" && exprs.every((expr) => layout.isLocal(expr));
@@ -92,7 +95,19 @@ function view(planner: Planner, root: Atom, stated: readonly Expr[], shape: View
     const requires = conditions
       .flatMap((condition) => factOf(condition) ?? [])
       .flatMap(({ of, value }) => (of.of.kind === "variable" ? [[of.field, value] as const] : []));
-    const details = { table: root.object, root, conditions, key, weight, fold, relay, requires, total };
+    const details = {
+      table: root.object,
+      root,
+      conditions,
+      key,
+      weight,
+      envelope,
+      signs,
+      fold,
+      relay,
+      requires,
+      total,
+    };
     return Object.assign(watchers[watcher.id], details, { structure: "count" as const });
   });
 }

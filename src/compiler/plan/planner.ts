@@ -22,7 +22,7 @@ export interface WatchOptions {
   readonly level?: number;
 }
 
-export type ViewShape = Pick<MaterializedView, "key" | "weight" | "fold" | "relay">;
+export type ViewShape = Pick<MaterializedView, "key" | "weight" | "fold" | "relay" | "envelope" | "signs">;
 
 /** A change that may take a part out of an eager view: a deletion, or a write to `field`. */
 export interface Mutation {

@@ -31,6 +31,8 @@ export const STRATEGIES = [
   "heap",
   "thinning",
   "thinning for each match",
+  "bound for each part",
+  "signed factors",
   "immediate",
   "many rules",
   "flows for each part",

@@ -12,6 +12,8 @@ const UNBOUNDED = "this rate has no finite bound here; for a hazard such as elap
 
 /** Windows are never narrower than this share of the time. */
 const FINEST = 1e-13;
+/** The share of the time after which a bad factor is first tried again. */
+const MOMENT = 1e-4;
 /** So few rings are expected in such a window that the rates at its ends may stand in for a bound. */
 const NEGLIGIBLE = 1e-8;
 /** How many intervals may be tried in a hunt for the time at which a rate goes bad. */
@@ -22,19 +24,61 @@ export interface TimeFunction {
   over(from: number, to: number): Interval;
 }
 
-/**
- * The factor of a rate that follows time, given the `signs` of the other factors: bit 0 if they are positive for some
- * match, and bit 1 if negative. With both, it gives some match a negative rate wherever it is not 0.
- */
-export function withSign(factor: TimeFunction, signs: number): TimeFunction {
-  if (signs === 1) return factor;
-  const { negate, abs } = OPERATIONS;
-  const turn = (range: Interval) => negate(signs === 2 ? range : abs(range, range), range);
+function rateAt(hazard: TimeFunction, time: number): number {
+  const rate = hazard.at(time);
+  if (rate === Infinity) throw new Fault(UNBOUNDED);
+  return checkedRate(rate);
+}
+
+/** The total of the rates that `each` visits. It is bad wherever one of them is. */
+export function totalHazard(each: (visit: (hazard: TimeFunction) => void) => void): TimeFunction {
   return {
-    at: (time) => -(signs === 2 ? factor.at(time) : Math.abs(factor.at(time))),
-    over: (from, to) => turn(factor.over(from, to)),
+    at(time) {
+      let sum = 0;
+      each((hazard) => {
+        sum += rateAt(hazard, time);
+      });
+      return sum;
+    },
+    over(from, to) {
+      let [low, high, lowest] = [0, 0, 0];
+      each((hazard) => {
+        const range = hazard.over(from, to);
+        low += range[0];
+        high += range[1];
+        lowest = Math.min(lowest, range[0]);
+      });
+      return [lowest < 0 ? lowest : low, high];
+    },
   };
 }
+
+/** The chance that a factor keeps a candidate that was drawn under its signed bound. A bad value keeps none. */
+export function shareOfBound(value: number, bound: number): number {
+  const share = value / bound;
+  return share > 0 && share < Infinity ? Math.min(share, 1) : 0;
+}
+
+const scaleOf = (now: number) => Math.max(now, 1e-3);
+
+/** Whether a factor is negative at `now`, or else where it first leaves 0 within `width`. */
+function startsNegative(factor: TimeFunction, now: number, width: number): boolean {
+  let value = factor.at(now);
+  if (value !== 0) return value < 0;
+  const [low, high] = rangeOf(factor, now, now + width);
+  if (low >= 0 || high <= 0) return low < 0;
+  try {
+    for (let step = FINEST * scaleOf(now); value === 0 && step < width; step *= 16) value = factor.at(now + step);
+  } catch {
+    return false;
+  }
+  return value < 0;
+}
+
+const negated = (factor: TimeFunction): TimeFunction => ({
+  at: (time) => -factor.at(time),
+  over: (from, to) => OPERATIONS.negate(factor.over(from, to)),
+});
 
 /** The window that `open` chose last. */
 export class ThinningWindow {
@@ -42,18 +86,19 @@ export class ThinningWindow {
   bound = 0;
   width = 1;
 
-  /** A window from `now` in which few of the candidates of `clocks` such clocks are wasted. It tries `width` first. */
-  open(hazard: TimeFunction, now: number, width: number, clocks: number): void {
-    const rate = hazard.at(now);
-    if (rate === Infinity) throw new Fault(UNBOUNDED);
-    checkedRate(rate);
-    const scale = Math.max(now, 1e-3);
+  /**
+   * A window from `now` in which few of the candidates of `clocks` such clocks are wasted, or whose bound is at most
+   * `enough`. It tries `width` first.
+   */
+  open(hazard: TimeFunction, now: number, width: number, clocks: number, enough = 0): void {
+    const rate = rateAt(hazard, now);
+    const scale = scaleOf(now);
     for (this.width = Math.min(width, 1e9 * scale); ; this.width /= 2) {
       this.end = now + Math.max(this.width, FINEST * scale);
       const [low, high] = rangeOf(hazard, now, this.end);
       const isFinest = this.width <= FINEST * scale;
       this.bound = high;
-      if (high < Infinity && (isFinest || low >= high / 2 || high * this.width * clocks <= 1)) {
+      if (high < Infinity && (isFinest || low >= high / 2 || high <= enough || high * this.width * clocks <= 1)) {
         if (low < 0) this.end = firstBadTime(hazard, now, this.end) ?? this.end;
         return;
       }
@@ -67,6 +112,28 @@ export class ThinningWindow {
       if (this.bound * span < NEGLIGIBLE && rangeOf(hazard, this.end, this.end + span)[1] < Infinity) return;
       throw new Fault(UNBOUNDED);
     }
+  }
+
+  /**
+   * As `open`, for one factor of a rate. The factor keeps its sign throughout the window, and the bound has that sign.
+   * The bound of a bad factor is NaN, since that is an error only if a match has it.
+   */
+  openSigned(factor: TimeFunction, now: number, width: number, clocks: number, enough = 0): void {
+    try {
+      const isNegative = startsNegative(factor, now, width);
+      this.open(isNegative ? negated(factor) : factor, now, width, clocks, enough);
+      if (isNegative) this.bound = -this.bound;
+    } catch {
+      this.bound = Number.NaN;
+      // Taking a range is what locates the crossings that could mend it.
+      rangeOf(factor, now, now);
+    }
+  }
+
+  /** Has the window last for `width`, or for a moment if that is 0. */
+  wait(now: number, width: number): void {
+    this.width = Math.max(width, MOMENT * scaleOf(now));
+    this.end = now + this.width;
   }
 }
 

@@ -1,10 +1,12 @@
 // Draws from a counted product, and walks all that it counts.
+import { multiplySigns } from "../../../runtime/structures/signs.ts";
 import type { Product, ProductNode } from "../../plan/matching/product.ts";
 import type { MaterializedView } from "../../plan/matching/watchers.ts";
 import { type Emitter, nameOf } from "../emitter.ts";
 import type { Expressions } from "../expressions.ts";
 import { block, type Code, define, type Js, join, js, when } from "../js/code.ts";
 import { drawFrom, memberOf, structureOf, totalOf } from "../storage/structures.ts";
+import { signsOf } from "./views.ts";
 
 /** The sum of the weights of all candidates, null ones too. */
 export const totalWeight = (emitter: Emitter, { trees }: Product): Js =>
@@ -13,6 +15,13 @@ export const totalWeight = (emitter: Emitter, { trees }: Product): Js =>
     " * ",
     "1",
   );
+
+/** The signs that candidates' weights have, unless none can be negative. */
+export function productSigns(emitter: Emitter, { trees }: Product): Js | undefined {
+  const signed = trees.map(({ view }) => emitter.view(view)).filter(({ signs }) => signs);
+  const each = signed.map((view) => js`${signsOf(emitter, view)}.of(0)`);
+  return each.length > 0 ? each.reduce((a, b) => emitter.module.call(multiplySigns, a, b)) : undefined;
+}
 
 /** Statements that name the roots of a random candidate. One that only the log needs is drawn from a stream of its own. */
 export function drawCandidate(scope: Expressions, { trees }: Product, needed: readonly number[]): Code {

@@ -100,7 +100,13 @@ export function turnSampler(
     // The total reads factors apart from what guards them, so it may fail where no match's own rate does.
     const ifCounted = (...body: Code[]) =>
       counted &&
-      block("", "let total = 0;", scope.attempt("total", counted.total), when("total >= 0 && total < Infinity", body));
+      block(
+        "",
+        "let total = 0;",
+        scope.attempt("total", counted.total),
+        counted.totalIfNegative && when("total !== total", scope.attempt("total", counted.totalIfNegative)),
+        when("total >= 0 && total < Infinity", body),
+      );
     const rate = forAgent(
       "rate",
       [],

@@ -1,5 +1,5 @@
 // How a rule's clocks are kept under `update events`, and those of an `Immediate` rule under any regime.
-import { isSteady, readsElapsed } from "../../../model/effects.ts";
+import { effects, isSteady, readsElapsed } from "../../../model/effects.ts";
 import { InputError } from "../../../model/errors.ts";
 import { all, constant, REAL, readsClock, substitute } from "../../../model/expressions.ts";
 import type { Expr, Timer } from "../../../model/model.ts";
@@ -8,11 +8,11 @@ import type { RuleHead } from "../firing.ts";
 import { type MatchSet, planMatches } from "../matching/matches.ts";
 import { hoist } from "../matching/product.ts";
 import { isGlobal } from "../terms.ts";
-import { type DirectMethod, planDirectMethod } from "./direct-method.ts";
+import { type DirectMethod, followsOwnTime, planDirectMethod } from "./direct-method.ts";
 import { rateFactors } from "./rate-terms.ts";
 
 /** Up to this many channels, it is quickest to look at each after every event. */
-export const FEW_CHANNELS = 16;
+export const FEW_CHANNELS = 32;
 
 export type DelayTimer = Extract<Timer, { kind: "delay" | "drawn" }>;
 
@@ -84,8 +84,11 @@ export function planClocks(head: RuleHead, manyRates: boolean): EventClocks {
   }
   const rate = substitute(timer.rate, rooted.paths);
   const factors = rateFactors(rate);
-  const isOwnClock = (factor: Expr) => readsElapsed(factor) || (readsClock(factor) && !isGlobal(factor));
-  if (!perAgent && !factors.some(isOwnClock)) return planDirectMethod(head, rate, factors, manyRates);
+  // A lone root that follows its own time needs no more than its own clock, unless it shares a factor with others.
+  const isShared = (factor: Expr) => (isGlobal(factor) || !readsClock(factor)) && effects(factor).remote;
+  const isSolitary = rooted.roots.length === 1 && factors.some(followsOwnTime) && !factors.some(isShared);
+  const direct = !perAgent && !readsElapsed(rate) && !isSolitary && planDirectMethod(head, rate, factors, manyRates);
+  if (direct) return direct;
   if (readsClock(rate)) planner.strategies.add("thinning for each match");
   const live = planner.maintain(rate);
   return {

@@ -28,11 +28,13 @@ export type RateTerm = {
 
 export interface DirectMethod {
   readonly kind: "direct method";
-  /** Just one if the rate follows the clock, or if the matches are listed. */
+  /** Just one if the matches are listed. */
   readonly terms: readonly RateTerm[];
   /** The entire rate, and the product of its factors that read atoms. */
   readonly rate: Expr;
   readonly local: Expr;
+  /** Whether the rate follows the clock, so that candidates come under a bound and are thinned. */
+  readonly thinned: boolean;
   /** Whether the total can be negative, not finite or a fault. */
   readonly mayBeBad: boolean;
   /** Enumerates the matches, if draws can keep missing or the total can be bad. */
@@ -41,7 +43,7 @@ export interface DirectMethod {
   readonly inspection?: { readonly gates: readonly Expr[]; readonly paths: readonly Definition[] };
   /** The watcher of all that can change the matches, while the rule sleeps on their enumerated total. */
   readonly onWake?: number;
-  /** The watcher of what `scale` reads, if that follows the clock and so is thinned under a bound. */
+  /** The watcher of what the scales that follow the clock read. */
   readonly onBoundChange?: number;
   /** The watcher of all that the total reads, if rules are too many to add up at each event. */
   readonly onRateChange?: number;
@@ -69,7 +71,15 @@ export function drawnRoots({ terms }: DirectMethod): Map<number, number> {
   return new Map(alone.map(({ view, atom }) => [view, atom.id]));
 }
 
-export function planDirectMethod(head: RuleHead, rate: Expr, factors: Expr[], manyRates: boolean): DirectMethod {
+export const followsOwnTime = (factor: Expr): boolean => readsClock(factor) && !isGlobal(factor);
+
+/** Nothing if the matches would have to be listed, and each follows its own time. */
+export function planDirectMethod(
+  head: RuleHead,
+  rate: Expr,
+  factors: Expr[],
+  manyRates: boolean,
+): DirectMethod | undefined {
   const { planner, rooted, options } = head;
   const { roots } = rooted;
   const { gates, local: conditions } = hoist(planner, rooted);
@@ -83,7 +93,7 @@ export function planDirectMethod(head: RuleHead, rate: Expr, factors: Expr[], ma
   const ownOf = (some: readonly Expr[]) => some.filter((factor) => !isGlobal(factor));
   const counted = (scale: Expr, product: Product): RateTerm => {
     const read = new Set([...neededRoots(head), ...variablesIn(product.residual)]);
-    const matters = (node: ProductNode) => nodesOf([node]).some(({ atom }) => read.has(atom.id));
+    const matters = (node: ProductNode) => nodesOf([node]).some(({ atom, timed }) => timed || read.has(atom.id));
     for (const node of nodesOf(product.trees)) if (options.log || matters(node)) planner.drawn.add(node.view);
     return {
       scale,
@@ -98,8 +108,8 @@ export function planDirectMethod(head: RuleHead, rate: Expr, factors: Expr[], ma
     const set = planMatches(planner, { ...rooted, conditions }, { identity: false, live: [weight] });
     return { scale: scaleOf(factors), weight, set };
   };
-  const followsClock = readsClock(rate);
-  const split = followsClock ? [factors] : termsOf(planner, factors);
+  const thinned = readsClock(rate);
+  const split = termsOf(planner, factors);
   // A condition that is tested only on a draw would not have its crossings located.
   const isUnwatched = (c: Expr) =>
     roots.length > 1 && contains(c, isLocated) && (freeVariables(c).size > 1 || mayFail(c));
@@ -110,11 +120,11 @@ export function planDirectMethod(head: RuleHead, rate: Expr, factors: Expr[], ma
       ? undefined
       : draftProduct(planner, roots, conditions, ownOf(term)),
   );
-  const terms = drafts.every((draft) => draft !== undefined)
-    ? drafts.map((plant, i) => counted(scaleOf(split[i]), plant()))
-    : [listed()];
+  const canCount = drafts.every((draft) => draft !== undefined);
+  if (!canCount && factors.some(followsOwnTime)) return undefined;
+  const terms = canCount ? drafts.map((plant, i) => counted(scaleOf(split[i]), plant())) : [listed()];
   if (terms.length > 1) planner.strategies.add("sum of terms");
-  if (followsClock) planner.strategies.add("thinning");
+  if (thinned) planner.strategies.add("thinning");
 
   const lower = (expr: Expr) => planner.lower(expr, "firing");
   const products = productsOf({ terms });
@@ -128,9 +138,9 @@ export function planDirectMethod(head: RuleHead, rate: Expr, factors: Expr[], ma
     !(fixed >= 0 && fixed < Infinity) || products.length === 0 || nodesOf(tops).some((node) => viewOf(node).weight);
   const mayMiss = products.some(({ residual }) => residual.length > 0);
   return {
-    ...{ kind: "direct method", terms, rate: entire, local, mayBeBad },
-    onWake: mayMiss ? watchAll(planner, roots, tests, [entire]) : undefined,
-    onBoundChange: followsClock ? watchAll(planner, [], [], scales) : undefined,
+    ...{ kind: "direct method", terms, rate: entire, local, thinned, mayBeBad },
+    onWake: mayMiss || thinned ? watchAll(planner, roots, tests, [entire]) : undefined,
+    onBoundChange: scales.some(readsClock) ? watchAll(planner, [], [], scales.filter(readsClock)) : undefined,
     onRateChange: manyRates
       ? watchAll(planner, [], [], [...scales, ...tops.map((top) => totalOf(planner, viewOf(top)))])
       : undefined,

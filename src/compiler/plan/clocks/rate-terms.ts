@@ -2,30 +2,23 @@
 // is hoisted, and what a town's people share is kept once for the town.
 
 import { readsElapsed } from "../../../model/effects.ts";
-import { children, freeVariables } from "../../../model/expressions.ts";
+import { children, constant, freeVariables, REAL } from "../../../model/expressions.ts";
 import type { Expr, Model } from "../../../model/model.ts";
-import { representative } from "../../../model/varying.ts";
-import { factorsOf, sharedPath } from "../matching/product.ts";
+import { factorsOf, neverNegative, sharedPath } from "../matching/product.ts";
 import type { Planner } from "../planner.ts";
 import { isGlobal } from "../terms.ts";
 
 const MOST_TERMS = 8;
 
 export const rateFactors = (rate: Expr): Expr[] =>
-  factorsOf(rate, (factor) => isGlobal(factor) && !readsElapsed(factor));
+  factorsOf(rate, (factor) => isGlobal(factor) && !readsElapsed(factor)).flatMap((factor) =>
+    factor.kind === "apply" && factor.op === "negate" && !isGlobal(factor)
+      ? [constant(-1, REAL), ...rateFactors(factor.args[0])]
+      : [factor],
+  );
 
 const addendsOf = (expr: Expr): Expr[] =>
   expr.kind === "apply" && expr.op === "+" && !isGlobal(expr) ? expr.args.flatMap(addendsOf) : [expr];
-
-function neverNegative(expr: Expr): boolean {
-  if (expr.kind === "constant") return Number(representative(expr)) >= 0;
-  if (expr.kind === "aggregate") return expr.op === "count";
-  if (expr.kind !== "apply") return false;
-  if (expr.op === "if") return expr.args.slice(1).every(neverNegative);
-  return (
-    ["exp", "abs", "sqrt"].includes(expr.op) || (["+", "*", "/"].includes(expr.op) && expr.args.every(neverNegative))
-  );
-}
 
 /** Whether anything changes a var but blocks, and rules that match nothing and tick as a block would. */
 export function isDriven({ rules, flows }: Model, index: number): boolean {

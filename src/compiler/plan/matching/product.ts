@@ -1,6 +1,7 @@
 // With a rate, matches are counted and never listed: a factorised join. Each root has a view; a root's weight is its
 // own factor of the rate times the totals of the views that hang off it; and a match is drawn from the top down.
-import { effects, isTotal } from "../../../model/effects.ts";
+// A factor that follows time is counted under a bound for each part, and the draw is then thinned.
+import { effects, type HiddenRead, isTotal } from "../../../model/effects.ts";
 import {
   apply,
   atomRef,
@@ -18,6 +19,7 @@ import {
 import type { Atom, Expr } from "../../../model/model.ts";
 import { representative } from "../../../model/varying.ts";
 import type { Planner } from "../planner.ts";
+import { COUNTER } from "../storage/layout.ts";
 import { fieldAt, refOf, type Storage } from "../storage/storage.ts";
 import { baseOf, best, isGlobal, partition, readsOnly, replacePath, sides, signature } from "../terms.ts";
 import { totalOf } from "./aggregates.ts";
@@ -30,6 +32,8 @@ export interface ProductNode {
   readonly view: number;
   /** The key under which its parent finds it. */
   readonly at?: Expr;
+  /** Its factors that follow time. */
+  readonly timed?: Expr;
   readonly children: readonly ProductNode[];
 }
 
@@ -47,6 +51,16 @@ const ONE = constant(1, REAL);
 
 export const multiply = (factors: readonly Expr[]): Expr =>
   factors.length === 0 ? ONE : factors.reduce((a, b) => apply("*", REAL, a, b));
+
+export function neverNegative(expr: Expr): boolean {
+  if (expr.kind === "constant") return Number(representative(expr)) >= 0;
+  if (expr.kind === "aggregate") return expr.op === "count";
+  if (expr.kind !== "apply") return (expr as HiddenRead).stands === COUNTER;
+  if (expr.op === "if") return expr.args.slice(1).every(neverNegative);
+  return (
+    ["exp", "abs", "sqrt"].includes(expr.op) || (["+", "*", "/"].includes(expr.op) && expr.args.every(neverNegative))
+  );
+}
 
 /** The factors of a rate, as far as splitting it separates what they read. */
 export function factorsOf(rate: Expr, staysTogether: (factor: Expr) => boolean): Expr[] {
@@ -200,17 +214,25 @@ function plantTrees(planner: Planner, { roots, tops, joins, conditions, factors 
     for (const condition of filter) used.add(signature(condition));
     const views = children.map(({ view }) => planner.watchers[view] as MaterializedView);
     const totals = children.map(({ at }, i) => totalOf(planner, views[i], at));
-    const weights = [
-      ...factors.filter((factor) => (isGlobal(factor) ? atom === tops[0] : readsOnly(factor, atom))),
-      ...totals,
-    ];
+    const own = factors.filter((factor) => (isGlobal(factor) ? atom === tops[0] : readsOnly(factor, atom)));
+    const [changing, steady] = partition(own, readsClock);
+    const timed = changing.length > 0 ? multiply(changing) : undefined;
+    const signedBelow = children.flatMap(({ view, at }, i) => (views[i].signs ? [{ view, at: at as Expr }] : []));
+    const signs = signedBelow.length > 0 || !own.every(neverNegative) ? signedBelow : undefined;
     // A factor is not read for a part that has no partner.
     const partnered = totals.map((total) => apply("!=", BOOL, total, constant(0, INT)));
-    const counted = views.every((view) => !view.weight) && weights.length === totals.length;
-    const weight = weights.length > 0 ? multiply(weights) : undefined;
-    const view = planner.view(atom, [...filter, ...(counted ? [] : partnered)], { key, weight });
+    const counted = views.every((view) => !view.weight) && own.length === 0;
+    const weight = own.length + totals.length > 0 ? multiply([...steady, ...totals]) : undefined;
+    const view = planner.view(atom, [...filter, ...(counted ? [] : partnered)], {
+      key,
+      weight,
+      envelope: timed,
+      signs,
+    });
+    if (timed) planner.strategies.add("bound for each part");
+    if (signs) planner.strategies.add("signed factors");
     if (isAlone) planner.strategies.add(weight ? "weighted bag" : "bag");
-    return { atom, view: view.id, at: at && planner.lower(at, "maintained"), children };
+    return { atom, view: view.id, at: at && planner.lower(at, "maintained"), timed, children };
   };
   const trees = tops.map((top) => plant(top));
   const residual = conditions.filter((condition) => !used.has(signature(condition)));

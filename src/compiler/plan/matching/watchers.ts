@@ -66,6 +66,13 @@ export interface MaterializedView extends Watcher {
   readonly weight?: Expr;
   /** How weights are totalled; `best` counts the members with the highest. Without it a weight is part of a rate, and a bad one is kept as NaN. */
   readonly fold?: Fold | "best";
+  /** A further factor of the weight, which follows time. A bound on it over a window stands in for it. */
+  readonly envelope?: Expr;
+  /**
+   * If set, weights may be negative, and are held as magnitudes with their signs beside them. A member's sign is also
+   * multiplied by those that these views hold under these keys.
+   */
+  readonly signs?: readonly { readonly view: number; readonly at: Expr }[];
   /** A member counts under the `key` of each match of `edges`, which never change, and not under a key of its own. */
   readonly relay?: { readonly edges: Join; readonly key: Expr };
   /** The values that its conditions require of its root's fields. */

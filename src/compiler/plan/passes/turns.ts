@@ -11,7 +11,7 @@ import { type CompletionPlan, planCompletion } from "../matching/completion.ts";
 import { planJoin } from "../matching/join.ts";
 import type { Join } from "../matching/join-plan.ts";
 import { type MatchSet, planMatches } from "../matching/matches.ts";
-import { factorsOf, multiply } from "../matching/product.ts";
+import { factorsOf, multiply, neverNegative } from "../matching/product.ts";
 import { planPaths, planRoots, type Rooted } from "../matching/roots.ts";
 import { type Definition, partition, readsAny } from "../terms.ts";
 
@@ -38,7 +38,7 @@ export type TurnTimer =
       /** Keeps when each clock started, if the rate reads `elapsed`. */
       readonly set?: MatchSet;
       /** When an agent may have many matches: their total rate from counters, and how to draw one. */
-      readonly counted?: { readonly total: Expr; readonly draw: CompletionPlan };
+      readonly counted?: { readonly total: Expr; readonly totalIfNegative?: Expr; readonly draw: CompletionPlan };
     };
 
 export interface TurnClocks {
@@ -66,11 +66,25 @@ function countedRate({ planner }: RuleHead, { roots, conditions }: Rooted, rate:
   );
   const pattern = { atoms: roots, conditions: theirs, overlap: true };
   const weight = varying.length > 0 ? multiply(varying) : undefined;
-  // A negative factor spoils the sum, and the turn then goes through the matches one by one.
-  const term = weight && apply("if", REAL, apply(">=", BOOL, weight, ZERO), weight, constant(Number.NaN, REAL));
-  const sum = term ? aggregate("sum", REAL, pattern, term) : aggregate("count", INT, pattern);
-  const total = planner.lower(apply("if", REAL, all(agents), multiply([sum, ...common]), ZERO), "maintained");
-  return { total, draw: planCompletion(planner, pattern, weight && { kind: "weight", value: weight }) };
+  const totalOf = (sum: Expr) =>
+    planner.lower(apply("if", REAL, all(agents), multiply([sum, ...common]), ZERO), "maintained");
+  if (!weight)
+    return { total: totalOf(aggregate("count", INT, pattern)), draw: planCompletion(planner, pattern, undefined) };
+  // A factor of the other sign spoils a sum. If both are spoilt, the turn goes through the matches one by one.
+  const totalIfAll = (op: ">=" | "<=") =>
+    totalOf(
+      aggregate(
+        "sum",
+        REAL,
+        pattern,
+        apply("if", REAL, apply(op, BOOL, weight, ZERO), weight, constant(Number.NaN, REAL)),
+      ),
+    );
+  return {
+    total: totalIfAll(">="),
+    totalIfNegative: neverNegative(weight) ? undefined : totalIfAll("<="),
+    draw: planCompletion(planner, pattern, { kind: "weight", value: apply("abs", REAL, weight) }),
+  };
 }
 
 export function planTurns(head: RuleHead, regime: SteppedUpdate): TurnClocks {
