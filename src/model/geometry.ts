@@ -15,7 +15,8 @@ export function wrap(value: number, length: number): number {
 export function offset(from: number, to: number, length: number): number {
   const gap = to - from;
   if (Math.abs(gap) < length / 2 || length === Infinity) return gap;
-  const rest = gap % length;
+  // The remainder of two reals is slow, and coordinates that are in range do not need it.
+  const rest = Math.abs(gap) < length ? gap : gap % length;
   return rest >= length / 2 ? rest - length : rest < -length / 2 ? rest + length : rest + 0;
 }
 

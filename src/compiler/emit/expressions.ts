@@ -12,7 +12,7 @@ import type { Random } from "../../random/random.ts";
 import type { FusedLoop } from "../plan/matching/fusion.ts";
 import { isDrawable, joinOf } from "../plan/matching/join-plan.ts";
 import { refOf } from "../plan/storage/storage.ts";
-import type { AggregateExpr, Definition, FieldExpr } from "../plan/terms.ts";
+import { type AggregateExpr, type Definition, type FieldExpr, signature } from "../plan/terms.ts";
 import { component, componentNode, observedComponent } from "./components.ts";
 import { type Emitter, nameOf } from "./emitter.ts";
 import { assign, block, type Code, call, define, type Js, join, js, type Name, named, when } from "./js/code.ts";
@@ -49,6 +49,8 @@ interface Surroundings {
   /** In the terms of an exact system: its own quantities, whose trial values are in the store. */
   readonly trial?: ReadonlySet<string>;
   readonly projections?: readonly Projections[];
+  /** In a spatial join: the offsets and distances that have been worked out, by signature. */
+  readonly known?: ReadonlyMap<string, Name>;
   /** In a search: the variables that are loop invariants, and names for the fields that are read of them. */
   readonly invariants?: { readonly ids: ReadonlySet<number>; readonly reads: Map<string, { name: Name; value: Js }> };
 }
@@ -67,6 +69,11 @@ export class Expressions implements ExpressionWriter {
       ...this.around,
       projections: [projections, ...(this.around.projections ?? [])],
     }) as this;
+  }
+
+  knowing(names: Iterable<readonly [string, Name]>): this {
+    const known = new Map([...(this.around.known ?? []), ...names]);
+    return new Expressions(this.emitter, { ...this.around, known }) as this;
   }
 
   isPart(table: number, slot: Js): Js {
@@ -218,7 +225,7 @@ export class Expressions implements ExpressionWriter {
     // The JavaScript engine would read them again for each match.
     const steady = expr.kind === "aggregate" ? ids.filter((id) => !this.around.mayBeGone?.has(id)) : [];
     const invariants: Surroundings["invariants"] = { ids: new Set(steady), reads: new Map() };
-    const code = body(new Expressions(this.emitter, { ...this.around, projections: [], invariants }));
+    const code = body(new Expressions(this.emitter, { ...this.around, projections: [], known: undefined, invariants }));
     const reads = [...invariants.reads.values()].map(({ name, value }) => define(name, value));
     return call(this.emitter.module.define(stem, parameters, reads, code), ...parameters);
   }
@@ -226,6 +233,8 @@ export class Expressions implements ExpressionWriter {
   private apply(expr: Extract<Expr, { kind: "apply" }>): Js {
     const { op, type, args } = expr;
     const { module } = this.emitter;
+    const known = (op === "offset" || op === "distance") && this.around.known?.get(signature(expr));
+    if (known) return known;
     if (op === "otherwise") {
       const [tried, fallback] = args;
       return this.outline(op, expr, (inner) => [

@@ -24,6 +24,11 @@ export class Groups {
     this.heads = widen(this.heads, HEAD * capacity);
   }
 
+  clear(): void {
+    this.heads.fill(0);
+    this.used = 0;
+  }
+
   size(key: number): number {
     return this.heads[HEAD * key + SIZE];
   }
@@ -34,6 +39,15 @@ export class Groups {
 
   member(key: number, position: number): number {
     return this.items[this.start(key) + position];
+  }
+
+  /** Writes a key's members at a place in a list, and gives the place after them. */
+  copy(key: number, into: Int32Array, at: number): number {
+    const { items } = this;
+    const start = this.start(key);
+    const size = this.size(key);
+    for (let i = 0; i < size; i++) into[at + i] = items[start + i];
+    return at + size;
   }
 
   add(key: number, slot: number): void {

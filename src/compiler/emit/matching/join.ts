@@ -4,11 +4,12 @@ import { branches, type Join, type JoinStep } from "../../plan/matching/join-pla
 import { backOf, type GridPlan, gridAt, targetOf } from "../../plan/storage/storage.ts";
 import { component, componentNode } from "../components.ts";
 import { type Emitter, nameOf } from "../emitter.ts";
-import { and, block, type Code, define, type Js, js, when } from "../js/code.ts";
-import { eachListed, inThreeAxes, listNear } from "../storage/nearby.ts";
+import { and, block, type Code, define, type Js, js, type Name, when } from "../js/code.ts";
+import { eachListed, gridOf, inThreeAxes, listNear } from "../storage/nearby.ts";
 import { hop, rowOf } from "../storage/rows.ts";
 import { drawFrom, memberOf, totalOf } from "../storage/structures.ts";
 import { Projections } from "./projections.ts";
+import { separationOf } from "./separation.ts";
 
 /** Writes lowered expressions, as JavaScript values and as the numbers that are stored. */
 export interface ExpressionWriter {
@@ -18,6 +19,8 @@ export interface ExpressionWriter {
   /** Whether a slot holds a part. */
   isPart(table: number, slot: Js): Js;
   projecting(projections: Projections): this;
+  /** With names for some offsets and distances, by their signatures. */
+  knowing(names: Iterable<readonly [string, Name]>): this;
 }
 
 export const allOf = (scope: ExpressionWriter, conditions: readonly Expr[]): Js =>
@@ -32,7 +35,13 @@ interface Candidates {
   draw?(body: Code, among: (count: Js, draw: (count: Js) => Code) => Code): Code;
 }
 
-function candidatesOf(scope: ExpressionWriter, projections: Projections, { atom, access }: JoinStep): Candidates {
+/** A search by distance also defines `limit`, above which no squared distance can match. */
+function candidatesOf(
+  scope: ExpressionWriter,
+  projections: Projections,
+  { atom, access }: JoinStep,
+  limit: Name,
+): Candidates {
   const { emitter } = scope;
   const { plan, module } = emitter;
   const part = nameOf(atom);
@@ -60,8 +69,9 @@ function candidatesOf(scope: ExpressionWriter, projections: Projections, { atom,
         gridAt(plan, access.via) as GridPlan,
         inThreeAxes(access.at.map((each) => scope.value(each))),
       ];
-      const { list, fill } = listNear(emitter, grid, at, scope.value(access.radius), access.inBlock);
-      return { each: (body) => [fill, eachListed(emitter, list, part, body)] };
+      const { list, fill } = listNear(emitter, grid, "around", at, scope.value(access.radius), access.inBlock);
+      const bound = define(limit, js`${gridOf(emitter, grid)}.limit()`);
+      return { each: (body) => [fill, bound, eachListed(emitter, list, part, body)] };
     }
     case "component": {
       const nodes = component(emitter, access.through, componentNode(emitter, access.from, scope.value(access.from)));
@@ -100,11 +110,19 @@ function nest<Scope extends ExpressionWriter>(
   level: (candidates: Candidates, body: Code, index: number) => Code,
 ): Code {
   const projections = new Projections(outer.emitter, steps);
-  const scope = outer.projecting(projections);
+  const plain = outer.projecting(projections);
+  const separations = steps.map(({ access }) =>
+    access.kind === "near"
+      ? separationOf(outer.emitter.module, access.between, (expr) => plain.value(expr))
+      : undefined,
+  );
+  const scope = plain.knowing(separations.flatMap((each) => each?.names ?? []));
   return steps.reduceRight(
     (inner, step, index) => {
-      const tested = [tick, outer.emitter.visit, when(allOf(scope, step.conditions), inner)];
-      return level(candidatesOf(scope, projections, step), tested, index);
+      const limit = outer.emitter.module.fresh("limit");
+      const tested = when(allOf(scope, step.conditions), inner);
+      const visited = [tick, outer.emitter.visit, separations[index]?.within(limit, tested) ?? tested];
+      return level(candidatesOf(scope, projections, step, limit), visited, index);
     },
     when(allOf(scope, after), typeof body === "function" ? body(scope) : body),
   );

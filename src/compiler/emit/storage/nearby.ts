@@ -9,7 +9,7 @@ import { presentValue } from "./flowing.ts";
 
 export function gridOf({ module, plan }: Emitter, { id, table, maxima, watchedFrom }: GridPlan): Js {
   const lengths = plan.space?.lengths ?? [];
-  const make = () => new Grid(Float64Array.from(lengths), maxima.length, watchedFrom.length > 0);
+  const make = () => new Grid(lengths, maxima.length, watchedFrom.length > 0);
   return module.once(`grid ${id}`, () => module.structure("grid", make, table));
 }
 
@@ -29,10 +29,14 @@ export const pointOf = (emitter: Emitter, table: number, part: Js): Js[] =>
 export const defineMaxima = (emitter: Emitter, grid: GridPlan): Code =>
   grid.maxima.map(({ variable }, i) => define(nameOf(variable), js`${gridOf(emitter, grid)}.most[${i}]`));
 
-/** Statements that leave the parts near a point in a list of this place's own. */
+/**
+ * Statements that leave the parts near a point in a list of this place's own. A caller that tests each distance itself
+ * asks for those `around`, which are more but are found sooner.
+ */
 export function listNear(
   emitter: Emitter,
   grid: GridPlan,
+  query: "near" | "around",
   point: readonly Js[],
   radius: Js,
   inBlock = false,
@@ -45,7 +49,7 @@ export function listNear(
     : js`if (${held}.builtAt !== ${now}) { ${named("fill", grid.id)}(); ${held}.builtAt = ${now}; }`;
   return {
     list,
-    fill: [ready, block("", defineMaxima(emitter, grid), js`${held}.near(${point}, ${radius}, ${list});`)],
+    fill: [ready, block("", defineMaxima(emitter, grid), js`${held}.${query}(${point}, ${radius}, ${list});`)],
   };
 }
 
@@ -60,6 +64,6 @@ export function eachListed({ module }: Emitter, list: Js, to: Js, body: Code): C
 }
 
 export function eachNear(emitter: Emitter, grid: GridPlan, point: readonly Js[], radius: Js, to: Js, body: Code): Code {
-  const { list, fill } = listNear(emitter, grid, point, radius);
+  const { list, fill } = listNear(emitter, grid, "near", point, radius);
   return [fill, eachListed(emitter, list, to, body)];
 }

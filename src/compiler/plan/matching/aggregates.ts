@@ -105,6 +105,14 @@ function count(planner: Planner, mode: EvaluationMode, selection: Selection): Ex
   return totalOf(planner, relayed(planner, selection) ?? planner.view(root, conditions, { key }), at);
 }
 
+/** Whether each step goes through this table anyway, so that a scan for each row costs less than upkeep for each write. */
+function takesTurns({ layout: { model } }: Planner, table: number): boolean {
+  const agents = model.rules.flatMap(({ timer, pattern }) =>
+    timer.kind === "immediate" ? [] : pattern.atoms[0]?.object,
+  );
+  return model.schedule.update !== "events" && agents.includes(table);
+}
+
 function fold(
   planner: Planner,
   mode: EvaluationMode,
@@ -117,6 +125,7 @@ function fold(
   if (op !== "sum" && op !== "mean" && op !== "min" && op !== "max") return undefined;
   // A block may well run once, and a fold takes memory for every part.
   if (mode === "block" || !isWorthKeeping(planner, mode, !!key, reads)) return undefined;
+  if (mode === "observed" && takesTurns(planner, root.object)) return undefined;
   // A fold for each group is kept only where the writes themselves can do it.
   if (key && (op === "min" || op === "max" || !reads.every((expr) => planner.layout.isLocal(expr)))) return undefined;
   planner.strategies.add(key ? "fold on a key" : "fold");

@@ -15,6 +15,8 @@ export type AccessPath =
       readonly kind: "near";
       readonly from: Expr;
       readonly at: readonly Expr[];
+      /** The arguments of the distance that is tested. */
+      readonly between: readonly Expr[];
       readonly via: FieldRef;
       readonly radius: Expr;
       readonly inBlock: boolean;

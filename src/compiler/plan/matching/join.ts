@@ -1,5 +1,5 @@
 // Chooses a join greedily: each step takes the first strategy that reaches one more root.
-import { isSpeculable, isTotal } from "../../../model/effects.ts";
+import { effects, isSpeculable, isTotal } from "../../../model/effects.ts";
 import { atomRef, freeVariables, objectOf } from "../../../model/expressions.ts";
 import type { Atom, Expr } from "../../../model/model.ts";
 import type { EvaluationMode, Planner } from "../planner.ts";
@@ -143,7 +143,9 @@ export function planJoin(
     pending = pending.filter((condition) => !choice?.used.includes(condition));
     for (const step of choice?.steps ?? []) {
       unknown.delete(step.atom.id);
-      steps.push({ ...step, conditions: ready() });
+      // Most parts that a grid finds are too far, which is quicker to see than anything that takes a search.
+      const [dear, cheap] = partition(ready(), (each) => step.access.kind === "near" && effects(each).searches);
+      steps.push({ ...step, conditions: [...cheap, ...dear] });
     }
   }
   return { before, steps, after: conditions.filter((condition) => !isTotal(condition)) };

@@ -16,7 +16,11 @@ export function proximityOf(condition: Expr) {
   const [distance, radius] = condition.op.startsWith("<") ? condition.args : condition.args.toReversed();
   const parts = distanceEnds(distance);
   if (!parts || distance.kind !== "apply") return undefined;
-  return { radius, ends: parts.map((part, side) => ({ part, at: byAxis(distance.args).map((axis) => axis[side]) })) };
+  return {
+    radius,
+    between: distance.args,
+    ends: parts.map((part, side) => ({ part, at: byAxis(distance.args).map((axis) => axis[side]) })),
+  };
 }
 
 /** A bound on a value, in which `most` stands for each field that is not `known`; or nothing if it need not rise with those. */
@@ -48,7 +52,7 @@ export function planNear(
   mode: EvaluationMode,
 ): AccessPath | undefined {
   const { layout } = planner;
-  const { radius, ends = [] } = proximityOf(condition) ?? {};
+  const { radius, between = [], ends = [] } = proximityOf(condition) ?? {};
   const own = ends.find(({ part }) => signature(part) === signature(atomRef(atom)));
   const centre = ends.find(({ part }) => !readsAny(part, open));
   if (!radius || !own || !centre) return undefined;
@@ -75,5 +79,5 @@ export function planNear(
     { table: atom.object, kept, maxima, reach },
     reach && signature(reach),
   );
-  return { kind: "near", from: centre.part, at: centre.at, via, radius: bound, inBlock: mode === "block" };
+  return { kind: "near", from: centre.part, at: centre.at, between, via, radius: bound, inBlock: mode === "block" };
 }

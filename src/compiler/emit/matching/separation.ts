@@ -1,0 +1,45 @@
+// Common subexpressions of a spatial join: the offsets and the distance of a pair are worked out once for all their uses.
+import { apply, REAL } from "../../../model/expressions.ts";
+import { byAxis, offset } from "../../../model/geometry.ts";
+import type { Expr } from "../../../model/model.ts";
+import { signature } from "../../plan/terms.ts";
+import { type Code, define, type Js, join, js, type Name, when } from "../js/code.ts";
+import type { Module } from "../js/module.ts";
+
+/** Defines `name` as `offset` does. A call that is not inlined boxes its reals, so one is left only for ends out of range. */
+function defineOffset(module: Module, name: Name, [from, to, length]: readonly Js[]): Code {
+  const general = module.call(offset, from, to, length);
+  return [
+    js`let ${name} = ${to} - ${from};`,
+    js`if (${name} >= ${length} / 2) ${name} = ${name} < ${length} ? ${name} - ${length} : ${general};`,
+    js`else if (${name} < ${length} / -2) ${name} = ${name} > -${length} ? ${name} + ${length} : ${general};`,
+  ];
+}
+
+/**
+ * For the arguments of a `distance`: names for it and its offsets, by signature, and code that defines them for `body`.
+ * That is skipped, before any root is taken, if the squared distance is above `limit`.
+ */
+export function separationOf(
+  module: Module,
+  args: readonly Expr[],
+  value: (expr: Expr) => Js,
+): { names: [string, Name][]; within(limit: Js, body: Code): Code } {
+  const axes = byAxis(args);
+  const offsets = axes.map(() => module.fresh("offset"));
+  const squares = offsets.map((name) => js`${name} * ${name}`);
+  const [distance, squared] = [module.fresh("distance"), module.fresh("squared")];
+  // A distance is exactly the same in both directions.
+  const ways = [args, axes.flatMap(([from, to, length]) => [to, from, length])];
+  return {
+    names: [
+      ...axes.map((axis, i): [string, Name] => [signature(apply("offset", REAL, ...axis)), offsets[i]]),
+      ...ways.map((way): [string, Name] => [signature(apply("distance", REAL, ...way)), distance]),
+    ],
+    within: (limit, body) => [
+      axes.map((axis, i) => defineOffset(module, offsets[i], axis.map(value))),
+      define(squared, join(squares, " + ")),
+      when(js`${squared} <= ${limit}`, define(distance, js`Math.sqrt(${squared})`), body),
+    ],
+  };
+}
