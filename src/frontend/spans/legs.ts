@@ -81,7 +81,7 @@ export function effects(
     target.kind === "field" ? L.attempt(() => L.reach(target.of)) : undefined,
   );
   const merging = merges.flatMap(({ from, into }) => [from, into]).filter(({ row }) => row >= 0);
-  const unstated = rule.assignments.filter(({ target, op, value }, i) => {
+  const unstated = rule.assignments.filter(({ target, op, value, wrap }, i) => {
     const owner = owners[i];
     if (!owner || target.kind !== "field") return true;
     if (among(gone, owner)) return false;
@@ -94,7 +94,8 @@ export function effects(
       const second = owners[j];
       return !second || mayCoincide(owner, second);
     });
-    const result = op === "=" ? value : apply(op === "+=" ? "+" : "-", target.type, target, value);
+    const unwrapped = op === "=" ? value : apply(op === "+=" ? "+" : "-", target.type, target, value);
+    const result = wrap ? apply("wrap", target.type, unwrapped, wrap) : unwrapped;
     return shared || !L.attempt(() => write(owner, target.field, result));
   });
   // A merged part would have the values of both, so R states those of the one that stays.

@@ -329,3 +329,10 @@ test("every rule of the library has a span, whose L has its atoms", () => {
     }
   }
 });
+
+test("a span wraps a coordinate that its rule adds to", () => {
+  const moving = parseModel(`space { x wrap 3 }  object P { x: real }
+    rule move { keep p: P  set p.x -= 5  timer ${EACH_ALONE} }`);
+  const state = stateOf(instance(moving.schema, { P: [{ x: 1.5 }] }));
+  expect(spanSteps(moving, "move", state)[0].result().tables[0].columns).toEqual([[2.5]]);
+});
