@@ -1,8 +1,7 @@
 // What a firing or a statement does, as a value: worked out on the state before it, then committed at once.
-import { parts, tabulate } from "../algebra/csets/cset.ts";
+import { tabulate } from "../algebra/csets/cset.ts";
 import type { Instance } from "../algebra/csets/instance.ts";
 import { links, type Type, type Value } from "../algebra/csets/schema.ts";
-import { identity } from "../algebra/morphisms/homomorphism.ts";
 import { without } from "../algebra/morphisms/subobjects.ts";
 import { objectOfAtom } from "../model/cloning.ts";
 import { Fault } from "../model/errors.ts";
@@ -151,6 +150,7 @@ export const uniqueTargets = (among: readonly Pointer[]): string[] =>
   among.filter(({ link }) => link.unique).map(({ link, to }) => `${link.object} ${link.field} ${to}`);
 
 export function breaksUnique(state: State, effect: FiringEffect): boolean {
+  if (!pointersMade(state, effect).some(({ link }) => link.unique)) return false;
   const taken = uniqueTargets(pointersAfter(state, effect));
   return new Set(taken).size < taken.length;
 }
@@ -188,22 +188,22 @@ export function commit(model: Model, state: State, effect: FiringEffect): State 
   const byPart = groupBy(writes, ({ of }) => of?.part);
   const writesTo = (part: number | undefined, at: number) =>
     byPart.get(part)?.filter(({ index }) => index === at) ?? [];
-  const all = state.births.map((old, object) =>
-    [...old, ...created.filter(({ atom }) => atom.object === object).map(({ part }) => part)].sort((a, b) => a - b),
-  );
+  const all = state.births.map((old, object) => {
+    const fresh = created.filter(({ atom }) => atom.object === object).map(({ part }) => part);
+    return fresh.length > 0 ? [...old, ...fresh].sort((a, b) => a - b) : old;
+  });
   const glued = tabulate(model.schema, all, (part, object, field, type) => {
-    const value = written(
-      holds(state, object, part) ? read(state, object, field, part) : 0,
-      type,
-      writesTo(part, field),
-    );
+    const old = holds(state, object, part) ? read(state, object, field, part) : 0;
+    const value = byPart.has(part) ? written(old, type, writesTo(part, field)) : old;
     return type.kind === "part" ? all[type.object].indexOf(merged.get(value as number) ?? (value as number)) : value;
   });
-  const gone = parts(glued).filter(({ object, row }) => deleted.includes(all[object][row]));
-  const { dom, components } = gone.length > 0 ? without(glued, gone) : identity(glued);
+  const gone = all
+    .flatMap((births, object) => deleted.map((part) => ({ object, row: births.indexOf(part) })))
+    .filter(({ row }) => row >= 0);
+  const kept = gone.length > 0 ? without(glued, gone) : undefined;
   return {
-    instance: dom as Instance,
-    births: components.map((rows, object) => rows.map((row) => all[object][row])),
+    instance: (kept?.dom ?? glued) as Instance,
+    births: kept?.components.map((rows, object) => rows.map((row) => all[object][row])) ?? all,
     born: created.reduce((last, { part }) => Math.max(last, part), state.born),
     vars: model.vars.map(({ type }, index) => written(state.vars[index], type, writesTo(undefined, index))),
   };

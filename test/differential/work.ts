@@ -1,6 +1,6 @@
 // A rough count of the parts that the reference will try, so that trials stay quick without reading a clock.
 import { children } from "../../src/model/expressions.ts";
-import type { Expr, Pattern, Rule } from "../../src/model/model.ts";
+import type { Expr, Pattern, Rule, Statement } from "../../src/model/model.ts";
 import type { State } from "../../src/model/state.ts";
 
 function exprWork(expr: Expr, state: State): number {
@@ -26,4 +26,19 @@ export function ruleWork({ pattern, timer, choice, priority }: Rule, state: Stat
     read.filter((expr) => expr !== undefined),
     state,
   );
+}
+
+/** Each statement that runs rebuilds the state, so nested loops are costly. */
+export function blockWork(body: readonly Statement[], state: State): number {
+  const workOf = (statement: Statement): number => {
+    if (statement.kind === "if") return blockWork([...statement.yes, ...statement.no], state);
+    if (statement.kind !== "for") return state.births.flat().length;
+    const { atoms } = statement.pattern;
+    const turns = atoms.reduce(
+      (product, { object, fields }) => (product * state.births[object].length) / 3 ** fields.length,
+      1,
+    );
+    return searchWork(statement.pattern, [], state) + (statement.count ? 3 : turns) * blockWork(statement.body, state);
+  };
+  return body.reduce((sum, statement) => sum + workOf(statement), 0);
 }

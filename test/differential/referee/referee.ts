@@ -10,7 +10,7 @@ import { observe } from "../../../src/reference/observe.ts";
 import { holds, pointers, read } from "../../../src/reference/parts.ts";
 import { attempt, type Ring, round } from "../../../src/reference/round.ts";
 import { completions } from "../../../src/reference/rules.ts";
-import { ruleWork } from "../work.ts";
+import { blockWork, ruleWork } from "../work.ts";
 import { compareWithAlgebra } from "./algebra.ts";
 import type { Demand } from "./blocks.ts";
 import { caught, compareClocks, compareState, Disagreement, insist, insistSame, json, stateLines } from "./compare.ts";
@@ -137,6 +137,8 @@ export abstract class Referee {
       insist(step.kind === "block" && step.block === demand.block, complaint);
       this.ran.add(demand.block);
       const { body } = model.blocks[demand.block];
+      this.work += blockWork(body, ledger.state);
+      if (this.work > MOST.work) throw new Ended("size");
       const outcome = caught(Fault, () => execute(model, body, ledger.scope));
       if (outcome instanceof Fault && outcome.message.includes("2^53") && mayGoUnmetIn(body))
         throw new Ended("a fault that the engine has not met");
