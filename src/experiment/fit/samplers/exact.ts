@@ -52,8 +52,7 @@ export function hardestCell(results: readonly FitTaskResult[]): (DataCell & { su
 
 export const isUnexplained = (cell: { surprise: number } | undefined): boolean => (cell?.surprise ?? 0) > UNEXPLAINED;
 
-const WIDEN =
-  "check that value, widen the priors, or give the observable more noise, as NegativeBinomial has than Poisson";
+const WIDEN = "check that value, widen the priors, or use a wider noise, such as NegativeBinomial for Poisson";
 
 const unexplained = (context: FitContext, cell: DataCell, lead: string): Diagnostic => ({
   message: `${lead}: no particle can explain ${context.cellText(cell)}`,
