@@ -44,7 +44,7 @@ interface Copy {
   readonly choices: readonly number[];
   /** For each link, the copy that it leads to, or nothing if it leads where the original's does. */
   readonly targets: (Copy | undefined)[];
-  /** How a new part is named: minus one less its place among the new parts. 0 if it is not made. */
+  /** A new part is encoded as -1 - its index among the new parts. 0 if it is not made. */
   reference: number;
 }
 
@@ -85,7 +85,7 @@ export class Copier {
       .flatMap((part) => this.copiesOf(part, isExcepted));
     for (const clone of this.clones) this.link(clone, isDeleted);
     for (const copy of copies) if (!this.link(copy, isDeleted)) copy.reference = 0;
-    // A copy that links to one which is not made is not made either, and links may go round.
+    // A copy that links to one which is not made is not made either, so this runs to a fixed point.
     for (let dropped = true; dropped; ) {
       dropped = false;
       for (const copy of copies) {

@@ -1,4 +1,4 @@
-// The functions that work out observables and invariants. They only look.
+// The functions that work out observables and invariants. They have no side effect on the run.
 import { children } from "../../model/expressions.ts";
 import type { Expr } from "../../model/model.ts";
 import type { DynamicsPlan, MeasurePlan } from "../plan/plan.ts";

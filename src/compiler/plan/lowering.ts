@@ -176,7 +176,7 @@ export function newPlanner(layout: Layout): Planner {
   function lower(planner: Planner, expr: Expr, mode: EvaluationMode): Expr {
     let result: Expr | undefined = lowered[mode].get(expr);
     if (result) return result;
-    // No label is up to date within a block, and to look must change nothing that is kept.
+    // No label is up to date within a block, and an observable must not add an index that the dynamics could share.
     const read = mode === "maintained" || mode === "firing" ? labelled(planner, expr) : expr;
     if (read !== expr) return lower(planner, read, mode);
     if (expr.kind === "field" && expr.type.kind === "part") layout.follow(refOf(expr));

@@ -18,7 +18,7 @@ export interface WatchOptions {
   /** Whether it is harmless to recheck while counters that it reads are still out of date. */
   readonly harmless?: boolean;
   readonly upkeep?: "eager" | "marked";
-  /** The least that it needs for what it reads but need not be told of. */
+  /** A lower bound on its level, for counters that it reads without depending on their changes. */
   readonly level?: number;
 }
 

@@ -14,7 +14,7 @@ export interface RoundRule {
   readonly creates: boolean;
 }
 
-/** Hears of a firing that was dropped, whose record is at `at`, and of the rule that it lost to on its own agent, or -1. */
+/** Called for a firing that was dropped, whose record is at `at`, and of the rule that it lost to on its own agent, or -1. */
 export type Loss = (rule: number, data: Float64Array, at: number, clash: number) => void;
 
 export class Round {

@@ -1,7 +1,7 @@
 import type { Random } from "../../random/random.ts";
 import { NO_INTS, NO_REALS } from "./arrays.ts";
 
-/** A priority for some slots. `best[1]` is the highest, and `ties[1]` is how many have it. */
+/** A tournament tree of the priorities of some slots. `best[1]` is the highest, and `ties[1]` is how many have it. */
 export class BestTree {
   best = NO_REALS;
   ties = NO_INTS;

@@ -1,5 +1,5 @@
 // Connected components under joints that come and go. Each part carries its component's label. A new joint relabels the
-// smaller component, and a lost one starts two searches in step, of which the first to run out relabels its side. So
+// smaller component, and a lost one starts two interleaved searches, of which the first to finish relabels its side. So
 // neither costs more than about twice the smaller side, or than the way round a ring.
 import { NO_REALS, RealList, widen } from "./arrays.ts";
 

@@ -2,13 +2,13 @@ import { NO_REALS } from "./arrays.ts";
 
 export type Fold = "sum" | "min" | "max";
 
-/** What a slot with no value holds. */
+/** The identity of each fold, which a slot with no value holds. */
 export const NEUTRAL = { sum: 0, min: Infinity, max: -Infinity } as const;
 
 /** Each node has 2^FAN children. */
 const FAN = 4;
 
-/** The sum, least or greatest of a value for each slot. Changes only leave a trail, which `total` follows. */
+/** The sum, least or greatest of a value for each slot. A change only marks its ancestors dirty, and `total` recomputes those. */
 export class FoldTree {
   /** The leaves, then each level above them. */
   levels: Float64Array[] = [NO_REALS];

@@ -1,6 +1,6 @@
 import { NO_INTS, widen } from "./arrays.ts";
 
-/** Which slots must be looked at again: a bit for each, and a list of the words of 32 that have any set. */
+/** The dirty slots: a bit for each, and a list of the words of 32 that have any set. */
 export class Marks {
   bits = NO_INTS;
   words = NO_INTS;

@@ -3,7 +3,7 @@ import { NO_INTS, NO_REALS, widen } from "./arrays.ts";
 
 /** Clocks that all run for the same delay, and so ring in the order in which they started. */
 export class Queue {
-  /** From `head` to `tail`. A clock that was dropped leaves a 0. */
+  /** From `head` to `tail`. A clock that was dropped leaves a tombstone, 0. */
   slots = NO_INTS;
   times = NO_REALS;
   position = NO_INTS;

@@ -1,7 +1,7 @@
 const DIGIT = 11;
 const counts = new Int32Array(1 << DIGIT);
 
-/** Sorts `order` by `keys[item]`, which are whole numbers, keeping the order of equal ones. */
+/** Sorts `order` by `keys[item]`, which are integers. The sort is stable. */
 export function sortByKey(order: Int32Array, keys: Float64Array): void {
   let low = Infinity;
   let high = -Infinity;

@@ -1,6 +1,6 @@
 import { NO_INTS, NO_REALS, widen } from "./arrays.ts";
 
-/** A hash index from tuples of whole numbers to slots. The tuple at hand is written to `probe`. */
+/** A hash index from tuples of integers to slots. The tuple at hand is written to `probe`. */
 export class Tuples {
   readonly arity: number;
   probe: Float64Array;

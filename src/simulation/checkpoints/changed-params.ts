@@ -1,5 +1,5 @@
 // Whether a new value of a param can still act on a run that starts from a checkpoint or a saved state.
-// The model is checked with the old value too, and the two are compared less what lies in the run's past.
+// The model is checked with the old value too, and the two are compared, leaving out what lies in the run's past.
 import type { Value } from "../../algebra/csets/schema.ts";
 import type { Portable } from "../../formats/states/checkpoint.ts";
 import { check } from "../../frontend/check/check.ts";

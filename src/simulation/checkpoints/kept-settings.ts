@@ -11,7 +11,7 @@ import { phaseTexts, scheduleTexts } from "./schedule-texts.ts";
 
 export interface KeptSettings {
   readonly model: Model;
-  /** What the checkpoint has otherwise than the model as it was written. */
+  /** The settings in which the checkpoint differs from the model as written. */
   readonly kept: OverrideTexts;
   readonly warnings: readonly Diagnostic[];
 }
@@ -80,7 +80,7 @@ function keptSchedule(model: Model, { schedule = {}, time }: Portable, given: Ov
   const stays = ([name, text]: [string, string | readonly string[]]) => {
     if (given[name as keyof OverrideTexts] !== undefined || JSON.stringify(text) === JSON.stringify(own[name]))
       return false;
-    // Phases list the rules, so they cannot outlast a change in which there are.
+    // Phases list the rules, so they are dropped if a rule has been added or removed.
     if (typeof text !== "string") return membersOf(text) === membersOf(phaseTexts(model));
     return name !== "until" || snap(Number(text)) > time;
   };

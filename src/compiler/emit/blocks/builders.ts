@@ -4,7 +4,7 @@ import { backOf } from "../../plan/storage/storage.ts";
 import type { BuilderHooks } from "../../program.ts";
 import { Expressions } from "../expressions.ts";
 import { define, dispatch, type Js, js, when } from "../js/code.ts";
-import { uniqueFault } from "../rewrite.ts";
+import { uniqueFault } from "../rewrite/links.ts";
 import type { Writes } from "../storage/writes.ts";
 import { createChecked } from "./statements.ts";
 

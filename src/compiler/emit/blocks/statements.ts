@@ -10,7 +10,9 @@ import { nameOf } from "../emitter.ts";
 import { Expressions } from "../expressions.ts";
 import { and, assign, block, type Code, define, type Js, js, when } from "../js/code.ts";
 import { eachMatch, tryDraws } from "../matching/join.ts";
-import { defineCount, RewriteCode, uniqueFault } from "../rewrite.ts";
+import { commit } from "../rewrite/commit.ts";
+import { defineCount, EvaluatedRewrite } from "../rewrite/evaluation.ts";
+import { checkUnique, uniqueFault } from "../rewrite/links.ts";
 import type { Writes } from "../storage/writes.ts";
 
 const FEW_DRAWS = 64;
@@ -72,7 +74,7 @@ export function emitStatements(writes: Writes, { subject, body, deletes }: Block
       return [defineCount(scope, n, count), block(js`for (let ${i} = 0; ${i} < ${n}; ${i}++)`, sequence(inner))];
     const match = parts.map((part) => scope.value(part));
     const pushes = match.map((part) => js`${list}.push(${part});`);
-    // A few are drawn one by one. If that fails, what it found is dropped and all are listed, which is as uniform.
+    // A few matches are found by rejection sampling. If that gives up, all are listed instead, which is still uniform.
     const drawFew = () =>
       block(
         js`${drawing}: while (${n} <= ${FEW_DRAWS} && ${list}.size < ${n} * ${atoms.length})`,
@@ -108,8 +110,8 @@ export function emitStatements(writes: Writes, { subject, body, deletes }: Block
       case "create":
         return create(statement.creations);
       case "set": {
-        const rewrite = new RewriteCode(writes, scope, statement.rewrite);
-        return [rewrite.evaluate, rewrite.checkUnique((link) => uniqueFault(emitter, link)), rewrite.commit({})];
+        const rewrite = new EvaluatedRewrite(writes, scope, statement.rewrite);
+        return [rewrite.evaluate, checkUnique(rewrite, (link) => uniqueFault(emitter, link)), commit(rewrite)];
       }
       case "let": {
         const code = assign(nameOf(statement.variable), scope.value(statement.value));

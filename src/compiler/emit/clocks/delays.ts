@@ -21,7 +21,7 @@ function checkedDelay(delay: number, mayBeEndless: boolean): number {
   throw new Fault(`a delay must be finite and not negative, and this one is ${delay}`);
 }
 
-/** Where the random time is kept from which fixed delays have led to the present, if there can be one. */
+/** The cell of the present time's origin (see `instants.ts`), if fixed delays can start at random times. */
 export const originOf = ({ plan, module }: Emitter<DynamicsPlan>): Js | undefined =>
   plan.origins ? module.once("origin", () => module.real()) : undefined;
 

@@ -5,7 +5,9 @@ import { nameOf, tallied } from "../emitter.ts";
 import { Expressions } from "../expressions.ts";
 import { type Code, define, type Js, js, type Name, named, run, when } from "../js/code.ts";
 import { complete, farthest } from "../matching/completion.ts";
-import { RewriteCode, uniqueFault } from "../rewrite.ts";
+import { commitAlone } from "../rewrite/commit.ts";
+import { EvaluatedRewrite } from "../rewrite/evaluation.ts";
+import { checkUnique, uniqueFault } from "../rewrite/links.ts";
 import { nextStream, type SamplerContext } from "./sampler.ts";
 
 /** Statements that count a firing, and log it with the births of L's parts and the list `born`. */
@@ -25,7 +27,7 @@ export function attemptFiring(
   context: SamplerContext,
   rule: RulePlan,
   name: Name,
-  accepted: (rewrite: RewriteCode, scope: Expressions) => Code,
+  accepted: (rewrite: EvaluatedRewrite, scope: Expressions) => Code,
 ): Js {
   const { emitter, writes } = context;
   const { index, atoms, firing, clocks } = rule;
@@ -37,7 +39,7 @@ export function attemptFiring(
     "return;",
   ];
   const rest = (scope: Expressions) => {
-    const rewrite = new RewriteCode(writes, scope, firing.rewrite);
+    const rewrite = new EvaluatedRewrite(writes, scope, firing.rewrite);
     return [
       chance && [
         define("chance", scope.value(chance)),
@@ -48,7 +50,7 @@ export function attemptFiring(
         when("R.uniform() >= chance", reject("chance")),
       ],
       rewrite.evaluate,
-      rewrite.checkUnique((link) =>
+      checkUnique(rewrite, (link) =>
         clocks.kind === "immediate" ? uniqueFault(emitter, link) : [rewrite.discard, reject("unique")],
       ),
       accepted(rewrite, scope),
@@ -82,7 +84,7 @@ export function fireAlone(context: SamplerContext, rule: RulePlan): Js {
   const { emitter } = context;
   return attemptFiring(context, rule, named("fire", rule.index), (rewrite) => [
     emitter.logs && js`const matched = ${emitter.birthsOf(rule.atoms)}, born = [];`,
-    rewrite.commitAlone(),
+    commitAlone(rewrite),
     countFiring(context, rule, "matched"),
   ]);
 }

@@ -5,7 +5,9 @@ import type { DynamicsPlan, RulePlan } from "../../plan/plan.ts";
 import { placeOf } from "../../tally.ts";
 import { nameOf } from "../emitter.ts";
 import { around, block, type Code, define, dispatch, type Js, js, named, run, uses, when } from "../js/code.ts";
-import { batchOf } from "../rewrite.ts";
+import { commit } from "../rewrite/commit.ts";
+import { batchOf } from "../rewrite/evaluation.ts";
+import { eachClaimed } from "../rewrite/links.ts";
 import { mergeAll } from "../storage/merges.ts";
 import { attemptFiring, countFiring } from "./firing.ts";
 import { charge, type SamplerContext } from "./sampler.ts";
@@ -61,7 +63,7 @@ export function prepareFiring(context: SamplerContext, rule: RulePlan): Js {
     eachFiring(
       "commit",
       emitter.logs && "const born = [];",
-      emitter.guard(rule.subject, [], rewrite.commit({ logged: emitter.logs, recorded })),
+      emitter.guard(rule.subject, [], commit(rewrite, { logged: emitter.logs, recorded })),
       countFiring(context, rule, js`Array.from(data.subarray(at, at + ${births.length}))`),
     );
     const deleted = firing.rewrite.deletions.map(({ atom }) => [atom.object, nameOf(atom), false] as const);
@@ -86,7 +88,8 @@ export function prepareFiring(context: SamplerContext, rule: RulePlan): Js {
       claims.length > 0 && js`const firing = ${round}.contend(${index}, at);`,
       entries.map(({ write, resource }) => js`${round}.record(firing, ${resource}, ${rewrite.valueOf(write)});`),
       claims.map((claim) =>
-        rewrite.eachClaimed(
+        eachClaimed(
+          rewrite,
           claim,
           (slot) =>
             js`${round}.claims.add(firing, ${plan.resources.indexOf(claim.resource)}, ${slot}, ${CLAIM_MODES[claim.mode]});`,

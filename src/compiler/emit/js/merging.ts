@@ -15,11 +15,11 @@ export interface ModuleVariable {
   readonly changes: boolean;
 }
 
-/** With fewer alike, each is soon optimised for its own constants, which is better. */
+/** The fewest functions of one shape that are merged. Fewer run faster apart, each optimised for its own constants. */
 const MANY = 64;
 
 const declare = ({ name, parameters, body }: FunctionCode) => block(js`function ${name}(${parameters})`, body);
-// A `var` is read with no check that it has been set.
+// Unlike a `let`, a `var` is read with no check for the temporal dead zone.
 const bind = ({ name, value, changes }: ModuleVariable) => js`${changes ? "var" : "const"} ${name} = ${value};`;
 
 /** The variables and functions of a module. */

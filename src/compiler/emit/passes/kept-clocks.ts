@@ -95,7 +95,7 @@ export function keptClocks({ emitter, writes }: SamplerContext, rule: RulePlan, 
     disable: stop(OFF),
     update: [block(js`if (${state} === ${RUNG})`, run(start, "slot", restart)), update && block("else", update)],
   };
-  // An exponential has no memory, so only one that is already due is worth taking over.
+  // An exponential has no memory, so only one that is already due needs restoring from a checkpoint.
   const restoreDue =
     due &&
     when(

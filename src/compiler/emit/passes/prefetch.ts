@@ -63,7 +63,7 @@ function trace(storage: Storage, { clocks: { agent, own, timer }, firing }: Rule
   });
 }
 
-/** Statements that fold into `seen` all that a tree reads from `part`. Of a row, its two ends stand for all. */
+/** Statements that fold into `seen` all that a tree reads from `part`. Of a packed row, only the two ends are read. */
 function readAll(emitter: Emitter, table: number, part: Js, tree: ReadTree): Code {
   const { plan, module } = emitter;
   const onward = (ref: FieldRef, target: Js, next: ReadTree): Code => {

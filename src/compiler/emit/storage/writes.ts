@@ -213,7 +213,7 @@ export class Writes {
     ];
   }
 
-  /** Gives a slot the tuple that was last looked for. */
+  /** Stores the tuple that is in the hash index's probe under this slot. */
   insertTuple(table: number, slot: Js): Code {
     const { emitter } = this;
     return [
@@ -234,7 +234,7 @@ export class Writes {
     ];
   }
 
-  // The rest works on the part in `x`.
+  // The methods below generate code for the part whose slot is named `x`.
 
   private index(table: number, running: boolean, values: readonly Js[] = []): Code {
     const indexes = this.emitter.plan.tables[table].fields.map(({ kind }, field) =>
@@ -269,7 +269,7 @@ export class Writes {
     let takes: Code = assign(cell, holder);
     if (running && this.eager.reads(inverse)) {
       const fromVacant = this.occupy(inverse, holder, 0);
-      // In a hand-over, the part that takes a target may get there before the last one has left.
+      // When one step both frees a unique target and takes it, the new part may arrive before the old has left.
       takes =
         link.kind === "stored" && link.handedOver
           ? [when(js`${cell} !== 0`, takes), block("else", fromVacant)]

@@ -35,7 +35,7 @@ export function markFlowing(model: Model): Model {
     });
     return { ...pattern, atoms, conditions: [...tests, ...pattern.conditions] };
   };
-  /** A coordinate flows unwrapped, which makes no odds to an offset or a distance. */
+  /** A coordinate flows unwrapped, which does not affect an offset or a distance. */
   const reads = (expr: Expr, mayBeUnwrapped = false): Expr => {
     if (!readsFlow(expr)) return expr;
     const isWay = expr.kind === "apply" && (expr.op === "offset" || expr.op === "distance");
@@ -48,7 +48,7 @@ export function markFlowing(model: Model): Model {
     const length = inner.kind === "field" && !mayBeUnwrapped && axisOf(model.space, inner.object, inner.field)?.length;
     return length ? apply("wrap", read.type, read, length) : read;
   };
-  /** In a flow's terms a jump in `time` is located too. Elsewhere thinning sees to those. */
+  /** In a flow's terms a jump in `time` is located too. In a rate, thinning handles those. */
   const located = (expr: Expr, inTime: boolean): Expr => {
     if (!effects(expr).readsTime) return expr;
     const isClock = ({ kind }: Expr) => kind === "time" || kind === "elapsed";

@@ -62,7 +62,7 @@ export function planFlow(
   pulsesIn?: (term: Expr) => Expr[],
 ): FlowPlan {
   const { layout } = planner;
-  // No trigger runs while values are on trial.
+  // No trigger runs while the store holds an integrator's trial values.
   const lower = (expr: Expr) => planner.lower(expr, "block");
   const { roots, paths, conditions: stated } = planRoots(planner, flow.pattern, "block");
   const conditions = stated.map(lower);

@@ -33,7 +33,7 @@ export const deletedAtoms = (rule: Rule): Atom[] => rule.pattern.atoms.filter(({
 function noneDangling(layout: Layout, rule: Rule): Expr {
   const deleted = deletedAtoms(rule);
   const isMerged = ({ id }: Atom) => rule.merges?.some(({ from }) => from === id);
-  // A new part is none of the deleted ones, and so is no part at all.
+  // A new part can equal no deleted one, so slot 0 stands in for it.
   const values = new Map(rule.creations.map(({ atom }) => [atom.id, constant(0, partOf(atom.object))]));
   for (const { variable, value } of rule.lets) values.set(variable.id, substitute(value, values));
   const read = (expr: Expr) => substitute(expr, values);

@@ -67,7 +67,7 @@ function obstaclesOf(
   return [...testsOf(join).map(obstacle), "every weight is 0"];
 }
 
-/** For the basis of a rule, the obstacles are told in its words, and only the `wanted` atoms get names. */
+/** For the basis of a rule, the obstacles are described in the model's terms, and only the `wanted` atoms get names. */
 export function planCompletion(
   planner: Planner,
   pattern: Pattern,

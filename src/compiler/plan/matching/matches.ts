@@ -26,7 +26,7 @@ export interface MatchSet {
 }
 
 interface ClockNeeds {
-  /** Whether a match must be told from the next one in its slot. */
+  /** Whether a match must be distinguished from a later one that reuses its slot, as when its clock has a memory. */
   readonly identity: boolean;
   /** Lowered values that follow the state. */
   readonly live?: readonly Expr[];

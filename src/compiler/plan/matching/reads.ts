@@ -59,7 +59,7 @@ export function readsOf(
     const only = expr && kind === "stored" ? facts.get(signature(expr)) : undefined;
     const isCoordinate = coordinatesOf(layout, ref.table).some((each) => isSameField(each, ref));
     for (const route of varies ? from : []) {
-      // A grid itself tells of each move within its reach.
+      // The spatial grid already triggers a recheck for each move within its radius.
       const last = route?.hops.at(-1);
       if (isCoordinate && last && gridAt(layout, last)) continue;
       const key = JSON.stringify([ref, route]);

@@ -133,7 +133,7 @@ export function findRoots(layout: Layout, pattern: Pattern): Rooted {
   let found = derive(layout, conditions, open);
   while (found.paths.size < open.size) {
     const candidates = flat.atoms.filter(({ id }) => open.has(id) && !found.paths.has(id));
-    // Of atoms that determine each other, take the one that counters hang on, or else the one that needs no inverse.
+    // Of atoms that determine each other, take the one that keys counters, or else the one that needs no inverse.
     const root = best(candidates, (atom) => {
       const { paths, guards } = derive(layout, conditions, new Set([...open].filter((id) => id !== atom.id)));
       const counters = conditions.reduce((count, condition) => count + aggregatesOn(condition, atom), 0);

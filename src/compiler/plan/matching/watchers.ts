@@ -16,7 +16,7 @@ export interface Route {
 export interface RangeKey {
   readonly root: Atom;
   readonly value: Expr;
-  /** With which keys the comparison puts one that equals the global value. */
+  /** Whether a key that equals the global value compares like the keys above it, like those below, or like neither. */
   readonly tie: "above" | "below" | "apart";
 }
 
@@ -38,7 +38,7 @@ export interface Subject {
 
 export interface Watcher {
   readonly id: number;
-  /** The first that asked for it. */
+  /** Whom its errors name: the first rule, flow or block that asked for it. */
   readonly subject: Subject;
   /** The table of its roots, if it has any. It is told of each part that comes or goes there. */
   readonly table?: number;

@@ -5,7 +5,7 @@ import type { Catalog, Mutation } from "../planner.ts";
 
 /**
  * A table that rates draw from uniformly can be its own bag. That spares a cache miss in each draw, but parts then
- * change slots, so nothing may hold on to one. Slots bear on a trajectory, so this asks nothing that a log or an
+ * change slots, so nothing may store one. Slots affect a trajectory, so this depends on nothing that a log or an
  * observable could change.
  */
 function isDense({ layout, watchers }: Catalog, table: number, raced: readonly MaterializedView[]): boolean {

@@ -1,14 +1,14 @@
 // The code that works out what a rule's clones copy.
-import type { Atom } from "../../model/model.ts";
-import { Copier } from "../../runtime/copier.ts";
-import type { CopyPlan } from "../plan/copies.ts";
-import { backOf, targetOf } from "../plan/storage/storage.ts";
-import { nameOf } from "./emitter.ts";
-import type { Expressions } from "./expressions.ts";
-import { and, type Code, dispatch, type Js, js, or } from "./js/code.ts";
-import { allOf } from "./matching/join.ts";
-import { presentValue } from "./storage/flowing.ts";
-import { hop } from "./storage/rows.ts";
+import type { Atom } from "../../../model/model.ts";
+import { Copier } from "../../../runtime/copier.ts";
+import type { CopyPlan } from "../../plan/copies.ts";
+import { backOf, targetOf } from "../../plan/storage/storage.ts";
+import { nameOf } from "../emitter.ts";
+import type { Expressions } from "../expressions.ts";
+import { and, type Code, dispatch, type Js, js, or } from "../js/code.ts";
+import { allOf } from "../matching/join.ts";
+import { presentValue } from "../storage/flowing.ts";
+import { hop } from "../storage/rows.ts";
 
 /** Gives the `Copier`, and a statement that has it put the copies in `batch`. */
 export function emitCopies(
