@@ -20,7 +20,8 @@ export default defineConfig(({ mode }) => ({
   test: {
     include: ["test/**/*.test.ts"],
     testTimeout: 120_000,
-    // Loading the sources anew for each file would take longer than these tests do.
-    ...(mode === "quick" && { exclude: SLOW, isolate: false }),
+    // Loading the sources anew for each file would take longer than most of the tests do.
+    isolate: false,
+    ...(mode === "quick" && { exclude: SLOW }),
   },
 }));
