@@ -2,6 +2,11 @@
 import jStat from "jstat";
 import { describe, expect, test } from "vitest";
 import { FEW_CHANNELS } from "../../src/compiler/plan/clocks/clocks.ts";
+import { writeCheckpoint } from "../../src/formats/states/checkpoint.ts";
+import { Random } from "../../src/random/random.ts";
+import { resume } from "../../src/simulation/checkpoints/resume.ts";
+import { parametric } from "../../src/simulation/parametric.ts";
+import { Particles } from "../../src/simulation/particles/particles.ts";
 import { prepare } from "../../src/simulation/prepare.ts";
 import { Run } from "../../src/simulation/run.ts";
 import { modelOf, rowsOf, runnerOf } from "../support/models.ts";
@@ -143,7 +148,51 @@ test("in steps, negative factors give the run that positive ones do, as cheaply"
   expect(workOf(negative)).toBeLessThan(20);
 });
 
-test("a log and a profile change no trajectory", () => {
-  const text = pairs("0.1 * (1 + sin(time - a.born)) * (time - b.born)", { n: 50, ...BY_BAND });
-  expect(finished(text, { log: true, profile: true }).rows).toEqual(finished(text).rows);
+describe("a run with bounds for each part goes the same way", () => {
+  const text = `
+    param k = -1.0
+    object P { ill: bool = random() < 0.5, band: int = count(P) % 2, since: real = -random() }
+    rule infect {
+      keep s: P(ill = false), i: P(ill = true, band = s.band)  set s.ill = true, s.since = time
+      timer ContinuousHazard(k * (i.since - time) * (1 - exp(s.since - time)) * (1 + sin(time)))
+    }
+    rule recover { keep p: P(ill = true)  set p.ill = false, p.since = time  timer ContinuousHazard(1) }
+    init { create 60 of P }
+    observe since = sum(p.since for p: P)
+    schedule { until 4 }`;
+  const valuesOf = (run, until) => Array.from(run.rows(until), ({ values }) => [...values]);
+
+  test("with a log and a profile", () => {
+    expect(finished(text, { log: true, profile: true }).rows).toEqual(finished(text).rows);
+  });
+
+  test("through a checkpoint", () => {
+    const first = new Run(prepare(modelOf(text)), { seed: 1 });
+    const before = valuesOf(first, 2);
+    const { run } = resume(modelOf(text), new Map(), writeCheckpoint(first.save()), { name: "a.ckpt" });
+    expect([...before, ...valuesOf(run)]).toEqual(finished(text).rows);
+  });
+
+  test("in a program that was compiled for another value of a param", () => {
+    const under = parametric(modelOf(text), new Map(), ["k"]);
+    const [other, own] = [under([-0.7]), under([-0.3])];
+    expect(own.compiled).toBe(other.compiled);
+    expect(valuesOf(new Run(own, { seed: 1 }))).toEqual(finished(text.replace("-1.0", "-0.3")).rows);
+  });
+
+  test("as a particle, whatever a copy of it does in between", () => {
+    const prepared = prepare(modelOf(text), new Map(), { ages: true });
+    const [alone, disturbed] = [false, true].map((copies) => {
+      const [engine, random] = [new Particles(), new Random(1)];
+      const [particle] = engine.begin(prepared, 1, random);
+      return [1, 2, 3].map((time) => {
+        if (copies) engine.advanceCopy(particle, time + 2, new Random(2));
+        const row = [];
+        engine.measure(engine.advance(particle, time, random), [0], row);
+        return row;
+      });
+    });
+    expect(new Set(alone.flat()).size).toBe(3);
+    expect(disturbed).toEqual(alone);
+  });
 });

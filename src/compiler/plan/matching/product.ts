@@ -216,7 +216,7 @@ function plantTrees(planner: Planner, { roots, tops, joins, conditions, factors 
     const totals = children.map(({ at }, i) => totalOf(planner, views[i], at));
     const own = factors.filter((factor) => (isGlobal(factor) ? atom === tops[0] : readsOnly(factor, atom)));
     const [changing, steady] = partition(own, readsClock);
-    const timed = changing.length > 0 ? multiply(changing) : undefined;
+    const timed = changing.length > 0 ? planner.lower(multiply(changing), "maintained") : undefined;
     const signedBelow = children.flatMap(({ view, at }, i) => (views[i].signs ? [{ view, at: at as Expr }] : []));
     const signs = signedBelow.length > 0 || !own.every(neverNegative) ? signedBelow : undefined;
     // A factor is not read for a part that has no partner.
