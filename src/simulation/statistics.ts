@@ -4,6 +4,7 @@ import type { Diagnostic } from "../model/errors.ts";
 import { roundDown } from "../runtime/scheduling/instants.ts";
 import type { RunHost } from "./host.ts";
 import type { Prepared } from "./prepare.ts";
+import { slowRules } from "./slow-rules.ts";
 
 export interface RuleStats {
   readonly name: string;
@@ -49,11 +50,8 @@ export function statsOf({ model, compiled }: Prepared, { tally }: RunHost, ended
   return { events: tally[EVENTS], ended, rules };
 }
 
-export function warningsOf(
-  { model, warnings: foreseen }: Prepared,
-  { tally, clashes, warnings }: RunHost,
-): Diagnostic[] {
-  const { rules, schedule } = model;
+export function warningsOf(prepared: Prepared, { tally, clashes, warnings }: RunHost): Diagnostic[] {
+  const { rules, schedule } = prepared.model;
   const lost = [...clashes].map(([pair, count]): Diagnostic => {
     const [loser, winner] = pair.split(" ").map((rule) => rules[Number(rule)]);
     return {
@@ -67,19 +65,7 @@ export function warningsOf(
     const message = `rule ${name} had ${count} delays no longer than a step, and such a clock rings at every turn`;
     return count > 0 ? [{ place, message, mend: "use a shorter step, or update events" }] : [];
   });
-  const wasteful = rules.flatMap(({ name, place }, rule): Diagnostic[] => {
-    const [nulls, fired] = [tally[placeOf(rule, "nulls")], tally[placeOf(rule, "fired")]];
-    if (nulls < 1e6 || nulls < 30 * tally[EVENTS]) return [];
-    const message = `rule ${name} drew ${nulls} candidates that were no match, for ${fired} firings; that is exact, but slow`;
-    return [{ place, message, mend: "a condition across two atoms is cheap when it is a link or an equal field" }];
-  });
-  const crowded = rules.flatMap(({ name, place }, rule): Diagnostic[] => {
-    const rechecks = tally[placeOf(rule, "rechecks")];
-    if (rechecks < 1e6 || rechecks < 200 * tally[EVENTS] || foreseen.some((known) => known.place === place)) return [];
-    const message = `rule ${name} looked again at ${rechecks} parts over ${tally[EVENTS]} events, since many share something that changes; that is exact, but slow`;
-    return [{ place, message, mend: "what parts share is cheap as a factor of the rate, apart from their own fields" }];
-  });
-  const noticed = [...warnings, ...lost, ...short, ...wasteful, ...crowded];
+  const noticed = [...warnings, ...lost, ...short, ...slowRules(prepared, tally)];
   const hazards = rules.map((_, rule) => tally[placeOf(rule, "hazard")]);
   const largest = hazards.reduce((a, b) => Math.max(a, b), 0);
   if (!isPastHazardLimit(largest)) return noticed;

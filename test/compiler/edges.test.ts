@@ -56,7 +56,9 @@ describe("crowds", () => {
     const run = after(wards("1 - exp(-p.frailty * ill(p.ward) / 1000)"), 1);
     const [infect, recover] = run.rechecksByRule();
     expect([Math.round(infect / run.stats().events / 200), recover]).toEqual([10, 0]);
-    expect(run.warnings().map(({ message }) => message)).toEqual([expect.stringMatching(/^rule infect looked again/)]);
+    expect(run.warnings().map(({ message }) => message)).toEqual([
+      expect.stringMatching(/^rule infect slows .* looked again/),
+    ]);
   });
 
   test("a product needs no rechecks", () => {

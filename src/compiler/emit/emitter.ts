@@ -11,8 +11,8 @@ import type { MaterializedView, Subject } from "../plan/matching/watchers.ts";
 import type { ProgramPlan } from "../plan/plan.ts";
 import { backOf, type FieldRef, fieldAt, isPacked } from "../plan/storage/storage.ts";
 import type { FaultSite } from "../program.ts";
-import { type Count, placeOf } from "../tally.ts";
-import { block, type Code, call, type Js, js, type Name, named, when } from "./js/code.ts";
+import { type Count, countWork, LONG_LOOP, placeOf, siteOf, type WorkCause } from "../tally.ts";
+import { assign, block, type Code, call, type Js, js, type Name, named, run, when } from "./js/code.ts";
 import { Module } from "./js/module.ts";
 
 export const nameOf = ({ id }: Pick<Variable, "id">): Name => named(id < 0 ? "w" : "v", Math.abs(id));
@@ -28,6 +28,8 @@ export class Emitter<Plan extends ProgramPlan = ProgramPlan> {
   readonly visit: Code;
   readonly now: Js;
   readonly elapsed: Js;
+  /** 1 during `sweep`. */
+  private readonly sweeping: Js;
 
   constructor(plan: Plan, codes: Codes) {
     this.plan = plan;
@@ -37,6 +39,7 @@ export class Emitter<Plan extends ProgramPlan = ProgramPlan> {
     this.visit = plan.options.profile && "H.looks++;";
     this.now = this.module.real();
     this.elapsed = this.module.real();
+    this.sweeping = this.module.int();
   }
 
   view(id: number): MaterializedView {
@@ -63,9 +66,42 @@ export class Emitter<Plan extends ProgramPlan = ProgramPlan> {
     return [block("try", body), block("catch (error)", rethrow)];
   }
 
-  /** A statement that counts parts which are rechecked together, since something that they share has changed. */
-  countRechecks({ rule }: Subject, count: Js): Code {
-    return rule !== undefined && js`${tallied(rule, "rechecks")} += ${count};`;
+  /** A statement that counts parts of a table as looked at for a rule. */
+  countWork(rule: number | undefined, cause: WorkCause, table: number, parts: Js): Code {
+    if (rule === undefined) return undefined;
+    const body = () =>
+      js`if (${this.sweeping} === 0) ${this.module.call(countWork, "T", "M.tables", "rule", "site", "parts")};`;
+    return run(
+      this.module.shared(named("countWork"), ["rule", "site", "parts"], body),
+      rule,
+      siteOf(cause, table),
+      parts,
+    );
+  }
+
+  /** The same for a loop of this length, if it is long. */
+  countLoop(rule: number | undefined, cause: WorkCause, table: number, length: Js): Code {
+    return when(js`${length} > ${LONG_LOOP}`, this.countWork(rule, cause, table, length));
+  }
+
+  /** For each step of a loop whose length is not known in advance, such as one that may stop early. */
+  countEach(rule: number | undefined, cause: WorkCause, table: number, counter: Js): Code {
+    return when(js`(++${counter} & ${LONG_LOOP - 1}) === 0`, this.countWork(rule, cause, table, LONG_LOOP));
+  }
+
+  /** Statements that count parts which are rechecked together, since something that they share has changed. */
+  countRechecks({ rule }: Subject, table: number, count: Js): Code {
+    return (
+      rule !== undefined && [
+        js`${tallied(rule, "rechecks")} += ${count};`,
+        this.countLoop(rule, "recheck", table, count),
+      ]
+    );
+  }
+
+  /** For what may rightly touch every part, as a block may. The work that it causes is not counted against any rule. */
+  sweep(...body: Code[]): Code {
+    return [assign(this.sweeping, 1), body, assign(this.sweeping, 0)];
   }
 
   table(table: number): Name {

@@ -326,9 +326,9 @@ export class Expressions implements ExpressionWriter {
   }
 
   private count(expr: AggregateExpr, enough?: Js): Code {
-    const plan = joinOf(expr);
-    const { steps, after } = plan;
+    const { steps, after } = joinOf(expr);
     const stop = enough !== undefined && after.length === 0 && js`if (n >= ${enough}) return n;`;
+    const plan = { ...joinOf(expr), stopsEarly: !!stop };
     const last = steps.at(-1);
     if (!last || after.length > 0 || last.conditions.some((condition) => effects(condition).searches)) {
       return ["let n = 0;", eachMatch(this, plan, ["n++;", stop]), "return n;"];
@@ -353,7 +353,7 @@ export class Expressions implements ExpressionWriter {
     const { op, type, term } = expr;
     const { emitter } = this;
     const { module } = emitter;
-    const plan = joinOf(expr);
+    const plan = { ...joinOf(expr), stopsEarly: op === "exists" };
     const each = (...body: Code[]) =>
       eachMatch<Expressions>(this, plan, (inner) => [term && define("term", inner.value(term)), body]);
     const missing = () =>

@@ -72,7 +72,13 @@ function emitBlocks(writes: Writes, before: Code = [], after: Code = []): Export
   });
   return {
     start: "start",
-    block: module.define("block", ["index", "turn"], before, dispatch("index", cases), "settle();", after),
+    block: module.define(
+      "block",
+      ["index", "turn"],
+      before,
+      writes.emitter.sweep(dispatch("index", cases), "settle();"),
+      after,
+    ),
     ...emitBuilderHooks(writes),
   };
 }
@@ -145,7 +151,9 @@ function emitDynamics(emitter: Emitter<DynamicsPlan>, writes: Writes): Exports<D
   const turned = conditions.map(([index, holds]) => js`${holds} !== (H.held[${index}] === 1)`);
   const waiting = rules.some(({ inTurn }) => inTurn) ? [js`${lineOf(emitter)}.waiting !== 0`] : [];
   const interrupts = or([js`T[${EVENTS}] > H.maxEvents`, anyImmediate(plan), ...waiting, ...turned]);
-  const { flows, sync } = emitExactFlows(writes, plan.exactFlows);
+  const { flows: steps, sync } = emitExactFlows(writes, plan.exactFlows);
+  const isCoupled = plan.exactFlows.some(({ kind }) => kind === "coupled");
+  const flows = steps && isCoupled ? { ...steps, fire: emitter.sweep(steps.fire, "settle();") } : steps;
   const delays = delayChannel(context, samplers);
   const passes =
     schedule.update === "events" ? [] : schedule.phases.map((phase) => emitPhase(context, samplers, phase));
@@ -166,7 +174,7 @@ function emitDynamics(emitter: Emitter<DynamicsPlan>, writes: Writes): Exports<D
     start: module.define(
       "begin",
       [],
-      "start();",
+      emitter.sweep("start();"),
       changed,
       rules.map(({ index }) => assign(tallied(index, "rechecks"), 0)),
     ),
@@ -194,9 +202,11 @@ function emitDynamics(emitter: Emitter<DynamicsPlan>, writes: Writes): Exports<D
     flow: module.define(
       "flow",
       ["phase", "from"],
-      dispatch("phase", plan.flows.map((system) => emitSteppedFlows(writes, system)).entries()),
+      emitter.sweep(
+        dispatch("phase", plan.flows.map((system) => emitSteppedFlows(writes, system)).entries()),
+        "settle();",
+      ),
       changed,
-      "settle();",
     ),
     passes: module.define("passes", ["phase", "step"], dispatch("phase", passes.entries())),
     eachClock: byRule("eachClock", ["visit"], ({ each }) => outlined("visit", each)),
@@ -205,7 +215,7 @@ function emitDynamics(emitter: Emitter<DynamicsPlan>, writes: Writes): Exports<D
       "redraw",
       ["time"],
       schedule.update === "events" && js`${now} = Math.max(${now}, time);`,
-      samplers.map(({ redraw }) => redraw && run(module.define("redrawClocks", [], redraw))),
+      emitter.sweep(samplers.map(({ redraw }) => redraw && run(module.define("redrawClocks", [], redraw)))),
       changed,
     ),
     totalRate: byRule("totalRate", [], ({ totalRate }) => returning(totalRate)),

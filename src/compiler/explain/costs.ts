@@ -193,7 +193,7 @@ function quadratic(plan: ProgramPlan, place: Place | undefined, what: string, ta
   const names = tables.slice(0, 1).map((table) => tableName(plan, table));
   return names.map((name) => ({
     place,
-    message: `${what} slows as the world grows: for each ${name} it goes through every ${name}`,
+    message: `${slows(what)}: for each ${name} it goes through every ${name}`,
     mend,
   }));
 }
@@ -224,9 +224,12 @@ function statementCosts(plan: ProgramPlan, body: readonly StatementPlan[], outer
   });
 }
 
+/** How every warning of a growing cost begins, whether it is foreseen or measured. */
+export const slows = (name: string): string => `${name} slows as the world grows`;
+
 export function costWarnings(model: Model, { setup, dynamics }: Plan): Diagnostic[] {
   const warn = ({ name, place }: Subject, costs: readonly Cost[]) =>
-    costs.map(({ message, mend }) => ({ place, message: `${name} slows as the world grows: ${message}`, mend }));
+    costs.map(({ message, mend }) => ({ place, message: `${slows(name)}: ${message}`, mend }));
   // A family of observables has one place.
   const columns = [...new Map(dynamics.observables.map((each) => [each.subject.place, each])).values()];
   return [

@@ -2,9 +2,10 @@
 import type { Expr } from "../../../model/model.ts";
 import { branches, type Join, type JoinStep } from "../../plan/matching/join-plan.ts";
 import { backOf, type GridPlan, gridAt, targetOf } from "../../plan/storage/storage.ts";
+import { LONG_LOOP } from "../../tally.ts";
 import { component, componentNode } from "../components.ts";
 import { type Emitter, nameOf } from "../emitter.ts";
-import { and, block, type Code, define, type Js, js, type Name, when } from "../js/code.ts";
+import { and, block, type Code, define, type Js, js, type Name, uses, when } from "../js/code.ts";
 import { eachListed, gridOf, inThreeAxes, listNear } from "../storage/nearby.ts";
 import { hop, rowOf } from "../storage/rows.ts";
 import { drawFrom, memberOf, totalOf } from "../storage/structures.ts";
@@ -30,7 +31,8 @@ type Body<Scope> = Code | ((scope: Scope) => Code);
 
 /** How the candidates of one step are gone through, and how one is drawn. Each runs `body` with the step's atom named. */
 interface Candidates {
-  each(body: Code): Code;
+  /** `measure` is first given the length of the loop, if there is one. */
+  each(body: Code, measure?: (length: Js) => Code): Code;
   /** `among` is given their number and the code that draws one, unless there is at most one. Only a drawable join needs it. */
   draw?(body: Code, among: (count: Js, draw: (count: Js) => Code) => Code): Code;
 }
@@ -50,7 +52,10 @@ function candidatesOf(
     case "scan": {
       const ifPart = (body: Code) => when(scope.isPart(atom.object, part), body);
       return {
-        each: (body) => emitter.eachSlot(atom.object, part, ifPart(body)),
+        each: (body, measure) => [
+          measure?.(js`${emitter.table(atom.object)}.top`),
+          emitter.eachSlot(atom.object, part, ifPart(body)),
+        ],
         draw: (body, among) =>
           among(js`${emitter.table(atom.object)}.top`, (n) => [js`const ${part} = 1 + R.below(${n});`, ifPart(body)]),
       };
@@ -59,8 +64,10 @@ function candidatesOf(
       const view = emitter.view(access.view);
       const total = totalOf(emitter, view);
       return {
-        each: (body) =>
+        each: (body, measure) => [
+          measure?.(total),
           block(js`for (let ${i} = ${total}; ${i} > 0; ${i}--)`, define(part, memberOf(emitter, view, i)), body),
+        ],
         draw: (body, among) => among(total, () => [define(part, drawFrom(emitter, view)), body]),
       };
     }
@@ -71,7 +78,9 @@ function candidatesOf(
       ];
       const { list, fill } = listNear(emitter, grid, "around", at, scope.value(access.radius), access.inBlock);
       const bound = define(limit, js`${gridOf(emitter, grid)}.limit()`);
-      return { each: (body) => [fill, bound, eachListed(emitter, list, part, body)] };
+      return {
+        each: (body, measure) => [fill, bound, measure?.(js`${list}.size`), eachListed(emitter, list, part, body)],
+      };
     }
     case "component": {
       const nodes = component(emitter, access.through, componentNode(emitter, access.from, scope.value(access.from)));
@@ -79,7 +88,16 @@ function candidatesOf(
         js`const ${part} = (${i} - ${atom.object}) / ${plan.schema.objects.length};`,
         when(js`Number.isInteger(${part})`, body),
       ];
-      return { each: (body) => block(js`for (const ${i} of ${nodes})`, own(body)) };
+      const found = module.fresh("found");
+      return {
+        each: (body, measure) =>
+          block(
+            "",
+            define(found, nodes),
+            measure?.(js`${found}.size`),
+            block(js`for (const ${i} of ${found})`, own(body)),
+          ),
+      };
     }
     case "hop":
     case "lookup": {
@@ -91,12 +109,13 @@ function candidatesOf(
               targetOf(plan, access.key),
               access.values.map((each) => scope.number(each)),
             );
-      const each = (body: Code) => hop(emitter, via, from, part, body, projections.of(atom.id));
+      const each: Candidates["each"] = (body, measure) =>
+        hop(emitter, via, from, part, body, projections.of(atom.id), measure);
       const draw: Candidates["draw"] = (body, among) => {
         const row = rowOf(emitter, via, from, part, body, projections.of(atom.id));
         return [js`const ${row.names};`, among(row.size, (n) => [js`const ${i} = R.below(${n});`, row.visit(i)])];
       };
-      return { each, draw: branches(plan, access) ? draw : each };
+      return { each, draw: branches(plan, access) ? draw : (body) => each(body) };
     }
   }
 }
@@ -135,10 +154,18 @@ export function eachMatch<Scope extends ExpressionWriter>(
   body: Body<Scope>,
   tick?: Code,
 ): Code {
-  return when(
-    allOf(scope, join.before),
-    nest(scope, join, body, tick, (candidates, inner) => candidates.each(inner)),
-  );
+  const { emitter } = scope;
+  const { rule, cause = "search", steps, stopsEarly } = join;
+  const looked = emitter.module.fresh("looked");
+  const loops = nest(scope, join, body, tick, (candidates, inner, index) => {
+    const { atom, access } = steps[index];
+    if (!stopsEarly) return candidates.each(inner, (length) => emitter.countLoop(rule, cause, atom.object, length));
+    return candidates.each([
+      branches(emitter.plan, access) && emitter.countEach(rule, cause, atom.object, looked),
+      inner,
+    ]);
+  });
+  return when(allOf(scope, join.before), uses(loops, looked) && js`let ${looked} = 0;`, loops);
 }
 
 /**
@@ -168,5 +195,11 @@ export function tryDraws<Scope extends ExpressionWriter>(
     }),
   );
   const head = js`for (let ${tries} = 0, ${most} = ${weighted ? 32 : 4}; ${tries} < ${most}; ${tries}++)`;
-  return when(allOf(scope, join.before), block(head, draws));
+  // The draws are counted as they go, since any of them may be the last.
+  const count =
+    !weighted && last >= 0 && scope.emitter.countWork(join.rule, "search", join.steps[last].atom.object, LONG_LOOP);
+  return when(
+    allOf(scope, join.before),
+    block(head, when(js`(${tries} & ${LONG_LOOP - 1}) === ${LONG_LOOP - 1}`, count), draws),
+  );
 }

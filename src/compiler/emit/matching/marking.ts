@@ -71,7 +71,7 @@ export class Marking {
     const { size, slots } = this.marks(group[0]);
     const rechecks = group.map(({ id }) => run(named("recheck", id), slots ? "x" : ""));
     if (table === undefined || !slots) return run(module.define("flush", [], assign(size, 0), rechecks));
-    const counts = group.map(({ subject }) => emitter.countRechecks(subject, js`${emitter.table(table)}.size`));
+    const counts = group.map(({ subject }) => emitter.countRechecks(subject, table, js`${emitter.table(table)}.size`));
     const everywhere = module.define("recheckAll", [], counts, emitter.eachPart(table, "x", [emitter.visit, rechecks]));
     const eachWord = block(
       "for (let i = 0; i < count; i++)",

@@ -31,7 +31,7 @@ export function emitRangeTrigger(
     block(
       "",
       js`const from = ${sorted}.${from}, to = ${sorted}.${to};`,
-      emitter.countRechecks(subject, "to - from"),
+      emitter.countRechecks(subject, root.object, "to - from"),
       block("for (let i = from; i < to; i++)", invalidate(js`${sorted}.slots[i]`)),
     );
   const split = tie === "above" ? "first" : "end";

@@ -11,6 +11,7 @@ import { RealList } from "../../../runtime/structures/arrays.ts";
 import { type Dependency, isView, type RangeKey, type Route, type Watcher } from "../../plan/matching/watchers.ts";
 import { backOf, type FieldRef, fieldAt, isPacked, systemOf, targetOf } from "../../plan/storage/storage.ts";
 import { partition } from "../../plan/terms.ts";
+import { LONG_LOOP } from "../../tally.ts";
 import { type Emitter, nameOf } from "../emitter.ts";
 import { Expressions } from "../expressions.ts";
 import { assign, block, type Code, dispatch, isEmpty, type Js, js, named, run, someName, when } from "../js/code.ts";
@@ -33,9 +34,6 @@ export interface KnownWrite {
   readonly old?: Value;
   readonly now?: Value;
 }
-
-/** A fan-out to more roots than this is counted against their rule. */
-const FAN_OUT = 64;
 
 const keyOf = (read: Dependency) => (read.kind === "global" ? `${read.index}` : `${read.ref.table} ${read.ref.field}`);
 const drop = ({ id }: Watcher, root: Js) => run(named("drop", id), root);
@@ -253,8 +251,8 @@ export class Triggers {
         const tally =
           size &&
           when(
-            js`${size} > ${FAN_OUT}`,
-            subjects.map((subject) => emitter.countRechecks(subject, size)),
+            js`${size} > ${LONG_LOOP}`,
+            subjects.map((subject) => emitter.countRechecks(subject, via.table, size)),
           );
         if (hops.length === 1 && !out && isPacked(plan, back))
           return [tally, this.recheckRow([...new Set(watchers)], back, from)];

@@ -83,7 +83,7 @@ function membership(scope: Expressions, view: MaterializedView, changed: Code): 
       return pair(js`${held}.add(key, ${x}${view.weight ? ", weight" : ""});`, js`${held}.remove(key, ${x});`);
     case "counts": {
       if (!relay) return pair(js`${held}[key]++;`, js`${held}[key]--;`);
-      const spread = eachMatch(scope, relay.edges, (inner) => [
+      const spread = eachMatch(scope, { ...relay.edges, rule: view.subject.rule }, (inner) => [
         define("key", inner.value(relay.key)),
         js`${held}[key] += change;`,
         changed,

@@ -187,6 +187,7 @@ function emitPass(context: SamplerContext, turns: readonly RuleTurn[], update: S
     when(isFixed ? js`${pass}.size === 0` : "true", listing),
     emitter.logs && js`H.beginsPass([${turns.map(({ rule }) => rule.index)}], ${pass});`,
     js`const { lineup, turns: { items, size } } = ${pass}, born = S.born;`,
+    js`${tallied(turns[0].rule.index, "turns")} += size;`,
     prefetch && "const isLarge = S.outgrowsCache();",
     block(
       "for (let i = 0; i < size; i++)",

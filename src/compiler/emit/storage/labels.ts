@@ -22,6 +22,9 @@ function emitComponents(emitter: Emitter, triggers: Triggers, rekey: (link: Fiel
   const changed = (ref: FieldRef, part: Js) =>
     triggers.defer(`label ${ref.table} ${ref.field}`, part, 0, () => triggers.changed(ref, "x"));
   const add = (node: Js) => [emitter.visit, js`nodes.push(${node});`];
+  // The lists of a search are short, so its steps are counted across them.
+  const looked = module.int();
+  const count = emitter.countEach(plan.tables[keys].reader, "relabelling", labels[0]?.table ?? keys, looked);
   const label = (link: FieldRef) => js`return ${emitter.alive(link.table, "x")} ? ${emitter.read(link, "x")} : 0;`;
   const functions: Record<string, [parameters: Js[], body: Code]> = {
     label: [["node"], byObject(label)],
@@ -30,8 +33,14 @@ function emitComponents(emitter: Emitter, triggers: Triggers, rekey: (link: Fiel
       ["key", "nodes"],
       members.map((ref) => hop(emitter, ref, "key", "y", add(nodeAt(emitter, "y", targetOf(plan, ref))))),
     ],
-    addNeighbours: [["node", "nodes"], eachNeighbour(emitter, plan.tables[keys].through ?? [], add)],
-    relabel: [["node", "key"], byObject((link) => [rekey(link), changed(link, "x"), label(link)])],
+    addNeighbours: [
+      ["node", "nodes"],
+      [count, eachNeighbour(emitter, plan.tables[keys].through ?? [], add)],
+    ],
+    relabel: [
+      ["node", "key"],
+      [count, byObject((link) => [rekey(link), changed(link, "x"), label(link)])],
+    ],
     resized: [["key"], members.map((ref) => changed(ref, "key"))],
   };
   const wiring = Object.entries(functions).map(([name, code]) => js`${name}: ${module.define(name, ...code)}`);

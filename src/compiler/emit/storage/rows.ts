@@ -56,8 +56,16 @@ export function rowOf(emitter: Emitter, via: FieldRef, from: Js, to: Js, body: C
   };
 }
 
-/** Runs `body` with `to` as each part that `via` leads to. */
-export function hop(emitter: Emitter, via: FieldRef, from: Js, to: Js, body: Code, projected?: Projected): Code {
+/** Runs `body` with `to` as each part that `via` leads to. For a preimage, `measure` is first given their number. */
+export function hop(
+  emitter: Emitter,
+  via: FieldRef,
+  from: Js,
+  to: Js,
+  body: Code,
+  projected?: Projected,
+  measure?: (length: Js) => Code,
+): Code {
   const { kind } = fieldAt(emitter.plan, via);
   const grid = gridAt(emitter.plan, via);
   if (grid)
@@ -71,5 +79,6 @@ export function hop(emitter: Emitter, via: FieldRef, from: Js, to: Js, body: Cod
   }
   const [i, end] = ["i", "end"].map((stem) => emitter.module.fresh(stem));
   const { names, size, visit } = rowOf(emitter, via, from, to, body, projected);
-  return block(js`for (let ${names}, ${end} = ${size}, ${i} = 0; ${i} < ${end}; ${i}++)`, visit(i));
+  const loop = block(js`for (let ${i} = 0; ${i} < ${end}; ${i}++)`, visit(i));
+  return block("", js`const ${names}, ${end} = ${size};`, measure?.(end), loop);
 }

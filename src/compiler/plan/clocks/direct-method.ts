@@ -144,7 +144,10 @@ export function planDirectMethod(
     onRateChange: manyRates
       ? watchAll(planner, [], [], [...scales, ...tops.map((top) => totalOf(planner, viewOf(top)))])
       : undefined,
-    join: mayBeBad || mayMiss ? planJoin(planner, roots, tests, "firing") : undefined,
+    join:
+      mayBeBad || mayMiss
+        ? { ...planJoin(planner, roots, tests, "firing"), cause: "enumeration", stopsEarly: true }
+        : undefined,
     inspection: options.log ? { gates: tests.filter(isGlobal), paths: planPaths(planner, rooted) } : undefined,
   };
 }

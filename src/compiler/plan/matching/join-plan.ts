@@ -1,6 +1,7 @@
 // A nested-loop join: the order in which a pattern's roots are reached, and the access path to each.
 import { isRandom } from "../../../model/expressions.ts";
 import type { Atom, Expr, Pattern } from "../../../model/model.ts";
+import type { WorkCause } from "../../tally.ts";
 import { type FieldRef, fieldAt, type Storage } from "../storage/storage.ts";
 import { type AggregateExpr, readsAny } from "../terms.ts";
 
@@ -38,6 +39,11 @@ export interface Join {
   readonly steps: readonly JoinStep[];
   /** Conditions that can fail or draw. They are tested on complete matches, in the order written. */
   readonly after: readonly Expr[];
+  /** The rule against which its work is counted, and as what if not as a search. */
+  readonly rule?: number;
+  readonly cause?: WorkCause;
+  /** Whether its loops may be left before their end, so that their lengths say nothing of the work. */
+  readonly stopsEarly?: boolean;
 }
 
 /** The pattern of a lowered aggregate. */

@@ -148,5 +148,6 @@ export function planJoin(
       steps.push({ ...step, conditions: [...cheap, ...dear] });
     }
   }
-  return { before, steps, after: conditions.filter((condition) => !isTotal(condition)) };
+  const rule = mode === "observed" ? undefined : planner.subject.rule;
+  return { before, steps, after: conditions.filter((condition) => !isTotal(condition)), rule };
 }

@@ -3,6 +3,7 @@
 import { apply, BOOL, constant, contains, equal, INT, mapChildren, objectOf } from "../../../model/expressions.ts";
 import type { Expr } from "../../../model/model.ts";
 import type { Planner } from "../planner.ts";
+import { targetOf } from "../storage/storage.ts";
 
 const isConnection = ({ kind }: Expr) => kind === "connected" || kind === "component_size";
 
@@ -12,6 +13,7 @@ export function labelled(planner: Planner, stated: Expr): Expr {
   if (expr.kind !== "connected" && expr.kind !== "component_size") return expr;
   const { layout } = planner;
   const labels = layout.labels(expr.through);
+  for (const link of labels) layout.tables[targetOf(layout, link)].reader ??= planner.subject.rule;
   planner.strategies.add("component labels");
   const labelOf = (part: Expr) => {
     const link = labels.find(({ table }) => table === objectOf(part));

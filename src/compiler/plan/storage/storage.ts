@@ -61,6 +61,8 @@ export interface TablePlan {
   readonly merges?: boolean;
   /** For keys that label components, the objects that join those. Such a key holds a serial number. */
   through?: readonly number[];
+  /** The first rule that reads those labels, against which relabelling is counted. */
+  reader?: number;
   /** Whether each deleted part's slot goes to the last part, so that there are no gaps. */
   dense: boolean;
   /** The global that holds its size, if anything reads that. */
