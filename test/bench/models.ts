@@ -1,5 +1,6 @@
 // The models that have a baseline, and their sizes: `small` for comparing means, `full` for timing, and `growth`
-// for a world and one ten times as large.
+// for a world and one ten times as large. `most` is the target for the ratio of run times, and one that stands `apart`
+// does not count in their geometric mean.
 import { here } from "./programs.ts";
 
 export const MODELS = [
@@ -76,6 +77,17 @@ export const MODELS = [
       { n: 316, sheep: 10_000, wolves: 5000, until: 100 },
     ],
   },
-].map((model) => ({ path: here(`models/${model.name}.rules`), ...model }));
+  {
+    name: "growing-cells",
+    apart: true,
+    most: 5,
+    small: { n: 200, until: 3 },
+    full: { n: 100_000, until: 5 },
+    growth: [
+      { n: 10_000, until: 20 },
+      { n: 100_000, until: 5 },
+    ],
+  },
+].map((model) => ({ path: here(`models/${model.name}.rules`), most: 2, apart: false, ...model }));
 
 export const modelNamed = (name) => MODELS.find((model) => model.name === name);

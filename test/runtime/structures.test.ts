@@ -105,6 +105,44 @@ describe("clocks come out earliest first", () => {
     });
   });
 
+  const drawsOfTimes = {
+    spread: (random) => random.uniform(),
+    "often tied": (random) => random.below(8),
+    "mostly infinite": (random) => (random.below(20) === 0 ? random.uniform() : Infinity),
+  };
+  test.each(Object.keys(drawsOfTimes))("from a heap that orders only its earliest, with times %s", (kind) => {
+    const [heap, random, capacity] = [new Heap(true), new Random(1), 1500];
+    const times = new Float64Array(capacity).fill(Number.NaN);
+    heap.reserve(capacity);
+    let [now, wrong] = [0, 0];
+    const takeFirst = () => {
+      const first = heap.pop();
+      for (let slot = 1; slot < capacity; slot++) {
+        const isTied = times[slot] === times[first];
+        if (isTied ? heap.remainders[slot] < heap.remainders[first] : times[slot] < times[first]) wrong++;
+      }
+      if (times[first] < Infinity) now = times[first];
+      times[first] = Number.NaN;
+    };
+    for (let i = 0; i < 12_000; i++) {
+      const [slot, move] = [1 + random.below(capacity - 1), random.below(8)];
+      if (move === 0 && heap.size > 0) takeFirst();
+      else if (move === 1 && heap.position[slot] !== 0) {
+        if (heap.timeOf(slot) !== times[slot]) wrong++;
+        heap.remove(slot);
+        times[slot] = Number.NaN;
+      } else {
+        times[slot] = now + drawsOfTimes[kind](random);
+        heap.remainders[slot] = random.below(3);
+        heap.set(slot, times[slot]);
+      }
+    }
+    expect(heap.size).toBe(times.filter((time) => !Number.isNaN(time)).length);
+    expect(heap.size).toBeGreaterThan(600);
+    while (heap.size > 0) takeFirst();
+    expect([wrong, heap.times[1], times.every(Number.isNaN)]).toEqual([0, Infinity, true]);
+  });
+
   test("from a queue, which does not grow with the clocks that were dropped", () => {
     const [queue, times] = [new Queue(), new Map()];
     let now = 0;

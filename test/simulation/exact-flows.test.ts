@@ -1,5 +1,6 @@
 // Flows and events together in continuous time, against closed forms.
 import { expect, test } from "vitest";
+import { parseModel, simulate } from "../../src/index.ts";
 import { resume } from "../../src/simulation/checkpoints/resume.ts";
 import { prepare } from "../../src/simulation/prepare.ts";
 import { Run } from "../../src/simulation/run.ts";
@@ -107,6 +108,71 @@ test("samples and pauses leave no trace", () => {
   const { run, exact } = resume(model, new Map(), paused.checkpoint());
   expect(exact).toBe(true);
   expect([...run.rows()].at(-1).values[0]).toBe(whole);
+});
+
+test("a hazard that follows each part's own flow gives its law, across steps and crossings", () => {
+  // A size that grows as e^t and halves at 2 has the integral 1 over each period of ln 2.
+  const deaths = columnAt(
+    `object Death { at: real }
+    object Cell { size: real = 1 }
+    flow grow { keep c: Cell  change c.size by c.size }
+    rule halve { keep c: Cell where c.size >= 2  set c.size = 1  timer Immediate }
+    rule die { delete c: Cell  create Death(at = time)  timer ContinuousHazard(0.8 * c.size) }
+    init { create 3000 of Cell }`,
+    20,
+  );
+  const exposure = (time) => Math.floor(time / Math.LN2) + Math.exp(time % Math.LN2) - 1;
+  expect(deaths).toHaveLength(3000);
+  expect(kolmogorovSmirnov(deaths, (time) => 1 - Math.exp(-0.8 * exposure(time)))).toBeGreaterThan(SIGNIFICANCE);
+});
+
+test("a part goes on from a crossing at which no Immediate rule fires", () => {
+  const row = last(`
+    object Cell { size: real = 1, marked: real = 0 }
+    flow grow { keep c: Cell  change c.size by c.size }
+    rule mark { keep c: Cell where c.size > 2 and c.marked == 0  set c.marked = time  timer Immediate }
+    rule idle { keep c: Cell where c.size >= 3  timer ContinuousHazard(1) }
+    init { create Cell }
+    observe size = sum(c.size for c: Cell)
+    observe marked = sum(c.marked for c: Cell)
+    schedule { until 2  sample 2 }`);
+  expect(row.marked).toBeCloseTo(Math.LN2, 6);
+  expect(row.size / Math.exp(2)).toBeCloseTo(1, 6);
+});
+
+test.each([
+  ["of each part", "-u.x"],
+  ["that are coupled", "-u.next.x"],
+])("many values %s use up a budget of events, so that a signal is soon seen", (_, term) => {
+  const text = `object Unit { x: real = 1, next: Unit? }
+    flow decay { keep u: Unit  change u.x by ${term} }
+    init { create 1000 of Unit  for u: Unit { set u.next = u } }`;
+  const run = new Run(prepare(modelOf(text)), { seed: 1 });
+  run.work(100, 3000);
+  expect(run.time).toBeGreaterThan(0);
+  expect(run.time).toBeLessThan(1);
+});
+
+test("an edit and a fork go on from the values of their own time", () => {
+  const model = parseModel(`
+    param rate = 1.0
+    var level = 1.0
+    object Unit { x: real = 1 }
+    flow decay { keep u: Unit  change u.x by -rate * u.x }
+    flow fade { change level by -rate * level }
+    init { create Unit }
+    observe parts = sum(u.x for u: Unit)
+    observe whole = level`);
+  const simulation = simulate(model, { seed: 1 }).advance(0.3);
+  const fork = simulation
+    .fork({ params: { rate: 2 } })
+    .advance(1)
+    .observe();
+  simulation.edit((draft) => void draft.create("Unit", { x: 1 }));
+  const edited = simulation.advance(1).observe();
+  for (const value of [fork.parts, fork.whole]) expect(value).toBeCloseTo(Math.exp(-0.3 - 2 * 0.7), 6);
+  expect(edited.parts).toBeCloseTo(Math.exp(-1) + Math.exp(-0.7), 6);
+  expect(edited.whole).toBeCloseTo(Math.exp(-1), 6);
 });
 
 test("a checkpoint from within a step of integrator split loses no time when flows become exact", () => {

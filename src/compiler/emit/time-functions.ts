@@ -1,7 +1,7 @@
 // An expression that follows the clock or a flow, as the two functions that thinning and event location need: its value
 // at a time, and its range over a window.
 import type { Quantity } from "../../model/effects.ts";
-import { all, apply, freeVariables, readsClock } from "../../model/expressions.ts";
+import { all, apply, children, freeVariables, readsClock } from "../../model/expressions.ts";
 import type { Expr } from "../../model/model.ts";
 import type { Operator } from "../../model/operators.ts";
 import { choose, EVERYTHING, fold, OPERATIONS, point } from "../../runtime/scheduling/intervals.ts";
@@ -24,7 +24,7 @@ function trajectory(scope: ExpressionWriter, expr: Expr): Js[] {
 const variablesOf = (expr: Expr) => [...freeVariables(expr)].map((id) => nameOf({ id }));
 
 /** An expression for the interval of `expr` while time runs from `from` to `to`, on a clock that `started`. */
-function range(scope: ExpressionWriter, expr: Expr): Js {
+export function range(scope: ExpressionWriter, expr: Expr): Js {
   const { module } = scope.emitter;
   const of = (operand: Expr) => range(scope, operand);
   const branches = (condition: Expr, yes: Js, no: Js) =>
@@ -94,6 +94,19 @@ export function timeFunction(scope: ExpressionWriter, expr: Expr, started: Js = 
   );
   const both = js`return { at: (time) => ${call(at, ...parameters)}, over: (from, to) => ${range(scope, expr)} };`;
   return call(module.define("timeFunction", parameters.slice(1), both), started, ...variables);
+}
+
+/** When the first step ends of the flowing values that are vars or fields of named parts. Any other may end sooner. */
+export function stepEnd(scope: ExpressionWriter, expr: Expr): Js {
+  const readsIn = (each: Expr): Expr[] => {
+    if (isFlowingRead(each) && (each.kind === "var" || each.of.kind === "variable")) return [each];
+    return each.kind === "apply" ? children(each).flatMap(readsIn) : [];
+  };
+  const ends = readsIn(expr).map((read) => {
+    const [values, slot] = trajectory(scope, read);
+    return js`${values}.end(${slot})`;
+  });
+  return js`Math.min(${ends})`;
 }
 
 /** The truth of each comparison below, at and above its threshold, as bits 0 to 2. */

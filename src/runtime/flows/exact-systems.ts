@@ -9,9 +9,17 @@ import type { Crossings } from "./crossings.ts";
 import { type FlowingColumn, FlowVector, type Terms } from "./flow-vector.ts";
 import type { Trajectories } from "./trajectories.ts";
 
-// What a system remembers before the stepper's own numbers: when its step started and was to end, how many steps
-// in a row were cut to almost nothing, and whether a step has failed since it was last disturbed.
-const [STARTED, PLANNED, CHATTER, FAILED, OWN] = [0, 1, 2, 3, 4];
+/** The offsets of what a system remembers before the stepper's own numbers. */
+enum LastStep {
+  /** When its step started, and when that was to end. */
+  Started,
+  Planned,
+  /** How many steps in a row were cut to almost nothing. */
+  Chatter,
+  /** Whether a step has failed since it was last disturbed. */
+  Failed,
+  Own,
+}
 const MOST_CHATTER = 2000;
 
 /** That memory, for each part or for the one coupled system. */
@@ -20,7 +28,7 @@ export class StepControl {
   width: number;
 
   constructor(size: number) {
-    this.width = OWN + controlSize(size);
+    this.width = LastStep.Own + controlSize(size);
   }
 
   reserve(capacity: number): void {
@@ -46,6 +54,8 @@ const stepper = new Stepper();
 
 abstract class ExactSystem<Wiring extends SystemWiring> implements Ode {
   size = 0;
+  /** Whether its steps end at round times. */
+  protected abstract readonly aligned: boolean;
   protected y = NO_REALS;
   protected fault: RunError | undefined;
   protected readonly wiring: Wiring;
@@ -60,6 +70,8 @@ abstract class ExactSystem<Wiring extends SystemWiring> implements Ode {
   protected abstract open(key: number, now: number): number;
   /** Has the values follow the step that was just taken, or with a length of 0 stand still. */
   protected abstract install(now: number, length: number): void;
+  /** At a crossing, whether to stand still until the `Immediate` rules have fired, which may well undo a new step. */
+  protected abstract pause(now: number): boolean;
   /** Adds times within the step at which a term may do what the step has not seen. */
   protected abstract findPulses(from: number, to: number, times: number[]): void;
   /** Evaluates every condition and term once more, so that each locates its next crossing. */
@@ -73,25 +85,33 @@ abstract class ExactSystem<Wiring extends SystemWiring> implements Ode {
     crossings.epoch = now;
     const at = this.open(key, now);
     const { numbers } = control;
-    const [started, planned] = [numbers[at + STARTED], numbers[at + PLANNED]];
-    if (now - started > 1e-8 * Math.max(now, Math.min(1, planned - started))) numbers[at + CHATTER] = 0;
-    else if (wasDue && now < planned && ++numbers[at + CHATTER] > MOST_CHATTER)
+    const started = numbers[at + LastStep.Started];
+    const planned = numbers[at + LastStep.Planned];
+    if (now - started > 1e-8 * Math.max(now, Math.min(1, planned - started))) numbers[at + LastStep.Chatter] = 0;
+    else if (wasDue && now < planned && ++numbers[at + LastStep.Chatter] > MOST_CHATTER)
       throw this.fail("chatter", this.fastest(now), now);
-    if (!wasDue) numbers[at + FAILED] = 0;
+    if (!wasDue) numbers[at + LastStep.Failed] = 0;
+    if (wasDue && now < planned && numbers[at + LastStep.Failed] === 0 && this.pause(now)) {
+      numbers[at + LastStep.Started] = numbers[at + LastStep.Planned] = now;
+      ends.set(key, now);
+      crossings.active = true;
+      return;
+    }
 
-    const length = this.step(now, numbers, at + OWN);
+    const length = this.step(now, numbers, at + LastStep.Own);
     let end = now + length;
     if (length === 0) {
       // It is an error only if the run goes on from here, with nothing changed.
-      if (numbers[at + FAILED] === 1 && now > started) throw this.fault ?? this.fail("diverged", stepper.culprit, now);
-      numbers[at + FAILED] = 1;
+      if (numbers[at + LastStep.Failed] === 1 && now > started)
+        throw this.fault ?? this.fail("diverged", stepper.culprit, now);
+      numbers[at + LastStep.Failed] = 1;
       end = nextUp(now);
     } else if (length === Infinity || (autonomous && this.isAtRest())) {
       this.install(now, 0);
       end = Infinity;
     }
-    numbers[at + STARTED] = now;
-    numbers[at + PLANNED] = end < Infinity ? end : now;
+    numbers[at + LastStep.Started] = now;
+    numbers[at + LastStep.Planned] = end < Infinity ? end : now;
     ends.set(key, end);
     crossings.active = true;
     if (jumps && end < Infinity) {
@@ -108,11 +128,12 @@ abstract class ExactSystem<Wiring extends SystemWiring> implements Ode {
     if (this.size === 0) return Infinity;
     for (let longest = Infinity, tries = 0; ; tries++) {
       this.fault = undefined;
-      const length = stepper.step(this, this.y, now, longest, control, at);
+      const length = stepper.step(this, this.y, now, longest, control, at, this.aligned);
       this.install(now, length);
-      pulses.length = 0;
       if (length > 0) this.findPulses(now, now + length, pulses);
-      const pulse = pulses.reduce((first, time) => (time > now && time < first ? time : first), Infinity) - now;
+      if (pulses.length === 0) return length;
+      const pulse =
+        pulses.splice(0).reduce((first, time) => (time > now && time < first ? time : first), Infinity) - now;
       if (!(pulse < length * (1 - 1e-9)) || tries === 50) return length;
       this.install(now, 0);
       longest = pulse;
@@ -135,12 +156,15 @@ abstract class ExactSystem<Wiring extends SystemWiring> implements Ode {
 
 export interface PartWiring extends SystemWiring {
   readonly values: readonly Trajectories[];
+  readonly hasImmediates: boolean;
   derivative(slot: number, y: Float64Array, dy: Float64Array): void;
   findPulses(slot: number, from: number, to: number, times: number[]): void;
 }
 
 /** The fields of a table whose parts each flow on their own. Its keys are slots. */
 export class PartSystems extends ExactSystem<PartWiring> {
+  /** Many parts' steps then end at once, and are renewed in the order of their slots: block time steps. */
+  protected readonly aligned = true;
   private slot = 0;
   private readonly spare: Float64Array;
 
@@ -185,6 +209,12 @@ export class PartSystems extends ExactSystem<PartWiring> {
     }
   }
 
+  protected pause(now: number): boolean {
+    const { values, hasImmediates } = this.wiring;
+    if (hasImmediates) for (const value of values) value.expire(this.slot, now);
+    return hasImmediates;
+  }
+
   protected findPulses(from: number, to: number, times: number[]): void {
     this.wiring.findPulses(this.slot, from, to, times);
   }
@@ -214,6 +244,7 @@ export interface CoupledWiring extends SystemWiring {
 
 /** Values that depend on each other across parts, or vars, as one vector. */
 export class CoupledSystem extends ExactSystem<CoupledWiring> {
+  protected readonly aligned = false;
   private readonly vector: FlowVector;
   private spare = NO_REALS;
 
@@ -239,9 +270,9 @@ export class CoupledSystem extends ExactSystem<CoupledWiring> {
     vector.load();
     this.size = vector.size;
     this.y = vector.y;
-    const width = OWN + controlSize(this.size);
+    const width = LastStep.Own + controlSize(this.size);
     if (width !== control.width) {
-      control.numbers = widen(control.numbers, width).fill(0, OWN);
+      control.numbers = widen(control.numbers, width).fill(0, LastStep.Own);
       control.width = width;
     }
     return 0;
@@ -257,6 +288,11 @@ export class CoupledSystem extends ExactSystem<CoupledWiring> {
         changed(slots[i]);
       }
     });
+  }
+
+  /** Rechecking all its readers twice would cost more than a step. */
+  protected pause(): boolean {
+    return false;
   }
 
   protected findPulses(from: number, to: number, times: number[]): void {

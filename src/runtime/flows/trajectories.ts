@@ -3,15 +3,28 @@ import { nextUp } from "../scheduling/instants.ts";
 import type { Interval } from "../scheduling/intervals.ts";
 import { NO_REALS, widen } from "../structures/arrays.ts";
 
-// A value's record. With s = (time - START) * SCALE, it is VALUE + s * (c1 + s * (c2 + s * (c3 + s * c4))).
-const [START, SCALE, END, VALUE, C1, C2, C3, C4] = [0, 1, 2, 3, 4, 5, 6, 7];
-/** -1 or 1 if the value has just passed through a threshold that it still equals, and else 0. */
-const SIDE = 8;
-/** The threshold that it reaches at END, or NaN; and its side from then on. */
-const [TARGET, NEXT_SIDE] = [9, 10];
-/** When it last reached a threshold. */
-const ARRIVED = 11;
-const WIDTH = 12;
+/**
+ * The offsets in a value's record. With s = (time - Start) * Scale, it is Value + s * (C1 + s * (C2 + s * (C3 + s * C4))).
+ * Offsets are enums because the bundler writes those in place, whereas a constant becomes a variable to be loaded.
+ */
+enum Path {
+  Start,
+  Scale,
+  End,
+  Value,
+  C1,
+  C2,
+  C3,
+  C4,
+  /** -1 or 1 if the value has just passed through a threshold that it still equals, and else 0. */
+  Side,
+  /** The threshold that it reaches at End, or NaN; and its side from then on. */
+  Target,
+  NextSide,
+  /** When it last reached a threshold. */
+  Arrived,
+  Width,
+}
 
 /** Times closer than this share of themselves differ only by rounding. */
 const ROUNDING = 1e-12;
@@ -27,72 +40,75 @@ export class Trajectories {
   data = NO_REALS;
 
   reserve(capacity: number): void {
-    this.data = widen(this.data, WIDTH * capacity);
+    this.data = widen(this.data, Path.Width * capacity);
   }
 
   at(slot: number, time: number): number {
-    const at = WIDTH * slot;
-    return this.valueAt(at, (time - this.data[at + START]) * this.data[at + SCALE]);
+    const at = Path.Width * slot;
+    return this.valueAt(at, (time - this.data[at + Path.Start]) * this.data[at + Path.Scale]);
   }
 
   /** Until when its polynomial holds. */
   end(slot: number): number {
-    return this.data[WIDTH * slot + END];
+    return this.data[Path.Width * slot + Path.End];
   }
 
   moves(slot: number): boolean {
-    return this.data[WIDTH * slot + SCALE] !== 0;
+    return this.data[Path.Width * slot + Path.Scale] !== 0;
   }
 
   /** Makes it a constant, as a write does. */
   set(slot: number, value: number): void {
-    const at = WIDTH * slot;
-    this.data[at + SIDE] = 0;
-    this.data[at + ARRIVED] = -1;
+    const at = Path.Width * slot;
+    this.data[at + Path.Side] = 0;
+    this.data[at + Path.Arrived] = -1;
     this.hold(at, value);
   }
 
   /** Stops it at its value of this time, which is exactly the threshold if it has reached one. Gives that value. */
   freeze(slot: number, time: number): number {
     const { data } = this;
-    const at = WIDTH * slot;
-    const target = data[at + TARGET];
+    const at = Path.Width * slot;
+    const target = data[at + Path.Target];
     const arrives =
-      !Number.isNaN(target) && data[at + END] - time <= (data[at + NEXT_SIDE] === 0 ? ROUNDING * time : 0);
+      !Number.isNaN(target) && data[at + Path.End] - time <= (data[at + Path.NextSide] === 0 ? ROUNDING * time : 0);
     const value = arrives ? target : this.at(slot, time);
-    if (arrives) data[at + ARRIVED] = time;
-    if (arrives || value !== data[at + VALUE]) data[at + SIDE] = arrives ? data[at + NEXT_SIDE] : 0;
+    if (arrives) data[at + Path.Arrived] = time;
+    if (arrives || value !== data[at + Path.Value]) data[at + Path.Side] = arrives ? data[at + Path.NextSide] : 0;
     this.hold(at, value);
     return value;
+  }
+
+  /** Says that a frozen value holds only for this instant. */
+  expire(slot: number, time: number): void {
+    this.data[Path.Width * slot + Path.End] = time;
   }
 
   /** Has a frozen value follow a step, whose four coefficients start at `from`. */
   follow(slot: number, time: number, length: number, coefficients: Float64Array, from: number): void {
     const { data } = this;
-    const at = WIDTH * slot;
-    data[at + START] = time;
-    data[at + SCALE] = 1 / length;
-    data[at + END] = time + length;
-    for (let i = 0; i < 4; i++) data[at + C1 + i] = coefficients[from + i];
+    const at = Path.Width * slot;
+    data[at + Path.Start] = time;
+    data[at + Path.Scale] = 1 / length;
+    data[at + Path.End] = time + length;
+    for (let i = 0; i < 4; i++) data[at + Path.C1 + i] = coefficients[from + i];
   }
 
   range(slot: number, from: number, to: number): Interval {
-    const at = WIDTH * slot;
-    const a = (from - this.data[at + START]) * this.data[at + SCALE];
-    const b = (to - this.data[at + START]) * this.data[at + SCALE];
+    const at = Path.Width * slot;
+    const a = (from - this.data[at + Path.Start]) * this.data[at + Path.Scale];
+    const b = (to - this.data[at + Path.Start]) * this.data[at + Path.Scale];
     const reach = this.reach(at, a, b);
-    const [x, y] =
-      reach === 0
-        ? [this.valueAt(at, a), this.valueAt(at, b)]
-        : [this.valueAt(at, (a + b) / 2) - reach, this.valueAt(at, (a + b) / 2) + reach];
-    return x <= y ? [x, y] : [y, x];
+    const x = this.valueAt(at, reach === 0 ? a : (a + b) / 2) - reach;
+    const y = this.valueAt(at, reach === 0 ? b : (a + b) / 2) + reach;
+    return [Math.min(x, y), Math.max(x, y)];
   }
 
   /** -1, 0 or 1 as it is below, at or above a threshold; NaN if either is no number. */
   compare(slot: number, threshold: number, time: number): number {
     const value = this.at(slot, time);
     if (value !== threshold) return Math.sign(value - threshold);
-    return value === this.data[WIDTH * slot + VALUE] ? this.data[WIDTH * slot + SIDE] : 0;
+    return value === this.data[Path.Width * slot + Path.Value] ? this.data[Path.Width * slot + Path.Side] : 0;
   }
 
   /**
@@ -102,9 +118,11 @@ export class Trajectories {
    */
   locate(slot: number, threshold: number, time: number, truths: number): number {
     const { data } = this;
-    const at = WIDTH * slot;
-    const [start, scale, end] = [data[at + START], data[at + SCALE], data[at + END]];
-    if (scale === 0 || (data[at + TARGET] === threshold && data[at + NEXT_SIDE] === 0)) return end;
+    const at = Path.Width * slot;
+    const start = data[at + Path.Start];
+    const scale = data[at + Path.Scale];
+    const end = data[at + Path.End];
+    if (scale === 0 || (data[at + Path.Target] === threshold && data[at + Path.NextSide] === 0)) return end;
     let from = time;
     for (let gap = Math.max(Number.EPSILON * time, 1e-20 / scale); this.at(slot, from) === threshold; gap *= 8) {
       if (from === end) return end;
@@ -113,7 +131,7 @@ export class Trajectories {
     const side = Math.sign(this.at(slot, from) - threshold);
     if (((truths >> (side + 1)) ^ (truths >> (this.compare(slot, threshold, time) + 1))) & 1) {
       // A value that starts from rest really leaves the threshold, so that `v > 0` still guards `1 / v`.
-      return data[at + ARRIVED] === time
+      return data[at + Path.Arrived] === time
         ? this.cut(at, nextUp(time), threshold, side)
         : this.cut(at, from, Number.NaN, 0);
     }
@@ -123,39 +141,45 @@ export class Trajectories {
 
   private hold(at: number, value: number): void {
     const { data } = this;
-    data[at + SCALE] = data[at + C1] = data[at + C2] = data[at + C3] = data[at + C4] = 0;
-    data[at + END] = Infinity;
-    data[at + VALUE] = value;
-    data[at + TARGET] = Number.NaN;
+    data[at + Path.Scale] = data[at + Path.C1] = data[at + Path.C2] = data[at + Path.C3] = data[at + Path.C4] = 0;
+    data[at + Path.End] = Infinity;
+    data[at + Path.Value] = value;
+    data[at + Path.Target] = Number.NaN;
   }
 
   private cut(at: number, time: number, target: number, side: number): number {
     const { data } = this;
-    if (time === data[at + END] && !Number.isNaN(data[at + TARGET])) return time;
-    data[at + TARGET] = target;
-    data[at + NEXT_SIDE] = side;
-    data[at + END] = time;
+    if (time === data[at + Path.End] && !Number.isNaN(data[at + Path.Target])) return time;
+    data[at + Path.Target] = target;
+    data[at + Path.NextSide] = side;
+    data[at + Path.End] = time;
     return time;
   }
 
   private valueAt(at: number, s: number): number {
     const { data } = this;
-    return data[at + VALUE] + s * (data[at + C1] + s * (data[at + C2] + s * (data[at + C3] + s * data[at + C4])));
+    return (
+      data[at + Path.Value] +
+      s * (data[at + Path.C1] + s * (data[at + Path.C2] + s * (data[at + Path.C3] + s * data[at + Path.C4])))
+    );
   }
 
   private slopeAt(at: number, s: number): number {
     const { data } = this;
-    return data[at + C1] + s * (2 * data[at + C2] + s * (3 * data[at + C3] + s * 4 * data[at + C4]));
+    return (
+      data[at + Path.C1] + s * (2 * data[at + Path.C2] + s * (3 * data[at + Path.C3] + s * 4 * data[at + Path.C4]))
+    );
   }
 
   /** How far it can stray from its value midway between a and b, by its Taylor series there; or 0 if it is monotone. */
   private reach(at: number, a: number, b: number): number {
     const { data } = this;
-    const [s, r] = [(a + b) / 2, (b - a) / 2];
+    const s = (a + b) / 2;
+    const r = (b - a) / 2;
     const first = Math.abs(this.slopeAt(at, s));
-    const second = r * Math.abs(data[at + C2] + s * (3 * data[at + C3] + s * 6 * data[at + C4]));
-    const third = r * r * Math.abs(data[at + C3] + s * 4 * data[at + C4]);
-    const fourth = r * r * r * Math.abs(data[at + C4]);
+    const second = r * Math.abs(data[at + Path.C2] + s * (3 * data[at + Path.C3] + s * 6 * data[at + Path.C4]));
+    const third = r * r * Math.abs(data[at + Path.C3] + s * 4 * data[at + Path.C4]);
+    const fourth = r * r * r * Math.abs(data[at + Path.C4]);
     return first >= 2 * second + 3 * third + 4 * fourth ? 0 : r * (first + second + third + fourth);
   }
 
@@ -170,7 +194,9 @@ export class Trajectories {
     }
     if (!(side * (this.valueAt(at, b) - threshold) <= 0)) return -1;
     // Newton's method, kept within the bracket by bisection.
-    let [low, high, s] = [a, b, middle];
+    let low = a;
+    let high = b;
+    let s = middle;
     for (let i = 0; i < 200; i++) {
       const gap = this.valueAt(at, s) - threshold;
       if (side * gap > 0) low = s;

@@ -12,25 +12,27 @@ import { EMPTY, indexOfNonFinite, reserve } from "./vectors.ts";
 
 export type { Ode } from "./problem.ts";
 
-// What a system remembers, as offsets in its control numbers.
-/** The step to try next, or 0 before the first. */
-const STEP = 0;
-/** The spectral radius of the Jacobian while the system is stiff, or else 0. */
-const RADIUS = 1;
-/** The balance of recent steps that spoke for the other method. */
-const VOTES = 2;
-/** Steps since the last review, at which a large system's radius is estimated anew. */
-const AGE = 3;
-/** Steps that met a leap in the derivative, since the last smooth stretch. */
-const LEAPS = 4;
-/** Steps since the last of those. */
-const SMOOTH = 5;
-/** Steps without error control, since the last step of ordinary length. */
-const FORCED = 6;
-const PEAKS = 7;
+/** What a system remembers, as offsets in its control numbers. */
+enum Control {
+  /** The step to try next, or 0 before the first. */
+  Step,
+  /** The spectral radius of the Jacobian while the system is stiff, or else 0. */
+  Radius,
+  /** The balance of recent steps that spoke for the other method. */
+  Votes,
+  /** Steps since the last review, at which a large system's radius is estimated anew. */
+  Age,
+  /** Steps that met a leap in the derivative, since the last smooth stretch. */
+  Leaps,
+  /** Steps since the last of those. */
+  Smooth,
+  /** Steps without error control, since the last step of ordinary length. */
+  Forced,
+  Peaks,
+}
 
 /** How many numbers a system remembers between steps. All 0 means a new system. */
-export const controlSize = (size: number): number => PEAKS + size;
+export const controlSize = (size: number): number => Control.Peaks + size;
 
 const TOLERANCE: StepTolerance = { relative: 1e-7, faded: 1e-12, borrowed: 1e-9 };
 /** Of lower order, Chebyshev takes more steps, whose errors add up, and cannot afford to follow a front's far tail. */
@@ -67,8 +69,17 @@ export class Stepper {
   /**
    * One accepted step from `y`, which is left unchanged, no longer than `longest`. Returns its length, or 0 if the
    * system has no derivative here, blows up or chatters. It remembers `controlSize` numbers from `control[at]` on.
+   * If `aligned`, the step is shortened a little, to end at a round time.
    */
-  step(ode: Ode, y: Float64Array, time: number, longest: number, control: Float64Array, at: number): number {
+  step(
+    ode: Ode,
+    y: Float64Array,
+    time: number,
+    longest: number,
+    control: Float64Array,
+    at: number,
+    aligned = false,
+  ): number {
     const { size } = ode;
     const { trial, scale } = this;
     if (size > trial.rate.length) {
@@ -78,25 +89,26 @@ export class Stepper {
     ode.derivative(time, y, trial.rate);
     for (let i = 0; i < size; i++) if (!(Number.isFinite(y[i]) && Number.isFinite(trial.rate[i]))) return this.fail(i);
     if (!(longest > 0)) return this.fail(0);
-    const fresh = control[at + STEP] === 0;
-    scale.begin(y, trial.rate, size, control, at + PEAKS, fresh);
+    const fresh = control[at + Control.Step] === 0;
+    scale.begin(y, trial.rate, size, control, at + Control.Peaks, fresh);
     const least = Math.max(4 * Number.EPSILON * Math.abs(time), 1e-200);
-    let wanted = fresh ? Math.min(1, this.guessStep(size) || 1e-3) : control[at + STEP];
-    const review = ++control[at + AGE] >= REVIEW;
-    if (review) control[at + AGE] = 0;
-    if (control[at + RADIUS] > 0 && (review || size <= MOST_DENSE)) {
-      control[at + RADIUS] = this.linearise(ode, time, y, Math.min(wanted, longest));
+    let wanted = fresh ? Math.min(1, this.guessStep(size) || 1e-3) : control[at + Control.Step];
+    const review = ++control[at + Control.Age] >= REVIEW;
+    if (review) control[at + Control.Age] = 0;
+    if (control[at + Control.Radius] > 0 && (review || size <= MOST_DENSE)) {
+      control[at + Control.Radius] = this.linearise(ode, time, y, Math.min(wanted, longest));
     }
     let system = ode;
     let leap = -1;
 
     for (let rejections = 0; ; rejections++) {
-      const radius = control[at + RADIUS];
+      const radius = control[at + Control.Radius];
       const chebyshev = radius > 0 && size > MOST_DENSE;
       const tolerance = chebyshev ? CHEBYSHEV_TOLERANCE : TOLERANCE;
       if (chebyshev) wanted = Math.min(wanted, CHEBYSHEV_REACH / radius);
       // Rounded so that the step ends at a time that can be represented.
-      const h = Math.min(longest, time + Math.max(wanted, least) - time);
+      const end = aligned && wanted > TINY_STEP * least ? roundEnd(time, wanted) : time + Math.max(wanted, least);
+      const h = Math.min(longest, end - time);
       if (radius === 0) trial.dormandPrince(system, time, y, h);
       else if (chebyshev) trial.chebyshev(system, time, y, h, radius);
       else this.rosenbrock.attempt(system, time, y, h, trial, this.coefficients);
@@ -120,28 +132,29 @@ export class Stepper {
         const factor = Math.min(rejections > 0 ? 1 : MOST_GROWTH, stretch(error, radius > 0));
         // Steps that are abandoned again and again must not grow without bound.
         const next = Math.min(h * factor, Math.max(h, 1e3 * Math.abs(time)), 1e300);
-        control[at + STEP] = h === longest ? Math.max(next, wanted) : next;
-        if (h > TINY_STEP * least) control[at + FORCED] = 0;
+        control[at + Control.Step] = h === longest ? Math.max(next, wanted) : next;
+        if (h > TINY_STEP * least) control[at + Control.Forced] = 0;
         if (leap >= 0) {
           if (this.chatters(ode, time, y, h, leap, control, at)) return this.fail(leap);
-        } else if (control[at + LEAPS] > 0 && ++control[at + SMOOTH] >= SMOOTH_STRETCH) control[at + LEAPS] = 0;
+        } else if (control[at + Control.Leaps] > 0 && ++control[at + Control.Smooth] >= SMOOTH_STRETCH)
+          control[at + Control.Leaps] = 0;
         this.interpolate(y, h, size, radius);
         this.chooseMethod(ode, time, y, h, control, at);
         return h;
       }
 
       if (!(wanted > least && h > least)) {
-        control[at + STEP] = h === longest ? Math.max(least, control[at + STEP]) : least;
-        control[at + RADIUS] = 0;
-        if (++control[at + FORCED] > MOST_FORCED + size) return this.fail(worst);
+        control[at + Control.Step] = h === longest ? Math.max(least, control[at + Control.Step]) : least;
+        control[at + Control.Radius] = 0;
+        if (++control[at + Control.Forced] > MOST_FORCED + size) return this.fail(worst);
         return this.force(ode, time, y, h);
       }
       wanted = h * Math.max(0.1, stretch(error, true));
       // An event may have changed the system beyond recognition.
       if (error > 1e6 && rejections < 2 && radius === 0) wanted = Math.min(wanted, this.guessStep(size) || wanted);
-      if (chebyshev && rejections === 1) control[at + RADIUS] = this.linearise(ode, time, y, wanted);
+      if (chebyshev && rejections === 1) control[at + Control.Radius] = this.linearise(ode, time, y, wanted);
       // A fast transient is cheaper to follow with the explicit method.
-      if (radius > 0 && wanted * radius < 0.5) control[at + RADIUS] = control[at + VOTES] = 0;
+      if (radius > 0 && wanted * radius < 0.5) control[at + Control.Radius] = control[at + Control.Votes] = 0;
     }
   }
 
@@ -187,14 +200,14 @@ export class Stepper {
   /** Switches method once enough steps have shown that the other would be cheaper. */
   private chooseMethod(ode: Ode, time: number, y: Float64Array, h: number, control: Float64Array, at: number): void {
     const { size } = ode;
-    const radius = control[at + RADIUS];
+    const radius = control[at + Control.Radius];
     // Roughly what a step of the stiff method costs, in steps of Dormand–Prince.
     const cost = size > MOST_DENSE ? 1.5 : 2 + size / 3;
     const vote = radius > 0 ? h * radius < cost : this.nearsStabilityLimit(h, size);
-    control[at + VOTES] = Math.max(0, control[at + VOTES] + (vote ? 1 : -0.5));
-    if (control[at + VOTES] < (radius > 0 ? 10 : size > MOST_DENSE ? 25 : 4 * cost)) return;
-    control[at + VOTES] = 0;
-    control[at + RADIUS] = radius > 0 ? 0 : this.linearise(ode, time, y, h);
+    control[at + Control.Votes] = Math.max(0, control[at + Control.Votes] + (vote ? 1 : -0.5));
+    if (control[at + Control.Votes] < (radius > 0 ? 10 : size > MOST_DENSE ? 25 : 4 * cost)) return;
+    control[at + Control.Votes] = 0;
+    control[at + Control.Radius] = radius > 0 ? 0 : this.linearise(ode, time, y, h);
   }
 
   /** The last two stages of Dormand–Prince are at one time, so their difference estimates the dominant eigenvalue. */
@@ -228,9 +241,9 @@ export class Stepper {
     control: Float64Array,
     at: number,
   ): boolean {
-    control[at + SMOOTH] = 0;
-    if (++control[at + LEAPS] < 2000 + 10 * ode.size) return false;
-    control[at + LEAPS] = 0;
+    control[at + Control.Smooth] = 0;
+    if (++control[at + Control.Leaps] < 2000 + 10 * ode.size) return false;
+    control[at + Control.Leaps] = 0;
     // Stiffness too makes rates leap, but only in steps near the limit of stability.
     const { rate, error: later } = this.trial;
     if (h * estimateSpectrum(ode, time, y, rate, h).radius > 0.05) return false;
@@ -258,6 +271,14 @@ export class Stepper {
     }
     return h;
   }
+}
+
+/** The last multiple, within a step, of a power of two that is from 1/8 to 1/4 of the step. */
+function roundEnd(time: number, step: number): number {
+  // Rounding leaves the next power of two, or 0 if the step is one (Rump, Ogita and Oishi 2008).
+  const large = step * 2 ** 53;
+  const grid = (large + step - large || step) / 8;
+  return Math.floor((time + step) / grid) * grid;
 }
 
 /** By how much a step with this error should change. Square roots give the powers 1/4 and 3/16 (for 1/5) cheaply. */

@@ -8,16 +8,19 @@ export type Interval = readonly [low: number, high: number];
 export const EVERYTHING: Interval = [-Infinity, Infinity];
 const MAYBE: Interval = [0, 1];
 
-function hull(...values: number[]): Interval {
-  const low = Math.min(...values);
-  return Number.isNaN(low) ? EVERYTHING : [low, Math.max(...values)];
+/** It makes one array on every path and takes no rest parameters, so that V8 can keep an inlined result in registers. */
+function hull(a: number, b: number, c = a, d = b): Interval {
+  const low = Math.min(a, b, c, d);
+  const isKnown = !Number.isNaN(low);
+  return [isKnown ? low : -Infinity, isKnown ? Math.max(a, b, c, d) : Infinity];
 }
 
-export const point = (value: number): Interval => hull(value);
+export const point = (value: number): Interval => hull(value, value);
 
 const rising = (f: (x: number) => number) => (a: Interval) => hull(f(a[0]), f(a[1]));
 const times = (x: number, y: number) => (x === 0 || y === 0 ? 0 : x * y);
-const multiply = ([a, b]: Interval, [c, d]: Interval) => hull(times(a, c), times(a, d), times(b, c), times(b, d));
+const multiply = (a: Interval, b: Interval) =>
+  hull(times(a[0], b[0]), times(a[0], b[1]), times(a[1], b[0]), times(a[1], b[1]));
 const abs = ([low, high]: Interval): Interval => [Math.max(0, low, -high), Math.max(-low, high)];
 const less = (a: Interval, b: Interval): Interval => [Number(a[1] < b[0]), Number(a[0] < b[1])];
 const not = (a: Interval): Interval => [1 - a[1], 1 - a[0]];
@@ -59,13 +62,13 @@ function remainder(a: Interval, [c, d]: Interval): Interval {
 /** Away from its jump along the negative x axis, the angle of a box is extreme at its corners. */
 function angle(y: Interval, x: Interval): Interval {
   if (x[0] <= 0 && y[0] <= 0 && y[1] >= 0) return [-Math.PI, Math.PI];
-  return hull(...y.flatMap((up) => x.map((along) => Math.atan2(up, along))));
+  return hull(Math.atan2(y[0], x[0]), Math.atan2(y[0], x[1]), Math.atan2(y[1], x[0]), Math.atan2(y[1], x[1]));
 }
 
 function shortestWay(from: Interval, to: Interval, [length]: Interval): Interval {
   const ends = [offset(from[1], to[0], length), offset(from[0], to[1], length)];
   const width = from[1] - from[0] + to[1] - to[0];
-  return width < length / 2 && ends[0] <= ends[1] ? hull(...ends) : [-length / 2, length / 2];
+  return width < length / 2 && ends[0] <= ends[1] ? hull(ends[0], ends[1]) : [-length / 2, length / 2];
 }
 
 /** The size of the shortest way, which has no jump, and changes no faster than its ends move. */

@@ -10,8 +10,9 @@ export function checkedRate(rate: number): number {
 
 const UNBOUNDED = "this rate has no finite bound here; for a hazard such as elapsed ^ -0.5, use a Weibull delay";
 
-/** Windows are never narrower than this share of the time. */
+/** Windows are never narrower than this share of the time, nor wider than that multiple of it. */
 const FINEST = 1e-13;
+const WIDEST = 1e9;
 /** The share of the time after which a bad factor is first tried again. */
 const MOMENT = 1e-4;
 /** So few rings are expected in such a window that the rates at its ends may stand in for a bound. */
@@ -80,6 +81,18 @@ const negated = (factor: TimeFunction): TimeFunction => ({
   over: (from, to) => OPERATIONS.negate(factor.over(from, to)),
 });
 
+/** Whether a window of this `width` from `now`, in which a rate has this range, is one that `open` would take for one clock. */
+export function isGoodWindow(low: number, high: number, now: number, width: number): boolean {
+  const scale = scaleOf(now);
+  return (
+    low >= 0 &&
+    high < Infinity &&
+    (low >= high / 2 || high * width <= 1) &&
+    width > FINEST * scale &&
+    width <= WIDEST * scale
+  );
+}
+
 /** The window that `open` chose last. */
 export class ThinningWindow {
   end = Infinity;
@@ -93,7 +106,7 @@ export class ThinningWindow {
   open(hazard: TimeFunction, now: number, width: number, clocks: number, enough = 0): void {
     const rate = rateAt(hazard, now);
     const scale = scaleOf(now);
-    for (this.width = Math.min(width, 1e9 * scale); ; this.width /= 2) {
+    for (this.width = Math.min(width, WIDEST * scale); ; this.width /= 2) {
       this.end = now + Math.max(this.width, FINEST * scale);
       const [low, high] = rangeOf(hazard, now, this.end);
       const isFinest = this.width <= FINEST * scale;

@@ -30,7 +30,7 @@ export const models = {
         const median = interleave(5, ...sideBySide(model, setting));
         const both = (read, show) => [0, 1].map((side) => show(median((...pair) => read(pair[side])))).join(" / ");
         const ratio = median((mine, theirs) => mine.runSeconds / theirs.runSeconds);
-        ratios.push(ratio);
+        if (!model.apart) ratios.push(ratio);
         return [
           settingText(setting),
           gap.toFixed(1),
@@ -38,11 +38,11 @@ export const models = {
           both((run) => run.setupSeconds, milliseconds),
           both((run) => run.peakBytes, megabytes),
           times(ratio),
-          verdict(ratio <= 2),
+          verdict(ratio <= model.most) + (model.apart ? ` (at most ${model.most}; not in the mean)` : ""),
         ];
       });
     }
-    if (ratios.length < MODELS.length) return;
+    if (ratios.length < MODELS.filter(({ apart }) => !apart).length) return;
     const overall = Math.exp(mean(ratios.map(Math.log)));
     table.row("Geometric mean", () => ["", "", "", "", "", times(overall), `${verdict(overall <= 1.5)} (at most 1.5)`]);
   },

@@ -75,7 +75,7 @@ export class ChannelSet {
       };
       return { next, fire: firstOf(channels.map((channel, i) => [isFirst(channel, i), channel.fire])) };
     }
-    const { cache, refresh, fire } = this.cached(channels, () => new Heap());
+    const { cache, refresh, fire } = this.cached(channels, () => new Heap(true));
     return {
       next: call(this.module.define("earliest", [], refresh, js`return ${cache}.times[1];`)),
       fire: fire(js`${cache}.slots[1]`),

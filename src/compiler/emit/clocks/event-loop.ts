@@ -74,7 +74,7 @@ export function emitImmediate({ emitter }: SamplerContext, samplers: readonly Sa
 
 interface LoopWiring {
   readonly delays: Channel;
-  /** The ends of the steps of exact flows. */
+  /** The ends of the steps of exact flows. Its `fire` takes the work that it causes off the `budget`. */
   readonly flows?: Channel;
   /** When the next rate rings. It is kept across pauses, and is negative when it must be drawn. */
   readonly drawn: Js;
@@ -120,7 +120,7 @@ export function emitEventLoop(
     wakeup && block("else if (time === wake)", wakeup.fire),
     block("else", rates.fire),
     "settle();",
-    js`if (--budget === 0 || ${interrupts}) return ${flows ? 'time === flow ? "flow" : ' : ""}"round";`,
+    js`if (--budget <= 0 || ${interrupts}) return ${flows ? 'time === flow ? "flow" : ' : ""}"round";`,
   ];
   return module.define("race", ["limit", "before", "budget"], block("for (;;)", event));
 }

@@ -2,15 +2,15 @@
 // function of time, or because each agent has its own random stream.
 import { readsElapsed } from "../../../model/effects.ts";
 import { readsClock } from "../../../model/expressions.ts";
-import { checkedRate, ThinningWindow } from "../../../runtime/scheduling/thinning.ts";
+import { checkedRate, isGoodWindow, ThinningWindow } from "../../../runtime/scheduling/thinning.ts";
 import { Heap } from "../../../runtime/structures/heap.ts";
 import type { PerMatchClocks } from "../../plan/clocks/clocks.ts";
 import type { RulePlan } from "../../plan/plan.ts";
 import { type Emitter, tallied } from "../emitter.ts";
 import { Expressions } from "../expressions.ts";
-import { assign, type Code, type Js, js, run, when } from "../js/code.ts";
+import { assign, block, type Code, type Js, js, run, when } from "../js/code.ts";
 import { bindRoots } from "../matching/matches.ts";
-import { timeFunction } from "../time-functions.ts";
+import { range, stepEnd, timeFunction } from "../time-functions.ts";
 import { fireAlone } from "./firing.ts";
 import { charge, nextStream, type Sampler, type SamplerContext, slotAccess } from "./sampler.ts";
 
@@ -31,9 +31,10 @@ export function perMatchSampler(context: SamplerContext, rule: RulePlan, { set, 
   const { module, now } = emitter;
   const { index, subject } = rule;
   const scope = new Expressions(emitter);
-  const heap = module.structure("heap", () => new Heap(), set.table);
+  const heap = module.structure("heap", () => new Heap(!readsClock(rate)), set.table);
   const column = (stem: string) => js`${module.column(stem, set.table, Float64Array)}[slot]`;
-  const started = column("started");
+  const ages = readsElapsed(rate);
+  const started = ages ? column("started") : 0;
   const stream = nextStream(emitter, index, set.roots[0]);
   const stale = context.channels.wakeups.invalidate(index);
 
@@ -41,16 +42,40 @@ export function perMatchSampler(context: SamplerContext, rule: RulePlan, { set, 
     const hazard = timeFunction(scope, rate, started);
     const window = module.structure("window", () => new ThinningWindow());
     const [bound, width, firstWidth] = [column("bound"), column("width"), module.real()];
+    // The first window that is tried mostly serves, and then no time function is made. This gives its bound, or -1.
+    const tryWindow = module.define(
+      "tryWindow",
+      ["slot", "width"],
+      bindRoots(emitter, set),
+      js`const from = ${now}, to = from + width, started = ${started};`,
+      block(
+        "try",
+        js`const range = ${range(scope, rate)};`,
+        js`return ${module.call(isGoodWindow, "range[0]", "range[1]", "from", "width")} ? range[1] : -1;`,
+      ),
+      block("catch", "return -1;"),
+    );
     const open = emitter.guard(
       subject,
       set.roots,
-      js`${window}.open(${hazard}, ${now}, width, 1);`,
+      // The clock is drawn anew when the step of a flowing value ends, so a window need not outlast that.
+      js`const left = ${stepEnd(scope, rate)} - ${now};`,
+      js`let span = Math.min(width, left), end = ${now} + span, high = 0;`,
+      when(
+        "left > 0",
+        js`high = ${tryWindow}(slot, span);`,
+        when(
+          "high < 0",
+          js`${window}.open(${hazard}, ${now}, span, 1);`,
+          js`span = ${window}.width; end = ${window}.end; high = ${window}.bound;`,
+        ),
+      ),
       stream,
-      js`const time = ${now} + R.exponential() / ${window}.bound;`,
+      js`const time = high > 0 ? ${now} + R.exponential() / high : Infinity, lasts = end >= ${now} + left;`,
       // A bound of 0 marks the end of a window, where there is no candidate.
-      js`${bound} = time < ${window}.end ? ${window}.bound : 0;`,
-      js`${width} = ${window}.width;`,
-      js`${heap}.set(slot, time < ${window}.end ? time : ${window}.end);`,
+      js`${bound} = time < end ? high : 0;`,
+      js`${width} = lasts ? width : span;`,
+      js`${heap}.set(slot, time < end ? time : lasts ? Infinity : end);`,
       stale,
     );
     const next = module.define("nextCandidate", ["slot", "width"], bindRoots(emitter, set), open);
@@ -95,7 +120,7 @@ export function perMatchSampler(context: SamplerContext, rule: RulePlan, { set, 
   const hooks = {
     set,
     isEnabled: js`${heap}.position[slot] !== 0`,
-    enable: [assign(started, now), method.start],
+    enable: [ages && assign(started, now), method.start],
     update: method.update,
     disable,
   };
@@ -110,7 +135,6 @@ export function perMatchSampler(context: SamplerContext, rule: RulePlan, { set, 
     fireAlone(context, rule),
     writes.triggers.invalidate(set.watcher, "slot"),
   );
-  const ages = readsElapsed(rate);
   const fields = [js`clock.rate = ${method.rate};`, ages && js`clock.started = ${started};`];
   const restore = ages && [js`${started} = clock.started ?? ${started};`, method.update];
   return {

@@ -8,14 +8,15 @@ import type { ExactSystemPlan } from "../../plan/flows/exact.ts";
 import type { Channel } from "../clocks/channels.ts";
 import { nameOf } from "../emitter.ts";
 import { Expressions } from "../expressions.ts";
-import { assign, block, type Code, dispatch, type Js, js, named, run, when } from "../js/code.ts";
+import { assign, block, type Code, dispatch, type Js, js, named, when } from "../js/code.ts";
 import { allOf } from "../matching/join.ts";
 import { crossingsOf, endsOf, placeOf, presentValue, storedValue, trajectoriesOf } from "../storage/flowing.ts";
 import { wrapped } from "../storage/nearby.ts";
 import type { Writes } from "../storage/writes.ts";
 import { emitVector, findTimes, valueName } from "./terms.ts";
 
-function emitSystem({ emitter, triggers }: Writes, system: ExactSystemPlan): void {
+/** Gives the name of its `CoupledSystem` or `PartSystems`. */
+function emitSystem({ emitter, triggers }: Writes, system: ExactSystemPlan): Js {
   const { module, plan, now } = emitter;
   const { watcher, quantities, blame } = system;
   const fail = (tables: readonly Table[], why: "diverged" | "chatter", quantity: number, slot: number, time: number) =>
@@ -39,7 +40,7 @@ function emitSystem({ emitter, triggers }: Writes, system: ExactSystemPlan): voi
     const vector = emitVector(emitter, system.flows, quantities, { exact: true, more });
     const coupled = module.bind("system", js`new ${module.constant(CoupledSystem)}({ ${[...wiring, ...vector]} })`);
     module.define(named("recheck", watcher), [], js`${coupled}.restart(${key}, ${now});`);
-    return;
+    return coupled;
   }
 
   const { root, flows, pulses } = system;
@@ -67,7 +68,8 @@ function emitSystem({ emitter, triggers }: Writes, system: ExactSystemPlan): voi
     [nameOf(root), "from", "to", "times"],
     pulses.map((expr) => findTimes(new Expressions(emitter), expr, true)),
   );
-  const own = js`values: [${quantities.map(valuesOf)}], derivative: ${derivative}, findPulses: ${findPulses}`;
+  const hasImmediates = plan.rules.some(({ clocks }) => clocks.kind === "immediate");
+  const own = js`values: [${quantities.map(valuesOf)}], derivative: ${derivative}, findPulses: ${findPulses}, hasImmediates: ${`${hasImmediates}`}`;
   const systems = module.bind("system", js`new ${module.constant(PartSystems)}({ ${[...wiring, own]} })`);
   const drop = module.define(named("drop", watcher), ["x"], js`${systems}.forget(x);`);
   const notify = quantities.map((quantity) => triggers.flowed(quantity, "x", watcher));
@@ -78,13 +80,14 @@ function emitSystem({ emitter, triggers }: Writes, system: ExactSystemPlan): voi
     js`${systems}.restart(x, ${now});`,
     notify,
   );
+  return systems;
 }
 
 /** Gives the channel of the ends of the systems' steps, and a function that writes all present values into the store. */
 export function emitExactFlows(writes: Writes, systems: readonly ExactSystemPlan[]): { flows?: Channel; sync: Js } {
   const { emitter, triggers } = writes;
   const { module, now } = emitter;
-  for (const system of systems) emitSystem(writes, system);
+  const names = new Map(systems.map((system) => [system.watcher, emitSystem(writes, system)]));
   const copy = (quantity: Quantity, slot: Js) => {
     const place = placeOf(quantity);
     const value = presentValue(emitter, place, slot);
@@ -101,6 +104,10 @@ export function emitExactFlows(writes: Writes, systems: readonly ExactSystemPlan
   const sync = module.define("sync", [], copies);
   if (systems.length === 0) return { sync };
 
+  const end = (watcher: number, root: Js) => [
+    triggers.invalidate(watcher, root),
+    js`values += ${names.get(watcher) as Js}.size;`,
+  ];
   const coupled = systems.filter(({ kind }) => kind === "coupled");
   const heaps = [...coupled.slice(0, 1), ...systems.filter(({ kind }) => kind === "per part")].map(
     ({ kind, watcher }) => {
@@ -108,9 +115,9 @@ export function emitExactFlows(writes: Writes, systems: readonly ExactSystemPlan
         kind === "coupled"
           ? dispatch(
               "x",
-              coupled.map((each) => [each.watcher + 1, triggers.invalidate(each.watcher, 0)]),
+              coupled.map((each) => [each.watcher + 1, end(each.watcher, 0)]),
             )
-          : triggers.invalidate(watcher, "x");
+          : end(watcher, "x");
       return { ends: endsOf(emitter, watcher, "x")[0], restart };
     },
   );
@@ -121,7 +128,8 @@ export function emitExactFlows(writes: Writes, systems: readonly ExactSystemPlan
     sync,
     flows: {
       next: js`Math.min(${heaps.map(({ ends }) => js`${ends}.times[1]`)})`,
-      fire: run(module.define("endSteps", [], renew)),
+      // Each value counts as an event, so that a large system hands back soon enough for a signal to be seen.
+      fire: js`budget -= ${module.define("endSteps", [], "let values = 0;", renew, "return values;")}();`,
     },
   };
 }
