@@ -32,20 +32,23 @@ export function pulsesOf(switches: readonly number[], from: number, step: number
 }
 
 /**
- * Adds a time at which a smooth function strays far from what its values at five times of a step suggest, if there is
+ * Adds a time at which a smooth function strays far from what its values at the stages of a step suggest, if there is
  * one. It is a branch and bound search, which goes first where the interval strays most.
  */
 export function findPulse(f: TimeFunction, from: number, to: number, times: number[]): void {
+  const [lowest, highest] = rangeOf(f, from, to);
+  if (lowest === highest) return;
   const at = (time: number) => {
     const [low, high] = rangeOf(f, time, time);
     return (low + high) / 2;
   };
-  const samples = [0, 0.3, 0.5, 0.8, 1].map((s) => at(from + s * (to - from)));
+  // Only times that the stepper looks at: a pulse at any other would widen the margin, and so hide itself.
+  const samples = [0, 0.3, 0.8, 1].map((s) => at(from + s * (to - from)));
   const [least, most] = [Math.min(...samples), Math.max(...samples)];
   const margin = most - least + 1e-7 * Math.max(-least, most);
   const excess = ([low, high]: Interval) => Math.max(least - margin - low, high - most - margin);
   const stretch = (start: number, end: number) => ({ start, end, excess: excess(rangeOf(f, start, end)) });
-  const open = [stretch(from, to)];
+  const open = [{ start: from, end: to, excess: excess([lowest, highest]) }];
   for (let probes = 0; probes < 100 && open[0]?.excess > 0; probes++) {
     const { start, end } = open[0];
     const middle = (start + end) / 2;

@@ -98,10 +98,13 @@ export class ErrorScale {
     return Math.min(own, reached);
   }
 
-  /** Finds how the last bits of `y` and the time move the `rate`. A value at zero by cancellation is all rounding. */
-  gaugeRounding(ode: Ode, time: number, y: Float64Array, rate: Float64Array, h: number): void {
+  /**
+   * Finds how the last bits of `y` and the time move the `rate`. A value at zero by cancellation is all rounding. A rate
+   * may move only once in many ticks of the time, so after `forced` steps that met no tolerance it looks further.
+   */
+  gaugeRounding(ode: Ode, time: number, y: Float64Array, rate: Float64Array, h: number, forced: number): void {
     const { size, blur, nudged, near, far } = this;
-    const tick = Math.min(Number.EPSILON * Math.abs(time), h / 2);
+    const tick = Math.min(Number.EPSILON * Math.abs(time), h / 2) * (1 + forced ** 3);
     blur.fill(0, 0, size);
     // Two directions, since in one the changes to two terms may cancel.
     for (let seed = 0; seed < 2; seed++) {

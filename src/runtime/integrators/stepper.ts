@@ -120,7 +120,7 @@ export class Stepper {
       }
       let leapt = error > 0.01 && this.leapt(h);
       if ((leapt || h < TINY_STEP * least) && !scale.gauged) {
-        scale.gaugeRounding(ode, time, y, trial.rate, h);
+        scale.gaugeRounding(ode, time, y, trial.rate, h, control[at + Control.Forced]);
         error = scale.measure(y, trial, h, tolerance);
         leapt = error > 0.01 && this.leapt(h);
       }
