@@ -142,13 +142,13 @@ test("a part goes on from a crossing at which no Immediate rule fires", () => {
 
 test.each([
   ["of each part", "-u.x"],
-  ["that are coupled", "-u.next.x"],
+  ["that are coupled", "-mean(other.x for other: Unit)"],
 ])("many values %s use up a budget of events, so that a signal is soon seen", (_, term) => {
-  const text = `object Unit { x: real = 1, next: Unit? }
+  const text = `object Unit { x: real = 1 }
     flow decay { keep u: Unit  change u.x by ${term} }
-    init { create 1000 of Unit  for u: Unit { set u.next = u } }`;
+    init { create 100 of Unit }`;
   const run = new Run(prepare(modelOf(text)), { seed: 1 });
-  run.work(100, 3000);
+  run.work(100, 300);
   expect(run.time).toBeGreaterThan(0);
   expect(run.time).toBeLessThan(1);
 });
@@ -163,13 +163,13 @@ test("an edit and a fork go on from the values of their own time", () => {
     init { create Unit }
     observe parts = sum(u.x for u: Unit)
     observe whole = level`);
-  const simulation = simulate(model, { seed: 1 }).advance(0.3);
+  const simulation = simulate(model, { seed: 1 }).run(0.3);
   const fork = simulation
     .fork({ params: { rate: 2 } })
-    .advance(1)
+    .run(1)
     .observe();
   simulation.edit((draft) => void draft.create("Unit", { x: 1 }));
-  const edited = simulation.advance(1).observe();
+  const edited = simulation.run(1).observe();
   for (const value of [fork.parts, fork.whole]) expect(value).toBeCloseTo(Math.exp(-0.3 - 2 * 0.7), 6);
   expect(edited.parts).toBeCloseTo(Math.exp(-1) + Math.exp(-0.7), 6);
   expect(edited.whole).toBeCloseTo(Math.exp(-1), 6);

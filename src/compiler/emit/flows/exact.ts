@@ -5,6 +5,7 @@ import { exactFailure } from "../../../runtime/flows/trouble.ts";
 import type { Table } from "../../../runtime/store.ts";
 import { sized } from "../../../runtime/structures/arrays.ts";
 import type { ExactSystemPlan } from "../../plan/flows/exact.ts";
+import type { DynamicsPlan } from "../../plan/plan.ts";
 import type { Channel } from "../clocks/channels.ts";
 import { nameOf } from "../emitter.ts";
 import { Expressions } from "../expressions.ts";
@@ -16,7 +17,7 @@ import type { Writes } from "../storage/writes.ts";
 import { emitVector, findTimes, valueName } from "./terms.ts";
 
 /** Gives the name of its `CoupledSystem` or `PartSystems`. */
-function emitSystem({ emitter, triggers }: Writes, system: ExactSystemPlan): Js {
+function emitSystem({ emitter, triggers }: Writes, system: ExactSystemPlan, hasImmediates: boolean): Js {
   const { module, plan, now } = emitter;
   const { watcher, quantities, blame } = system;
   const fail = (tables: readonly Table[], why: "diverged" | "chatter", quantity: number, slot: number, time: number) =>
@@ -68,7 +69,6 @@ function emitSystem({ emitter, triggers }: Writes, system: ExactSystemPlan): Js 
     [nameOf(root), "from", "to", "times"],
     pulses.map((expr) => findTimes(new Expressions(emitter), expr, true)),
   );
-  const hasImmediates = plan.rules.some(({ clocks }) => clocks.kind === "immediate");
   const own = js`values: [${quantities.map(valuesOf)}], derivative: ${derivative}, findPulses: ${findPulses}, hasImmediates: ${`${hasImmediates}`}`;
   const systems = module.bind("system", js`new ${module.constant(PartSystems)}({ ${[...wiring, own]} })`);
   const drop = module.define(named("drop", watcher), ["x"], js`${systems}.forget(x);`);
@@ -87,7 +87,8 @@ function emitSystem({ emitter, triggers }: Writes, system: ExactSystemPlan): Js 
 export function emitExactFlows(writes: Writes, systems: readonly ExactSystemPlan[]): { flows?: Channel; sync: Js } {
   const { emitter, triggers } = writes;
   const { module, now } = emitter;
-  const names = new Map(systems.map((system) => [system.watcher, emitSystem(writes, system)]));
+  const hasImmediates = (emitter.plan as DynamicsPlan).rules.some(({ clocks }) => clocks.kind === "immediate");
+  const names = new Map(systems.map((system) => [system.watcher, emitSystem(writes, system, hasImmediates)]));
   const copy = (quantity: Quantity, slot: Js) => {
     const place = placeOf(quantity);
     const value = presentValue(emitter, place, slot);
