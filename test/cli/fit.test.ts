@@ -55,7 +55,10 @@ test("a fit that cannot be trusted exits with 1, and one that is refused with 2"
   const model = "param a = 1.0 ~ Uniform(min = 0, max = 9)  observe y ~ Normal(mean = a, sd = 1)";
   const home = folder({ "m.rules": model, "y.csv": "time,y\n1,3\n2,4\n3,3\n4,40\n", "plain.rules": "observe y = 1" });
   const fit = (line) => home.pushout(`fit ${line} --data y.csv --seed 1 --threads 1`);
-  expect(fit("m.rules --draws 200")).toMatchObject({ status: 1, stderr: expect.stringContaining("y = 40 at time 4") });
+  const { status, stderr } = fit("m.rules --draws 200 --forecast f.csv");
+  expect(status).toBe(1);
+  for (const words of ["y = 40 at time 4", "the forecast has no row after the data"]) expect(stderr).toContain(words);
+  expect(fit("m.rules --set a=2")).toMatchObject({ status: 2, stderr: expect.stringContaining("nothing to fit") });
   expect(fit("plain.rules")).toMatchObject({
     status: 2,
     stdout: "",

@@ -12,12 +12,13 @@ import {
 } from "../../experiment/fit/fit.ts";
 import { FitJournal, identityOf } from "../../experiment/fit/journal.ts";
 import { bytesText } from "../../experiment/fit/memory.ts";
-import { datingOf, readObserved } from "../../experiment/fit/observed.ts";
+import { datingOf, emptyForecastWarnings, readObserved } from "../../experiment/fit/observed.ts";
 import { logSumExp } from "../../experiment/fit/samplers/weights.ts";
 import { posteriorText, summaryOf } from "../../experiment/fit/summary.ts";
 import { Source } from "../../formats/data.ts";
 import { csvLine } from "../../formats/tables/csv.ts";
 import { timeCells, timeHeadings } from "../../formats/tables/date-column.ts";
+import { parseOverrides } from "../../frontend/language/overrides.ts";
 import { describe, InputError } from "../../model/errors.ts";
 import type { Model } from "../../model/model.ts";
 import { VERSION } from "../../model/version.ts";
@@ -56,7 +57,7 @@ async function printLikelihood(request: FitRequest, { particles = DEFAULT_PARTIC
   stdout.flush();
   warn(warnings);
   const zeros = logliks.filter((loglik) => loglik === -Infinity).length;
-  say(`A filter has ${particles} particles of ${bytesText(bytesPerParticle)}.`);
+  say(`A filter has ${particles} ${particles === 1 ? "particle" : "particles"} of ${bytesText(bytesPerParticle)}.`);
   if (unexplained && zeros === runs) {
     show([{ ...unexplained, message: `the particles have collapsed: ${unexplained.message}` }]);
     process.exitCode = 1;
@@ -99,13 +100,15 @@ export async function fit(path: string, options: FitFlags): Promise<void> {
   if (options.show && options.plot === undefined && options.report === undefined)
     throw new InputError({ message: "--show is for a figure", mend: "add --plot or --report" });
   const model = openModel(path, options);
-  if (!options.likelihood) fittedParams(model);
+  const held = new Set(parseOverrides({ set: options.set }).params?.map(({ name }) => name));
+  if (!options.likelihood) fittedParams(model, held);
   const files = modelFiles();
   const data = openData(model);
   warn(prepare(model, data).warnings);
   const source = new Source(options.data, read({ path: options.data }));
   const observed = readObserved(source, model);
   warn(source.notes);
+  if (options.forecast !== undefined) warn(emptyForecastWarnings(model, observed));
   const shown = shownNames(options.show);
   checkShown(
     model.observables.map(({ name }) => name),
@@ -115,7 +118,7 @@ export async function fit(path: string, options: FitFlags): Promise<void> {
   const journal = out === undefined ? undefined : await FitJournal.read(out);
   const seed = options.seed ?? journal?.identity?.seed ?? newSeed("fit");
   const request: FitRequest = {
-    ...{ model, data, observed, seed, maxEvents, particles, queue, journal, say },
+    ...{ model, data, observed, held, seed, maxEvents, particles, queue, journal, say },
     threads: options.threads ?? availableParallelism(),
     // Only a queue has to be tidied. Otherwise a signal may end the process at once, even within a long filter.
     signal: queue === undefined ? undefined : catchSignals(),

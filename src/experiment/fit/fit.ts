@@ -7,7 +7,7 @@ import { FORMS } from "../../random/distributions.ts";
 import { Random } from "../../random/random.ts";
 import { Evaluator, type EvaluatorOptions, threadsFor } from "./evaluator.ts";
 import { bytesText, requireRoom, spareMemory } from "./memory.ts";
-import { cellText, forecastTimes } from "./observed.ts";
+import { cellText, dataText, forecastTimes } from "./observed.ts";
 import type { FitProblem, FitTaskResult, Observed, SimulatedPath } from "./problem.ts";
 import { type AbcAnswer, sampleByAbc } from "./samplers/abc.ts";
 import { JointPrior } from "./samplers/densities.ts";
@@ -22,6 +22,8 @@ export interface FitRequest extends EvaluatorOptions {
   readonly seed: number;
   readonly maxEvents?: number;
   readonly particles?: number;
+  /** The params that were set from outside. They keep their values, even if they have priors. */
+  readonly held: ReadonlySet<string>;
   readonly say?: (progress: string) => void;
 }
 
@@ -30,11 +32,13 @@ export type FitMethod =
   | ({ readonly kind: "abc" } & Omit<AbcAnswer, "draws" | "problems">);
 
 export interface Posterior {
-  /** The params that have priors. */
+  /** The params that were fitted. */
   readonly params: readonly Model["params"][number][];
   /** Equally weighted and in random order, each with a value for each of `params`. */
   readonly draws: readonly (readonly number[])[];
   readonly method: FitMethod;
+  /** Which of the data was used, in words. */
+  readonly dataText: string;
   /** How many filters or simulations were run. */
   readonly evaluations: number;
   /** Each is a reason not to trust the draws. */
@@ -66,9 +70,15 @@ function probeOf(request: FitRequest, threads: number, least: number) {
 }
 
 /** The indices of the params that a fit draws. */
-export function fittedParams({ params }: Model): number[] {
-  const fitted = [...params.keys()].filter((index) => params[index].prior);
+export function fittedParams({ params }: Model, held: FitRequest["held"]): number[] {
+  const fitted = [...params.keys()].filter((index) => params[index].prior && !held.has(params[index].name));
   if (fitted.length === 0) {
+    if (params.some(({ prior }) => prior)) {
+      throw new InputError({
+        message: "every param that has a prior is set, so there is nothing to fit",
+        mend: "leave the unknown ones unset, or ask for the likelihood at these values",
+      });
+    }
     const { name = "beta", value = 0.3 } = params.find(({ sort }) => sort.kind === "real") ?? {};
     throw new InputError({
       message: "no param has a prior, so there is nothing to fit",
@@ -102,7 +112,7 @@ function edgeWarnings(params: Posterior["params"], draws: Posterior["draws"]): D
 
 export async function fitModel(request: FitRequest, size: number, withForecast: boolean): Promise<Posterior> {
   const { model, observed, seed, particles, say = () => {} } = request;
-  const fitted = fittedParams(model);
+  const fitted = fittedParams(model, request.held);
   const params = fitted.map((index) => model.params[index]);
   const names = params.map(({ name }) => name);
   const problem = problemOf(request, fitted);
@@ -143,7 +153,7 @@ export async function fitModel(request: FitRequest, size: number, withForecast: 
     const failures = lastFailure ? [failureAt(names, lastFailure, lead)] : [];
     const unsound = recentFailures > MOST_FAILURES;
     const posterior = {
-      ...{ params, draws, method, evaluations: count },
+      ...{ params, draws, method, evaluations: count, dataText: dataText(model, observed) },
       problems: [...problems, ...(unsound ? failures : [])],
       warnings: [...warnings, ...edgeWarnings(params, draws), ...(unsound ? [] : failures)],
     };

@@ -23,6 +23,7 @@ interface IdentifiedFit {
   readonly data: DataFiles;
   readonly observed: Observed;
   readonly seed: number;
+  readonly held: ReadonlySet<string>;
   readonly particles?: number;
   readonly maxEvents?: number;
 }
@@ -40,6 +41,7 @@ export function identityOf(path: string, fit: IdentifiedFit, draws: number): Fit
     seed: fit.seed,
     "model, or a flag that changes it,": model.sha256,
     "model's data": sha256(data.map((file) => file.sha256).join()),
+    "--set": [...fit.held].sort().join(),
     "--data": sha256(encode(fit.observed)),
     "--draws": draws,
     "--particles": fit.particles ?? "",

@@ -7,7 +7,7 @@ import { dateColumn } from "../../formats/tables/date-column.ts";
 import { readText } from "../../loader/data.ts";
 import { type Diagnostic, InputError } from "../../model/errors.ts";
 import type { TypedModel } from "../../model/typed.ts";
-import { checkKeys, withSettings } from "../../simulation/settings.ts";
+import { checkKeys, paramsIn, withSettings } from "../../simulation/settings.ts";
 import type { Columns } from "../../simulation/simulation.ts";
 import { checkCounts, type EnsembleOptions, readerOf } from "../sweep/study.ts";
 import { DEFAULT_DRAWS, DEFAULT_PARTICLES, MOST_DRAWS, MOST_PARTICLES } from "./defaults.ts";
@@ -44,7 +44,7 @@ export interface FitOptions<O extends string = string, P extends string = string
 }
 
 export interface FitResult<O extends string = string, P extends string = string> {
-  /** Equally weighted, each with the params that have priors. `sweep` takes them as `settings`. */
+  /** Equally weighted, each with the params that were fitted. `sweep` takes them as `settings`. */
   readonly draws: readonly { readonly [Name in P]?: number }[];
   readonly summary: { readonly [Name in P]?: ParamSummary };
   /** Which method was used, with its diagnostics. */
@@ -87,11 +87,12 @@ function requestOf(written: TypedModel, options: FilterOptions<string, string>, 
   const data = new Map(dataPaths(model).map((file) => [file.path, read(file)]));
   const source = sourceFor(options.observed);
   const observed = readObserved(source, model);
-  const request: FitRequest = { model, data, observed, seed, maxEvents, particles, threads, queue, signal };
+  const held = paramsIn(options);
+  const request: FitRequest = { model, data, observed, held, seed, maxEvents, particles, threads, queue, signal };
   return { request, notes: source.notes };
 }
 
-/** Draws from the posterior of the params that have priors. Check `converged` before you use them. */
+/** Draws from the posterior of the params that have priors and are not set. Check `converged` before you use them. */
 export async function fit<S extends Spec = Spec, O extends string = string, P extends string = string>(
   written: TypedModel<S, O, P>,
   options: NoInfer<FitOptions<O, P>>,

@@ -59,4 +59,10 @@ const verdict = (problems: readonly Diagnostic[]) =>
 
 /** Without the problems themselves, which have places and mends. */
 export const posteriorText = (posterior: Posterior): string =>
-  [...table(posterior), "", ...diagnostics(posterior), verdict(posterior.problems)].join("\n");
+  [
+    ...table(posterior),
+    "",
+    `The data is ${posterior.dataText}.`,
+    ...diagnostics(posterior),
+    verdict(posterior.problems),
+  ].join("\n");

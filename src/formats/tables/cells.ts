@@ -24,6 +24,11 @@ export interface CellTypes {
 /** Numbers that are a `time` may be dates, and an `amount` may not. Others may be if the model has a start. */
 export type NumberRole = "time" | "amount";
 
+const NO_NUMBER_MENDS: Record<NumberRole, string> = {
+  time: 'if its row is not data, put "# " before it',
+  amount: "if the value is not known, leave the cell empty",
+};
+
 /** What the cells of one file share: one can settle the decimal mark, or the order of day and month, of another. */
 interface FileCells {
   readonly source: Source;
@@ -117,9 +122,9 @@ function numberColumn(file: FileCells, name: string, whole: boolean, role?: Numb
     if (isDoubtful(cell)) throw marks.doubtful({ cell, offset, name });
     const date = role === "amount" ? undefined : writtenDate(cell);
     if (!date) {
-      const mend = role !== "amount" && /^\d+[-/]\w+/.test(cell) ? WRITE_ISO : undefined;
-      const wanted = whole ? `a whole number${Number.isInteger(number) ? " below 2^53" : ""}` : "a number";
-      return notA(source, name, cell, offset, wanted, mend);
+      const mend = role !== "amount" && /^\d+[-/]\w+/.test(cell) ? WRITE_ISO : role && NO_NUMBER_MENDS[role];
+      const numeric = whole ? `a whole number${Number.isInteger(number) ? " below 2^53" : ""}` : "a number";
+      return notA(source, name, cell, offset, first.date === undefined ? numeric : "a date", mend);
     }
     if (start === undefined) throw needsStart(source, offset, cell);
     first.date ??= offset;

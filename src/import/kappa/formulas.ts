@@ -151,6 +151,8 @@ export class FormulaTranslator {
   }
 
   token(name: Name): string {
+    if (!this.tokens.has(name.text) && this.names.has(name.text))
+      refuse(name.place, `"${name.text}" is a variable, and not a token`, `read it as '${name.text}'`);
     return this.tokens.get(name.text) ?? refuseUnknown(name, "there is no token", this.tokens.keys());
   }
 

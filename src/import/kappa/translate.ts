@@ -69,7 +69,7 @@ export function translateKappa(source: Source, names: Names): Translation {
   ];
   const encoding = new Encoding(signature.types, contacts, names);
   const formulas = new FormulaTranslator(
-    new KappaVariables(file.variables, effects),
+    new KappaVariables(file.variables, effects, tokens),
     { ...file, tokens },
     signature,
     encoding,

@@ -1,6 +1,7 @@
 // What is known of a formula before the run: what it reads, through any variables, and what values it can take.
 import { groupBy } from "../../model/group-by.ts";
 import { LIMITS } from "../../model/limits.ts";
+import type { Name } from "../../model/syntax.ts";
 import { refuseRepeats, refuseUnknown } from "./signature.ts";
 import { type KappaEffect, type KappaFormula, type KappaVariable, refuse } from "./syntax.ts";
 
@@ -29,10 +30,12 @@ export const partsOf = (formula: KappaFormula): KappaFormula[] =>
 export class KappaVariables {
   readonly all: ReadonlyMap<string, KappaVariable>;
   private readonly updates: ReadonlyMap<string, readonly { readonly value: KappaFormula }[]>;
+  private readonly tokens: ReadonlySet<string>;
   private readonly known = new Map<string, FormulaFacts>();
   private readonly open = new Set<string>();
 
-  constructor(variables: readonly KappaVariable[], effects: readonly KappaEffect[]) {
+  constructor(variables: readonly KappaVariable[], effects: readonly KappaEffect[], tokens: readonly Name[]) {
+    this.tokens = new Set(tokens.map(({ text }) => text));
     refuseRepeats(
       variables.map(({ name }) => name),
       "the variable",
@@ -46,6 +49,12 @@ export class KappaVariables {
   }
 
   get({ name, place }: KappaFormula & { readonly name: string }): KappaVariable {
+    if (!this.all.has(name) && this.tokens.has(name))
+      refuse(
+        place,
+        `"${name}" is a token, and not a variable`,
+        `read it as |${name}|, and set it with "${name} <- value"`,
+      );
     return this.all.get(name) ?? refuseUnknown({ text: name, place }, "there is no variable", this.all.keys());
   }
 

@@ -10,7 +10,9 @@ export function fitPlot(
   options: TimePlotOptions & { readonly data: ObservedData },
 ): PlotSpec {
   const overTime = bandPanels(bands, options);
-  const end = options.data.times[options.data.times.length - 1];
+  const { times, columns } = options.data;
+  // The data may end with empty rows, whose times are forecast too.
+  const end = Array.from(times).findLast((_, row) => columns.some(({ values }) => !Number.isNaN(values[row]))) ?? 0;
   if (bands.some(({ time }) => time[time.length - 1] > end)) {
     overTime.notes.push("forecast: right of the dotted line");
     for (const panel of overTime.panels) {

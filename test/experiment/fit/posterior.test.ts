@@ -17,6 +17,17 @@ const arrivals = (prior, observe = "~ Binomial(n = delta(n), p = 0.5)") => `para
   var n = 0  rule come { set n += 1  timer ContinuousHazard(rate) }  observe y ${observe}  schedule { until 6 }`;
 const COUNTS = { time: [1, 2, 3, 4], y: [3, 5, 2, 4] };
 
+test("a param that is set is held at that value, and the summary says which data was used", async () => {
+  const text = `param a = 0.0 ~ Normal(mean = 0, sd = 1)  param b = 0.0 ~ Normal(mean = 0, sd = 1)
+    observe y ~ Normal(mean = a + b, sd = 1)`;
+  const observed = { time: [1, 2], y: [3, null], deaths: [1, 1] };
+  const result = await fitted(text, observed, { params: { b: 7 } });
+  expect(Object.keys(result.summary)).toEqual(["a"]);
+  expectNear(result.summary.a, (3 - 7) / 2, Math.SQRT1_2);
+  expect(result.text).toContain("The data is 1 value of y, up to time 1.");
+  await expect(fitted(text, observed, { params: { a: 1, b: 7 } })).rejects.toThrow("that has a prior is set");
+});
+
 test("thinned arrivals have their conjugate posterior, evidence and forecast", async () => {
   const { summary, method, converged, forecast } = await fitted(arrivals("Gamma(shape = 2, rate = 0.5)"), COUNTS, {
     forecast: true,
@@ -150,6 +161,26 @@ describe("a fit that goes wrong says so", () => {
     const { summary, converged, method } = await fitted(text, { time: [1], y: [21] }, { draws: 300 });
     expect([converged, method.particles > 16]).toEqual([true, true]);
     expectNear(summary.a, 0.5, Math.SQRT1_2);
+  });
+
+  test.each([
+    ["at time 0", [0, 1, 2], [3, 5, 2], "every delta is 0 at time 0"],
+    ["long after time 0", [20, 21, 22], [3, 5, 2], "y = 3 at time 20 is taken to cover all the time since 0"],
+    ["that is empty", [20, 21, 22], [null, 5, 2], undefined],
+    ["like the others", [1, 2, 3], [3, 5, 2], undefined],
+  ])("a first row %s, for a delta", async (_, time, y, said) => {
+    const text = `param a = 1.0 ~ ${FLAT}  observe y ~ Normal(mean = a * delta(time), sd = 50)`;
+    const { warnings } = await fitted(text, { time, y }, { draws: 200 });
+    expect(warnings.map(({ message }) => message)).toEqual(said ? [expect.stringContaining(said)] : []);
+  });
+
+  test("a row of totals, and a cell that is no number", async () => {
+    const text = `param a = 1.0 ~ ${FLAT}  observe y ~ Poisson(mean = a)  schedule { start 2024-03-01 }`;
+    const date = ["2024-03-02", "Total"];
+    await expect(fitted(text, { date, y: [3, 3] })).rejects.toThrow('"Total" in column "date" is not a date');
+    await expect(fitted(text, { time: [1, 2], y: [3, "<5"] })).rejects.toMatchObject({
+      diagnostics: [{ mend: "if the value is not known, leave the cell empty" }],
+    });
   });
 
   test("draws that pile up at the end of a prior", async () => {

@@ -31,6 +31,8 @@ test.each([
   ["A() -> .", '3:9 expected "@" and a rate, but found the end of the file'],
   ["A()- @ 'kk' %var: 'k' 1", '3:8 there is no variable "kk"'],
   ["A()- | 1 t @ 1", '3:10 there is no token "t"'],
+  ["%token: t %obs: 'T' t", '3:21 "t" is a token, and not a variable; read it as |t|'],
+  ["%var: 'k' 1 A()- @ |k|", '"k" is a variable, and not a token'],
   ["A()- @ 1 < 2", "3:8 expected a number, but found a condition"],
   ["#[on] A()- @ 1", '3:3 the guard "on" has no value'],
   ["A(), A(), B()- @ 1 {2}", "3:1 rule delete_B has a unary rate, but its left side has 3 components"],
