@@ -2,7 +2,7 @@
 // turn, and ends the step of a system that it reads there. That system's next step then has the watcher rechecked. This
 // is how a kinetic data structure uses its certificates.
 import { nextUp } from "../scheduling/instants.ts";
-import type { Interval } from "../scheduling/intervals.ts";
+import { type Interval, swept } from "../scheduling/intervals.ts";
 import { rangeOf, type TimeFunction } from "../scheduling/thinning.ts";
 import type { Heap } from "../structures/heap.ts";
 import type { Trajectories } from "./trajectories.ts";
@@ -19,9 +19,23 @@ function valueAt(f: TimeFunction, time: number): number {
 }
 
 /**
+ * How far towards `to` the values at WIDEST times may stand in for bounds. Intervals never decide `a > b` for two values
+ * that flow alike, so the search must settle for points somewhere. But a steady flow takes steps far longer than the run
+ * so far, and a periodic function of it could hide any number of changes between the points.
+ */
+function samplingHorizon(f: TimeFunction, from: number, to: number): number {
+  const furthest = from > 0 ? Math.min(to, 1.25 * from) : to;
+  for (let depth = 0, end = furthest; depth < DEEPEST; depth++, end = (from + end) / 2) {
+    swept.periods = 0;
+    rangeOf(f, from, end);
+    if (swept.periods <= 4) return end;
+  }
+  return furthest;
+}
+
+/**
  * The first time in (from, to] at which a piecewise constant function is no longer `value`, or Infinity. If there are
- * too many stretches to search, a function of time alone gives a time up to which it is sure. One of flowing values is
- * a polynomial's over one step, so the points that were tried are enough.
+ * too many stretches to search, it gives a time up to which it has searched.
  */
 function firstChange(f: TimeFunction, value: number, from: number, to: number, readsFlows: boolean): number {
   const differs = (time: number) => !Object.is(valueAt(f, time) + 0, value + 0);
@@ -30,8 +44,12 @@ function firstChange(f: TimeFunction, value: number, from: number, to: number, r
   let open: Interval[] = [[from, to]];
   let [searched, decided] = [Infinity, false];
   for (let depth = 0; depth < DEEPEST && open.length > 0; depth++) {
+    if (open.length > WIDEST && readsFlows) {
+      const end = samplingHorizon(f, from, to);
+      if (end < to) return Math.min(end, firstChange(f, value, from, end, true));
+      break;
+    }
     if (open.length > WIDEST) {
-      if (readsFlows) break;
       open.length = WIDEST / 2;
       [searched, changed] = [open[open.length - 1][1], undefined];
     }

@@ -175,14 +175,14 @@ function systemsOf(flows: readonly RootedFlow[], shared: ReadonlySet<string>): R
  * The pieces of a term that may pulse between the times at which a step looks: functions of time alone, and
  * exponentials, minima and maxima of flowing values. What jumps is located, and needs no such search.
  */
-function pulsesIn(expr: Expr, isCheap: (expr: Expr) => boolean, isOutermost = true): Expr[] {
+function pulsesIn(expr: Expr, isOutermost = true): Expr[] {
   if (!readsClock(expr) || expr.kind === "time" || expr.kind === "aggregate") return [];
   if (expr.kind === "series") return [expr];
   const isTimed = !contains(expr, isFlowingRead);
   const isPeaked =
     expr.kind === "apply" && ["exp", "min", "max", ...(isTimed ? ["/", "^", "sin", "cos"] : [])].includes(expr.op);
-  const own = isTimed ? isOutermost || isPeaked : isPeaked && isCheap(expr);
-  return [...(own ? [expr] : []), ...children(expr).flatMap((child) => pulsesIn(child, isCheap, !isTimed))];
+  const own = isPeaked || (isTimed && isOutermost);
+  return [...(own ? [expr] : []), ...children(expr).flatMap((child) => pulsesIn(child, !isTimed))];
 }
 
 function planSystem(outer: Planner, members: readonly RootedFlow[], perPart: boolean): ExactSystemPlan {
@@ -218,9 +218,7 @@ function planSystem(outer: Planner, members: readonly RootedFlow[], perPart: boo
         ],
       ),
     );
-    const flows = members.map(({ flow }) =>
-      planFlow(outer.about(subjectOf(flow)), flow, own, (term) => pulsesIn(term, isGlobal)),
-    );
+    const flows = members.map(({ flow }) => planFlow(outer.about(subjectOf(flow)), flow, own, pulsesIn));
     return {
       ...shared,
       kind: "coupled",
@@ -241,7 +239,7 @@ function planSystem(outer: Planner, members: readonly RootedFlow[], perPart: boo
   const terms = flows.flatMap(({ changes }) => changes.map(({ by }) => by));
   const fields = shared.quantities.map((quantity) => ({ ...quantity, of: atomRef(root) }));
   const reads = readsOf(layout, [root], [], [...flows.flatMap(({ conditions }) => conditions), ...terms, ...fields]);
-  const pulses = terms.flatMap((term) => pulsesIn(term, () => true));
+  const pulses = terms.flatMap((term) => pulsesIn(term));
   return {
     ...shared,
     kind: "per part",
