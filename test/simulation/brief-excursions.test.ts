@@ -74,3 +74,19 @@ test("two soft balls from far apart bounce", () => {
   );
   expect(v).toBeCloseTo(-1, 4);
 });
+
+test.each([
+  ["tanh(100 * (x - 500)) - tanh(100 * (x - 500.1))", 0.2],
+  ["sum(exp(-(10 * (x - s.at)) ^ 2) for s: Source)", Math.sqrt(Math.PI) / 10],
+  ["((x + 1) % 100 / 100) ^ 999", 1],
+])("the pulses of %s are integrated", (term, area) => {
+  const { dose } = last(
+    `${CLOCK}  var dose = 0.0
+     object Source { at: real = 500 }
+     flow feed { change dose by ${term} }
+     init { create Source }
+     observe dose = dose`,
+    1000,
+  );
+  expect(dose).toBeCloseTo(area, 2);
+});

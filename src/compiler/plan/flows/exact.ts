@@ -171,18 +171,28 @@ function systemsOf(flows: readonly RootedFlow[], shared: ReadonlySet<string>): R
   return ordered;
 }
 
+/** Operators that can be flat but for a brief pulse. So can two `tanh`s together, and a power of what is periodic. */
+const PEAKED = ["exp", "min", "max"];
+
+const uses = (expr: Expr, ops: readonly string[]) =>
+  contains(expr, (each) => each.kind === "apply" && ops.includes(each.op) && readsClock(each));
+
 /**
- * The pieces of a term that may pulse between the times at which a step looks: functions of time alone, and
- * exponentials, minima and maxima of flowing values. What jumps is located, and needs no such search.
+ * The pieces of a term that may pulse between the times at which a step looks: functions of time alone, and those of
+ * flowing values that have no tails to warn the step. What jumps is located, and needs no such search.
  */
 function pulsesIn(expr: Expr, isOutermost = true): Expr[] {
-  if (!readsClock(expr) || expr.kind === "time" || expr.kind === "aggregate") return [];
+  if (!readsClock(expr) || expr.kind === "time") return [];
   if (expr.kind === "series") return [expr];
+  if (expr.kind === "aggregate") return uses(expr, [...PEAKED, "tanh"]) ? [expr] : [];
+  const op = expr.kind === "apply" ? expr.op : "";
   const isTimed = !contains(expr, isFlowingRead);
-  const isPeaked =
-    expr.kind === "apply" && ["exp", "min", "max", ...(isTimed ? ["/", "^", "sin", "cos"] : [])].includes(expr.op);
-  const own = isPeaked || (isTimed && isOutermost);
-  return [...(own ? [expr] : []), ...children(expr).flatMap((child) => pulsesIn(child, !isTimed))];
+  const mayPulse = isTimed
+    ? isOutermost || ["/", "^", "sin", "cos"].includes(op)
+    : (op === "^" && uses(expr, ["sin", "cos", "%"])) ||
+      children(expr).filter((child) => uses(child, ["tanh"])).length > 1;
+  const inner = children(expr).flatMap((child) => pulsesIn(child, !isTimed));
+  return PEAKED.includes(op) || mayPulse ? [expr, ...inner] : inner;
 }
 
 function planSystem(outer: Planner, members: readonly RootedFlow[], perPart: boolean): ExactSystemPlan {
