@@ -124,6 +124,7 @@ export class Stepper {
         error = scale.measure(y, trial, h, tolerance);
         leapt = error > 0.01 && this.leapt(h);
       }
+      if (error <= 1 && scale.overshootsZero(system, time + h, y, trial)) error = 100;
       const { worst } = scale;
       if (leapt) leap = worst;
       if (h < 1e3 * least && error > 0.01 && this.blowsUp(y, h, worst)) return this.fail(worst);

@@ -2,10 +2,22 @@
 // wraps in `located` each condition or rounding of them. All else in the planner then treats them rightly: a rate is
 // thinned, and a located condition is steady between its crossings.
 import { effects, type HiddenRead, type Quantity, quantityOf } from "../../../model/effects.ts";
-import { apply, atomRef, children, equal, fieldOf, mapChildren, mapPattern } from "../../../model/expressions.ts";
+import {
+  apply,
+  atomRef,
+  children,
+  constant,
+  equal,
+  fieldOf,
+  INT,
+  mapChildren,
+  mapPattern,
+  REAL,
+} from "../../../model/expressions.ts";
 import type { Expr, Flow, Model, Pattern, Rule, Timer } from "../../../model/model.ts";
 import { COMPARISONS } from "../../../model/operators.ts";
 import { axisOf } from "../../../model/space.ts";
+import { ask } from "../../../model/varying.ts";
 
 const JUMPS = [...COMPARISONS, "floor", "ceil", "round"];
 
@@ -16,6 +28,16 @@ const jumps = (expr: Expr) =>
     : expr.kind === "series"
       ? !expr.series.interpolate
       : expr.kind === "function" && expr.type.kind !== "real";
+
+/** A sawtooth `a % b` as `a - b * floor(a / b)`, so that its jumps are those of a `floor`. */
+function withFloor(expr: Expr): Expr {
+  if (expr.kind !== "apply" || expr.type.kind !== "real" || expr.op !== "%") return expr;
+  const [a, b] = expr.args;
+  if (b.kind !== "constant" || !ask([b], (period) => (period as number) > 0)) return expr;
+  const periods = apply("*", REAL, b, apply("floor", INT, apply("/", REAL, a, b)));
+  // Rounding could take it just below 0.
+  return apply("max", REAL, constant(0, REAL), apply("-", REAL, a, periods));
+}
 
 export const isFlowingRead = (expr: Expr): expr is Quantity => (expr as HiddenRead).stands?.readsTime === true;
 
@@ -49,8 +71,9 @@ export function markFlowing(model: Model): Model {
     return length ? apply("wrap", read.type, read, length) : read;
   };
   /** In a flow's terms a jump in `time` is located too. In a rate, thinning handles those. */
-  const located = (expr: Expr, inTime: boolean): Expr => {
-    if (!effects(expr).readsTime) return expr;
+  const located = (stated: Expr, inTime: boolean): Expr => {
+    if (!effects(stated).readsTime) return stated;
+    const expr = inTime ? withFloor(stated) : stated;
     const isClock = ({ kind }: Expr) => kind === "time" || kind === "elapsed";
     const varies = (e: Expr): boolean => isFlowingRead(e) || isClock(e) || (!jumps(e) && children(e).some(varies));
     const hasClock = (e: Expr): boolean => isClock(e) || children(e).some(hasClock);

@@ -189,7 +189,7 @@ function pulsesIn(expr: Expr, isOutermost = true): Expr[] {
   const isTimed = !contains(expr, isFlowingRead);
   const mayPulse = isTimed
     ? isOutermost || ["/", "^", "sin", "cos"].includes(op)
-    : (op === "^" && uses(expr, ["sin", "cos", "%"])) ||
+    : (op === "^" && uses(expr, ["sin", "cos", "%", "floor"])) ||
       children(expr).filter((child) => uses(child, ["tanh"])).length > 1;
   const inner = children(expr).flatMap((child) => pulsesIn(child, !isTimed));
   return PEAKED.includes(op) || mayPulse ? [expr, ...inner] : inner;
