@@ -31,7 +31,9 @@ const STRIDE = COUNT_NAMES.length;
 /** The place of the number of all firings. */
 export const EVENTS = 0;
 
-export const placeOf = (rule: number, count: Count): number => 1 + rule * STRIDE + COUNTS[count];
+const firstPlaceOf = (rule: number) => 1 + rule * STRIDE;
+
+export const placeOf = (rule: number, count: Count): number => firstPlaceOf(rule) + COUNTS[count];
 
 /** Why a loop went through many parts. */
 const CAUSES = ["search", "enumeration", "recheck", "relabelling"] as const;
@@ -56,10 +58,12 @@ export function countWork(
   site: number,
   parts: number,
 ): void {
-  const leader = placeOf(rule, "site");
-  const lead = placeOf(rule, "lead");
-  const size = placeOf(rule, "size");
-  tally[placeOf(rule, "work")] += parts;
+  // Places are not looked up by name, which would take longer than all the rest.
+  const first = firstPlaceOf(rule);
+  const leader = first + COUNTS.site;
+  const lead = first + COUNTS.lead;
+  const size = first + COUNTS.size;
+  tally[first + COUNTS.work] += parts;
   tally[lead] += tally[leader] === site ? parts : -parts;
   if (tally[lead] < 0) {
     tally[leader] = site;
