@@ -58,7 +58,7 @@ describe("the Demographic Prisoner's Dilemma", () => {
 test("wolves, sheep and grass agree with twenty hand-coded runs", () => {
   const runner = runnerOf(libraryText("wolf-sheep"));
   const ensemble = sample(6, (index) => runner({ run: index + 1 }));
-  const coded = { sheep: [1450, 170], wolves: [2545, 229], grass: [6020, 263] };
+  const coded = { sheep: [1371, 158], wolves: [2519, 205], grass: [6127, 223] };
   for (const [column, [centre, sd]] of Object.entries(coded)) {
     expect(Math.abs(mean(finals(ensemble, column)) - centre)).toBeLessThan(4 * sd * Math.sqrt(1 / 6 + 1 / 20));
   }

@@ -34,10 +34,10 @@ report("wolf-sheep", () => {
   for (let cell = 0; cell < cells; cell++) {
     if (random() >= 0.5) continue;
     grown[cell] = 0;
-    due[2 + below(REGROWTH)].add(cell);
+    due[1 + below(REGROWTH)].add(cell);
   }
-  for (let i = 0; i < given.sheep; i++) herds[0].add(below(cells), 1 + below(2 * SHEEP_GAIN));
-  for (let i = 0; i < given.wolves; i++) herds[2].add(below(cells), 1 + below(2 * WOLF_GAIN));
+  for (let i = 0; i < given.sheep; i++) herds[0].add(below(cells), below(2 * SHEEP_GAIN));
+  for (let i = 0; i < given.wolves; i++) herds[2].add(below(cells), below(2 * WOLF_GAIN));
 
   const neighbour = (cell) => targets[start[cell] + below(start[cell + 1] - start[cell])];
   const settle = (sheep, cell, energy) => {

@@ -39,7 +39,8 @@ export function keptClocks({ emitter, writes }: SamplerContext, rule: RulePlan, 
         assign(state, SHORT),
         assign(due, now),
         assign(again, "NaN"),
-        js`${tallied(rule.index, "short")}++;`,
+        // A whole step from the start of the run ends at the first turn anyway.
+        js`if (${now} > 0 || delay !== ${step}) ${tallied(rule.index, "short")}++;`,
       );
     const times = delayTimes(emitter, rule, timer, "from");
     schedule = [times.start, js`${due} = ${again} = due;`, short];
