@@ -18,6 +18,8 @@ export interface Program<Exports> {
 export interface Linked {
   /** Reads the arrays of growing tables anew, after another state was loaded into the memory. */
   rebind(): void;
+  /** Works out again what linking did, after another world was loaded. False if that does not fit in the same arrays. */
+  rederive(): boolean;
 }
 
 /** By object, for those that a builder names. */

@@ -54,11 +54,11 @@ export class Random {
 
   /** Exactly uniform on 0 to n - 1, for n below 2^31 (Lemire, 2019). */
   below(n: number): number {
-    for (;;) {
-      const word = this.word();
-      const low = Math.imul(word, n) >>> 0;
-      if (low >= n || low >= 4294967296 % n) return (((word >>> 0) * n - low) * 2.3283064365386963e-10 + 0.5) | 0;
-    }
+    const word = this.word();
+    const low = Math.imul(word, n) >>> 0;
+    // A loop here would slow every caller that inlines this.
+    if (low < n && low < 4294967296 % n) return this.below(n);
+    return (((word >>> 0) * n - low) * 2.3283064365386963e-10 + 0.5) | 0;
   }
 
   /** Exponential with mean 1. */

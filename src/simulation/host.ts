@@ -14,6 +14,7 @@ import type { Store } from "../runtime/store.ts";
 import { NO_REALS } from "../runtime/structures/arrays.ts";
 import type { Prepared } from "./prepare.ts";
 import type { Streams } from "./streams.ts";
+import type { BuilderWorld } from "./world.ts";
 
 export interface LoggedFiring extends Firing {
   /** For each new part, which of the rule's creations made it. */
@@ -65,6 +66,8 @@ export class RunHost implements Host, SchedulerHost {
   afterTurn: () => void = () => {};
   onStep: ((step: Step) => void) | undefined;
   onTurn: ((turn: Turn) => void) | undefined;
+  /** During `init`, each builder is called through this. */
+  builds: ((build: () => void) => void) | undefined;
   /** It may be replaced by one that differs only in its `inputs`. */
   prepared: Prepared;
 
@@ -87,6 +90,12 @@ export class RunHost implements Host, SchedulerHost {
     this.held = new Uint8Array(this.model.blocks.length);
     this.spent = new Float64Array(prepared.options.profile ? this.model.rules.length + 1 : 0);
     this.charged = { rule: this.model.rules.length, since: 0 };
+  }
+
+  /** Takes the place of a new run's host, since a linked program is bound to this one, its store and its tally. */
+  become(fresh: RunHost): void {
+    this.tally.set(fresh.tally);
+    Object.assign(this, { ...fresh, store: this.store, tally: this.tally });
   }
 
   get inputs(): Float64Array {
@@ -188,19 +197,18 @@ export class RunHost implements Host, SchedulerHost {
     const program = this.program as Setup;
     const build = this.prepared.builders.get(statement);
     if (!build) throw new InputError({ place: statement.place, message: "this statement's data was not loaded" });
-    build(
-      {
-        model,
-        random,
-        parts: (object) => store.tables[object].parts(),
-        reserve: program.reserve,
-        creator: (object) => program.creators[object],
-        get: (object, field, part) => store.tables[object].columns[field][part],
-        set: (object, field, part, value) => program.setters[object](field, part, value),
-        encode: (type, value) => store.codes.encode(type, value),
-      },
-      args,
-    );
+    const world: BuilderWorld = {
+      model,
+      random,
+      parts: (object) => store.tables[object].parts(),
+      reserve: program.reserve,
+      creator: (object) => program.creators[object],
+      get: (object, field, part) => store.tables[object].columns[field][part],
+      set: (object, field, part, value) => program.setters[object](field, part, value),
+      encode: (type, value) => store.codes.encode(type, value),
+    };
+    if (this.builds) this.builds(() => build(world, args));
+    else build(world, args);
   }
 
   warn(warning: Diagnostic): void {

@@ -28,6 +28,7 @@ import { RunHost, type Step, type Turn } from "./host.ts";
 import { eventsOf, type LoggedEvent } from "./log.ts";
 import { atTime, beginRow, brokenInvariant, type DeltaOrigins } from "./observing.ts";
 import type { Prepared } from "./prepare.ts";
+import { link, type ProgramCache } from "./reuse/programs.ts";
 import { BUDGET, runInit, schedulerFor } from "./starting.ts";
 import { type InitialState, newStore, stateOf, storeOf } from "./states/states.ts";
 import { type RunStats, statsOf, warningsOf } from "./statistics.ts";
@@ -44,6 +45,8 @@ export interface RunOptions {
   readonly twin?: boolean;
   /** A state to start from, in place of the `init` blocks. */
   readonly state?: InitialState;
+  /** Lets the run take over the program of the last one that was given this cache, which must have ended. */
+  readonly cache?: ProgramCache;
   /** These two need a model prepared with `log`. They are called when the step has been committed. */
   readonly onEvent?: (event: LoggedEvent) => void;
   readonly onStep?: (step: Step) => void;
@@ -88,16 +91,23 @@ export class Run {
     const state = portable && !raw ? portableState(model.schema, portable) : options.state;
     this.prepared = prepared;
     this.origin = portable?.origin ?? originOf(seed, run);
-    const streams = new Streams(this.origin, model);
+    const cache = from ? undefined : options.cache;
+    const streams = new Streams(this.origin, model, cache?.random);
     this.streams = streams;
     const store = state ? storeOf(model, compiled.strings, state) : newStore(model, compiled.strings);
-    const host = new RunHost(prepared, store, streams);
-    this.host = host;
-    host.maxEvents = maxEvents ?? Infinity;
+    const first = new RunHost(prepared, store, streams);
+    first.maxEvents = maxEvents ?? Infinity;
     const report = (step: Step) => {
       if (onEvent) for (const event of eventsOf(model, step)) onEvent(event);
     };
-    if (!state && !from) runInit(prepared, store, host, (block) => report({ time: 0, kind: "block", block }));
+    if (!state && !from) runInit(prepared, store, first, (block) => report({ time: 0, kind: "block", block }));
+    streams.begin(options.twin);
+    const memory = raw ? restoreRaw(raw, prepared, store, first, streams) : new Memory(compiled.dynamics.shape, store);
+    const linkage = cache ? cache.link(memory, first) : link(memory, first);
+    const { host } = linkage;
+    this.host = host;
+    this.memory = linkage.memory;
+    this.program = linkage.program;
     // V8 puts a function that is assigned straight to a property among the old objects, where it would keep each
     // run of an ensemble alive until a full collection.
     const stepped = (step: Step) => {
@@ -112,9 +122,6 @@ export class Run {
     host.onTurn = onTurn;
     host.onStep = stepped;
     host.afterTurn = afterTurn;
-    streams.begin(options.twin);
-    this.memory = raw ? restoreRaw(raw, prepared, store, host, streams) : new Memory(compiled.dynamics.shape, store);
-    this.program = compiled.dynamics.link(this.memory, host);
     host.program = this.program;
     host.deltas = new Float64Array(this.program.deltas.length);
     this.scheduler = schedulerFor(model, this.program, host, portable?.past ?? -1);

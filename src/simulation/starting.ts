@@ -8,18 +8,17 @@ import { StepScheduler } from "../runtime/scheduling/steps.ts";
 import type { Store } from "../runtime/store.ts";
 import type { RunHost } from "./host.ts";
 import type { Prepared } from "./prepare.ts";
+import { reusingBuilds } from "./reuse/builds.ts";
 
 /** How many events the generated loop may do before it hands back. */
 export const BUDGET = 1 << 16;
 
 /** Fills an empty store by the model's `init` blocks. */
-export function runInit(
-  { model, compiled }: Prepared,
-  store: Store,
-  host: RunHost,
-  ran?: (block: number) => void,
-): void {
-  const setup = compiled.setup.link(new Memory(compiled.setup.shape, store), host);
+export function runInit(prepared: Prepared, store: Store, host: RunHost, ran?: (block: number) => void): void {
+  const { model, compiled } = prepared;
+  const memory = new Memory(compiled.setup.shape, store);
+  const setup = compiled.setup.link(memory, host);
+  host.builds = reusingBuilds(prepared, memory, setup, host.random);
   host.program = setup;
   setup.start();
   for (const [block, { kind }] of model.blocks.entries()) {
@@ -27,6 +26,7 @@ export function runInit(
     setup.block(block);
     ran?.(block);
   }
+  host.builds = undefined;
 }
 
 /** `past` is the time up to which all has happened, or -1 for a new run. */

@@ -33,13 +33,13 @@ export class Streams {
   private readonly spare = new Random();
   private readonly perAgent: boolean;
 
-  constructor({ seed, run, renewals, first }: Origin, { blocks, schedule }: Model) {
+  constructor({ seed, run, renewals, first }: Origin, { blocks, schedule }: Model, random = new Random()) {
     // After a hand-over every count of draws starts again, so every stream must be a new one.
     this.root = renewals === 0 ? new Random(seed, run) : new Random(seed, run, PURPOSES.renewal, renewals);
     this.places = new Random(...first, PURPOSES.place);
     this.perAgent = schedule.streams === "per_agent";
     this.used = new Float64Array(blocks.length + 1);
-    this.random = this.turn(new Random(), "init");
+    this.random = this.turn(random, "init");
     this.witness = this.turn(new Random(), "witness");
   }
 

@@ -112,3 +112,19 @@ test("worlds share a linked program unless what never changes differs between th
   expect(programs("create 30 of P(ill = random() < 0.5)")).toEqual([5, 1]);
   expect(programs("create 30 of P(age = draw(UniformInt(min = 0, max = 90)))")).toEqual([5, 5]);
 });
+
+test("under fixed_random, worlds that share a program each keep an order of their own", () => {
+  const prepared = preparedOf(`object A { id: real }  var last = 0.0  var made = 0
+    init { create 50 of A(id = 0)  for a: A { set made += 1, a.id = made } }
+    rule r { keep a: A  set last = a.id  timer DiscreteHazard(1) }  observe who = last  schedule { update fixed_random }`);
+  const [engine, random, row] = [new Particles(), new Random(1), []];
+  const worlds = engine.begin(prepared, 6, random);
+  const lastAt = (time) =>
+    worlds.map((world) => {
+      engine.measure(engine.advance(world, time, random), [0], row);
+      return row[0];
+    });
+  const first = lastAt(1);
+  expect(new Set(first).size).toBeGreaterThan(2);
+  expect(lastAt(2)).toEqual(first);
+});

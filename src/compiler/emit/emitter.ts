@@ -144,7 +144,7 @@ export class Emitter<Plan extends ProgramPlan = ProgramPlan> {
       if (plan.kind !== "stored") return module.column("key", table, Int32Array);
       if (plan.type.kind !== "int" || plan.varies || grows || dense)
         return module.bind("field", js`M.tables[${table}].columns[${field}]`, table);
-      return module.bind("field", module.call(narrow, js`M.tables[${table}]`, field));
+      return module.derive("field", module.call(narrow, js`M.tables[${table}]`, field));
     });
   }
 
@@ -159,7 +159,7 @@ export class Emitter<Plan extends ProgramPlan = ProgramPlan> {
     const { module } = this;
     return module.once(`preimage ${ref.table} ${ref.field}`, () => {
       const { table, field } = backOf(this.plan, ref);
-      const rows = module.bind(
+      const rows = module.derive(
         "rows",
         module.call(packRows, js`M.tables[${table}]`, field, js`M.tables[${ref.table}]`),
       );

@@ -41,7 +41,11 @@ function present(value: number): number {
 
 export const memoCell = ({ module }: Emitter, memo: number): Js => module.once(`memo ${memo}`, () => module.real());
 
+/** Where the values of some searches are kept once they are known. */
+export type SearchCells = ReadonlyMap<Expr, { readonly cell: Js; readonly stopsEarly: boolean }>;
+
 interface Surroundings {
+  readonly shared?: SearchCells;
   /** In a block: the variables whose parts it may have deleted by now. */
   readonly mayBeGone?: ReadonlySet<number>;
   /** In an observable: the place of each `delta` in the host's `deltas`. */
@@ -146,7 +150,7 @@ export class Expressions implements ExpressionWriter {
       case "apply":
         return this.apply(expr);
       case "aggregate":
-        return this.outline("search", expr, (inner) => inner.aggregate(expr));
+        return this.search(expr);
       case "bind":
         return this.outline("bind", expr, (inner) => [inner.defineAll([expr]), js`return ${inner.value(expr.body)};`]);
       case "time":
@@ -246,11 +250,7 @@ export class Expressions implements ExpressionWriter {
     // A count that is compared with a constant can stop once it is past it.
     const bound = COMPARISONS.includes(op) ? args.find((arg) => arg.kind === "constant") : undefined;
     const enough = bound && js`Math.floor(${this.number(bound)}) + 1`;
-    const values = args.map((arg) =>
-      arg.kind === "aggregate" && arg.op === "count"
-        ? this.outline("search", arg, (inner) => inner.count(arg, enough))
-        : this.value(arg),
-    );
+    const values = args.map((arg) => (arg.kind === "aggregate" ? this.search(arg, enough) : this.value(arg)));
     const [a, b, c] = values;
     const exact = (code: Js) => (type.kind === "int" ? module.call(exactInt, code) : js`(${code})`);
     switch (op) {
@@ -307,6 +307,15 @@ export class Expressions implements ExpressionWriter {
       default:
         return js`Math.${op}(${a})`;
     }
+  }
+
+  /** A count may stop once it has reached `enough`. */
+  private search(expr: AggregateExpr, enough?: Js): Js {
+    const { cell, stopsEarly = true } = this.around.shared?.get(expr) ?? {};
+    const value = this.outline("search", expr, (inner) =>
+      expr.op === "count" ? inner.count(expr, stopsEarly ? enough : undefined) : inner.aggregate(expr),
+    );
+    return cell ? js`(${cell} === ${cell} ? ${cell} : (${cell} = ${value}))` : value;
   }
 
   private located(expr: Expr): Js {

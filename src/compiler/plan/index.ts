@@ -16,6 +16,7 @@ import { planJoin } from "./matching/join.ts";
 import { nodesOf } from "./matching/product.ts";
 import { planRoots } from "./matching/roots.ts";
 import type { Subject } from "./matching/watchers.ts";
+import { planSharedSearches } from "./passes/shared-searches.ts";
 import { planTurns, regimeOf } from "./passes/turns.ts";
 import { type DynamicsPlan, type Plan, type ProgramPlan, type RulePlan, walk } from "./plan.ts";
 import type { Planner } from "./planner.ts";
@@ -150,6 +151,11 @@ function planDynamics(planner: Planner, options: PlanOptions): { dynamics: Dynam
     ),
     ...blocks,
     ...{ rules: counted, resources: contendedResources(layout, claimants), flows, exactFlows, observables, invariants },
+    sharedSearches: planSharedSearches(
+      layout,
+      model.schedule,
+      rules.map(({ clocks, firing }) => ({ turns: clocks.kind === "turns" ? clocks : undefined, firing })),
+    ),
     origins:
       update === "events" &&
       (exactFlows.length > 0 || timers.some(isContinuous)) &&

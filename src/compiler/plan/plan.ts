@@ -9,6 +9,7 @@ import type { ExactSystemPlan } from "./flows/exact.ts";
 import type { FlowSystemPlan } from "./flows/flows.ts";
 import type { Join } from "./matching/join-plan.ts";
 import type { Subject, Watcher } from "./matching/watchers.ts";
+import type { SharedSearch } from "./passes/shared-searches.ts";
 import type { TurnClocks } from "./passes/turns.ts";
 import type { Storage } from "./storage/storage.ts";
 import type { Strategy } from "./strategies.ts";
@@ -56,6 +57,7 @@ export interface DynamicsPlan extends ProgramPlan {
   readonly origins: boolean;
   /** Flows that advance once a step: a system for each phase, or under `update events` one in all. */
   readonly flows: readonly FlowSystemPlan[];
+  readonly sharedSearches: readonly SharedSearch[];
   readonly exactFlows: readonly ExactSystemPlan[];
   readonly observables: readonly MeasurePlan[];
   readonly invariants: readonly MeasurePlan[];

@@ -3,6 +3,7 @@ import type { Value } from "../../algebra/csets/schema.ts";
 import { type Diagnostic, InputError, RunError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Prepared } from "../../simulation/prepare.ts";
+import { ProgramCache } from "../../simulation/reuse/programs.ts";
 import type { Run } from "../../simulation/run.ts";
 import { type PartTables, writeParts } from "../../simulation/states/part-rows.ts";
 import type { Batch, Design, RunResult } from "../design.ts";
@@ -33,6 +34,8 @@ const cellsOf = ({ times, columns, firings = [] }: Pick<RunResult, "times" | "co
 export class Runner {
   /** Runs come in order of setting, so only the last is kept. */
   private last: { readonly setting: number; readonly prepared: Prepared } | undefined;
+  /** Absent while a run has it. */
+  private cache: ProgramCache | undefined;
   private readonly preparer: Preparer;
 
   constructor(
@@ -79,12 +82,14 @@ export class Runner {
     let simulation: Run | undefined;
     let failure: Diagnostic | undefined;
     let afterStop: RunResult["afterStop"];
+    const cache = this.cache ?? new ProgramCache();
+    this.cache = undefined;
     try {
       await this.pause?.();
       const prepared = this.prepared(setting);
       table.columns = prepared.model.observables.map(() => []);
       if (this.design.firings) table.firings = prepared.model.rules.map(() => []);
-      simulation = begin(prepared, this.design.start, { seed, run, maxEvents, twin }).run;
+      simulation = begin(prepared, this.design.start, { seed, run, maxEvents, twin, cache }).run;
       begun = performance.now();
       for (let due = simulation.nextSample(); due !== undefined; due = simulation.nextSample()) {
         for (let more = true; more; ) {
@@ -102,6 +107,7 @@ export class Runner {
       }
       spoolParts("end", simulation);
       if (simulation.stopped) afterStop = simulation.observe();
+      this.cache = cache;
     } catch (error) {
       failure = failureOf(error);
     }

@@ -9,6 +9,13 @@ export function widen<A extends Column>(array: A, length: number): A {
   return wider;
 }
 
+/** Whether two arrays hold the same values, with -0 apart from 0 and NaN equal to itself. */
+export function isEqual(a: Column, b: Column): boolean {
+  if (a.length !== b.length) return false;
+  for (let i = 0; i < a.length; i++) if (!Object.is(a[i], b[i])) return false;
+  return true;
+}
+
 // Shared by every structure that is still empty, since making a typed array is slow.
 export const NO_INTS: Int32Array = new Int32Array(0);
 export const NO_REALS: Float64Array = new Float64Array(0);

@@ -69,3 +69,16 @@ export function narrow({ columns, top }: Table, field: number): Column {
   if (low >= 0 && high < 2 ** 8) return new Uint8Array(values);
   return low >= -(2 ** 31) && high < 2 ** 31 ? new Int32Array(values) : values;
 }
+
+/** Copies an array, or each array of a record, over one of the same kind and length. False if one is of another. */
+export function refill(target: object | undefined, source: object | undefined): boolean {
+  if (!target || !source) return target === source;
+  if (!ArrayBuffer.isView(source)) {
+    const arrays = Object.values(source);
+    return Object.values(target).every((array, i) => refill(array, arrays[i]));
+  }
+  const [to, from] = [target as Column, source as Column];
+  if (to.constructor !== from.constructor || to.length !== from.length) return false;
+  to.set(from);
+  return true;
+}

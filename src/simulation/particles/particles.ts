@@ -7,7 +7,7 @@ import { Memory } from "../../runtime/memory.ts";
 import { snap } from "../../runtime/scheduling/instants.ts";
 import type { Scheduler } from "../../runtime/scheduling/scheduler.ts";
 import type { Codes, Store } from "../../runtime/store.ts";
-import type { Column } from "../../runtime/structures/arrays.ts";
+import { type Column, isEqual } from "../../runtime/structures/arrays.ts";
 import { RunHost } from "../host.ts";
 import { atTime, beginRow, brokenInvariant, type DeltaOrigins } from "../observing.ts";
 import type { Prepared } from "../prepare.ts";
@@ -37,12 +37,6 @@ export class Particle {
     readonly saved: SavedState,
   ) {}
 }
-
-const isEqual = (a: Column, b: Column) => {
-  if (a.length !== b.length) return false;
-  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
-  return true;
-};
 
 class LinkedProgram {
   readonly memory: Memory;

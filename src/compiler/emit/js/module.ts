@@ -1,6 +1,7 @@
 // One generated program. No name or string of a model enters its text: all such things are passed in as constants.
 import type { CellShape, Shape } from "../../../runtime/memory.ts";
 import type { ColumnType } from "../../../runtime/structures/arrays.ts";
+import { refill } from "../../../runtime/structures/constants.ts";
 import type { Program } from "../../program.ts";
 import { assign, block, type Code, call, type Js, js, type Name, named, print, run, textOf } from "./code.ts";
 import { declareAll, type FunctionCode, type ModuleVariable } from "./merging.ts";
@@ -9,6 +10,7 @@ import { declareAll, type FunctionCode, type ModuleVariable } from "./merging.ts
 export class Module {
   private readonly variables: ModuleVariable[] = [];
   private readonly rebinders = new Map<number, Code[]>();
+  private readonly rederivers: Code[] = [];
   private readonly functions: FunctionCode[] = [];
   private readonly constants: unknown[] = [];
   private readonly made = new Map<unknown, unknown>();
@@ -60,6 +62,17 @@ export class Module {
     return name;
   }
 
+  /** A name for arrays that linking works out from what never changes within a run. */
+  derive(stem: string, value: Js): Name {
+    const name = this.bind(stem, value);
+    this.onRederive(js`if (!${this.call(refill, name, value)}) return false;`);
+    return name;
+  }
+
+  onRederive(statement: Code): void {
+    this.rederivers.push(statement);
+  }
+
   /** An array by slot, in the program's memory. */
   column(stem: string, table: number, column: ColumnType): Name {
     return this.bind(stem, js`M.cells[${this.cells.push({ column, members: table }) - 1}]`, table);
@@ -99,13 +112,14 @@ export class Module {
       [],
       [...this.rebinders.keys()].map((table) => run(named("rebind", table))),
     );
+    const rederive = this.define("rederive", [], this.rederivers, "return true;");
     const source = print([
       '"use strict";',
       "const N = M.ints, F = M.reals, S = M.store, V = S.vars, R = H.random, T = H.tally;",
       declareAll(this.variables, this.functions),
       block(
         "return",
-        Object.entries<Js>({ ...exports, rebind }).map(([name, value]) => js`${name}: ${value},`),
+        Object.entries<Js>({ ...exports, rebind, rederive }).map(([name, value]) => js`${name}: ${value},`),
       ),
     ]);
     const { constants, cells, ints, reals } = this;

@@ -22,7 +22,7 @@ export function emitRangeTrigger(
   // A memo that has failed is NaN, and only a root that reads it may raise the fault.
   const global = plan.kind === "memo" ? memoCell(emitter, plan.watcher) : scope.global(index);
   const key = module.define("rangeKey", [nameOf(root)], js`return ${scope.value(value)};`);
-  const sorted = module.bind(
+  const sorted = module.derive(
     "rangeIndex",
     js`new ${module.constant(RangeIndex)}(${emitter.table(root.object)}, ${key})`,
   );

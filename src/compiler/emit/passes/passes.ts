@@ -4,13 +4,14 @@ import type { Phase } from "../../../model/model.ts";
 import { Pass } from "../../../runtime/scheduling/pass.ts";
 import { RECORD_HEAD } from "../../../runtime/scheduling/waiting-line.ts";
 import { regimeOf, type SteppedUpdate, type TurnClocks } from "../../plan/passes/turns.ts";
-import type { RulePlan } from "../../plan/plan.ts";
+import type { DynamicsPlan, RulePlan } from "../../plan/plan.ts";
 import { turnsOver } from "../../plan/storage/storage.ts";
 import { commitRound } from "../clocks/rounds.ts";
 import type { Sampler, SamplerContext } from "../clocks/sampler.ts";
 import { type Emitter, tallied } from "../emitter.ts";
-import { around, block, type Code, dispatch, firstOf, type Js, js, run, when } from "../js/code.ts";
+import { around, block, type Code, call, dispatch, firstOf, type Js, js, or, run, when } from "../js/code.ts";
 import { prefetchTurn } from "./prefetch.ts";
+import { forgetSearches } from "./shared-searches.ts";
 import { afterFiring, agendaOf } from "./turns.ts";
 
 type RuleTurn = NonNullable<Sampler["turn"]> & { readonly rule: RulePlan<TurnClocks> };
@@ -39,7 +40,12 @@ function ruleOrder(
 }
 
 /** Defines the turn of an agent of one table, a function of its slot, its birth number and its count of turns. */
-function defineTurn(emitter: Emitter, turns: readonly RuleTurn[], table: number, update: SteppedUpdate): Js {
+function defineTurn(
+  emitter: Emitter<DynamicsPlan>,
+  turns: readonly RuleTurn[],
+  table: number,
+  update: SteppedUpdate,
+): Js {
   const { plan, module } = emitter;
   const { step, streams } = plan.schedule;
   const stream = (purpose: string, { rule }: RuleTurn) =>
@@ -105,6 +111,7 @@ function defineTurn(emitter: Emitter, turns: readonly RuleTurn[], table: number,
   return module.define(
     "agent",
     ["x", "birth", "count"],
+    forgetSearches(emitter, ({ uses }) => uses.some((use) => turns.some(({ rule }) => rule.index === use.rule))),
     competition && "let competed = false;",
     order.choose,
     plans,
@@ -120,9 +127,14 @@ function emitPass(context: SamplerContext, turns: readonly RuleTurn[], update: S
   // The same agents in the same order need listing only once.
   const tables = byTable.map(([table]) => table);
   const isFixed = FIXED_ORDERS.includes(update) && !perAgent && !tables.some((table) => turnsOver(plan, table));
-  const pass = module.once(isFixed ? `pass ${update} ${tables}` : "pass", () =>
-    module.bind("pass", js`new ${module.constant(Pass)}()`),
-  );
+  const newPass = () => {
+    // A random order differs from run to run, and so is part of the state.
+    if (isFixed && update === "fixed_random") return module.structure("pass", () => new Pass());
+    const name = module.bind("pass", js`new ${module.constant(Pass)}()`);
+    module.onRederive(js`${name}.size = 0;`);
+    return name;
+  };
+  const pass = module.once(isFixed ? `pass ${update} ${tables}` : "pass", newPass);
   const byKind = (code: (table: number, own: RuleTurn[]) => Code): Code =>
     byTable.length === 1
       ? code(...byTable[0])
@@ -143,9 +155,13 @@ function emitPass(context: SamplerContext, turns: readonly RuleTurn[], update: S
   const takeTurn = (table: number, own: readonly RuleTurn[]): Code => {
     const turn = defineTurn(emitter, own, table, update);
     const birth = emitter.birth(table, "x");
-    if (!plan.tables[table].mortal) return run(turn, "x", emitter.logs || perAgent ? birth : 0, count);
+    // A turn in which no delay is due does nothing, unless it is logged or draws the order of its rules.
+    const draws = perAgent || (plan.schedule.rule_order === "shuffled" && own.length > 1);
+    const isIdle = !emitter.logs && !draws && own.every(({ isDue }) => isDue);
+    const ifBusy = (body: Code) => (isIdle ? when(or(own.map(({ isDue }) => call(isDue as Js, "x"))), body) : body);
+    if (!plan.tables[table].mortal) return ifBusy(run(turn, "x", emitter.logs || perAgent ? birth : 0, count));
     // A part that was born in this pass may have the slot of an agent that has gone.
-    return [js`const birth = ${birth};`, js`if (birth !== 0 && birth <= born) ${turn}(x, birth, ${count});`];
+    return [js`const birth = ${birth};`, when("birth !== 0 && birth <= born", ifBusy(run(turn, "x", "birth", count)))];
   };
   const reads =
     !IN_MEMORY_ORDER.includes(update) &&

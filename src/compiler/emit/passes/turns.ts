@@ -18,6 +18,7 @@ import { complete } from "../matching/completion.ts";
 import { allOf, eachMatch } from "../matching/join.ts";
 import { bindRoots, slotOf } from "../matching/matches.ts";
 import { keptClocks, RUNNING, SHORT, WAITING } from "./kept-clocks.ts";
+import { forgetSearches, searchCells } from "./shared-searches.ts";
 
 /** The long delays that are due in the present turn. */
 export const agendaOf = ({ module }: Emitter): Js =>
@@ -39,6 +40,7 @@ export function turnSampler(
   const { step } = emitter.plan.schedule;
   const { set } = timer;
   const scope = new Expressions(emitter);
+  const inOwnTurn = new Expressions(emitter, { shared: searchCells(emitter, index) });
   const forAgent = (stem: string, more: readonly Js[], ...body: Code[]) =>
     module.define(stem, [nameOf(agent), ...more], emitter.guard(rule.subject, [agent], body));
   const each = ({ join, paths }: AgentMatches, ...body: Code[]) =>
@@ -52,7 +54,7 @@ export function turnSampler(
     ? [state && assign(state, WAITING), joinLine(emitter, rule, slots)]
     : rule.ordering
       ? [charge(emitter, index), kept?.rang, prepareFiring(context, rule)]
-      : [alone(), afterFiring(emitter)];
+      : [alone(), forgetSearches(emitter, ({ changedBy }) => changedBy.includes(index)), afterFiring(emitter)];
   // Without `per`, a priority may read all of L, and all of L is the clock's.
   const highest =
     priority &&
@@ -174,10 +176,14 @@ export function turnSampler(
   // Few clocks are due, which makes that the cheapest test.
   const isAgents = set && !set.listing && set.roots[0].id === agent.id;
   const eachDue = (body: Code, kind?: number) =>
-    isAgents ? ifDue(each(own, body), kind) : each(own, ifDue(body, kind));
+    isAgents
+      ? ifDue(each(own, body), kind)
+      : eachMatch(inOwnTurn, own.join, [scope.defineAll(own.paths), ifDue(body, kind)]);
   const ringAll = () =>
     forAgent("turn", [], isAgents || inRounds || own.roots.length === 0 ? eachDue(rings) : inRandomOrder());
-  if (inRounds || !set || !state || !due) return sampler({ fire: ringAll() });
+  const hasDue =
+    isAgents && due ? module.define("isDue", [nameOf(agent)], findSlot, js`return ${due} <= ${now};`) : undefined;
+  if (inRounds || !set || !state || !due) return sampler({ fire: ringAll(), isDue: hasDue });
 
   const agenda = agendaOf(emitter);
   const add = [
@@ -203,5 +209,5 @@ export function turnSampler(
     rings,
   );
   const mayBeShort = timer.kind === "delay" && timer.timer.kind === "delay" && timer.timer.delay.kind !== "constant";
-  return sampler({ agenda: { list, ring }, fire: mayBeShort ? ringAll() : undefined });
+  return sampler({ agenda: { list, ring }, fire: mayBeShort ? ringAll() : undefined, isDue: hasDue });
 }

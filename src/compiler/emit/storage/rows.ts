@@ -16,7 +16,7 @@ export function projectionOf(emitter: Emitter, via: FieldRef, field: number) {
   const { module } = emitter;
   const { starts, rows } = module.once(`projection ${via.table} ${via.field} ${field}`, () => {
     const link = emitter.column({ table: targetOf(emitter.plan, via), field });
-    const both = module.bind("projection", module.call(project, emitter.packed(via).rows, link));
+    const both = module.derive("projection", module.call(project, emitter.packed(via).rows, link));
     return { starts: module.bind("rowOf", js`${both}.rowOf`), rows: module.bind("rows", js`${both}.rows`) };
   });
   return {
