@@ -147,6 +147,12 @@ describe("a fit that goes wrong says so", () => {
     expect(await messageOf(result)).toContain("no particle can explain y = 200 at time 3");
   });
 
+  test("a posterior that is a thin ring", async () => {
+    const text = `param a = 1.0 ~ Uniform(min = -4, max = 4)  param b = 1.0 ~ Uniform(min = -4, max = 4)
+      observe y ~ Normal(mean = a * a + b * b, sd = 0.001)`;
+    expect(await messageOf(fitted(text, { time: [1], y: [3] }, { draws: 200 }))).toContain("has not converged");
+  });
+
   test("too few particles", async () => {
     const text = `param s = 1.0 ~ Uniform(min = 0.5, max = 2)  var x = 0.0  every 1 { set x = draw(Normal(mean = 0, sd = s)) }
       observe y ~ Normal(mean = x, sd = 0.3)`;
