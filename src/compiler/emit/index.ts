@@ -151,7 +151,7 @@ function emitDynamics(emitter: Emitter<DynamicsPlan>, writes: Writes): Exports<D
   const turned = conditions.map(([index, holds]) => js`${holds} !== (H.held[${index}] === 1)`);
   const waiting = rules.some(({ inTurn }) => inTurn) ? [js`${lineOf(emitter)}.waiting !== 0`] : [];
   const interrupts = or([js`T[${EVENTS}] > H.maxEvents`, anyImmediate(plan), ...waiting, ...turned]);
-  const { flows: steps, sync } = emitExactFlows(writes, plan.exactFlows);
+  const { flows: steps, sync } = emitExactFlows(writes, plan);
   const isCoupled = plan.exactFlows.some(({ kind }) => kind === "coupled");
   const flows = steps && isCoupled ? { ...steps, fire: emitter.sweep(steps.fire, "settle();") } : steps;
   const delays = delayChannel(context, samplers);

@@ -84,10 +84,13 @@ function emitSystem({ emitter, triggers }: Writes, system: ExactSystemPlan, hasI
 }
 
 /** Gives the channel of the ends of the systems' steps, and a function that writes all present values into the store. */
-export function emitExactFlows(writes: Writes, systems: readonly ExactSystemPlan[]): { flows?: Channel; sync: Js } {
+export function emitExactFlows(
+  writes: Writes,
+  { exactFlows: systems, rules }: DynamicsPlan,
+): { flows?: Channel; sync: Js } {
   const { emitter, triggers } = writes;
   const { module, now } = emitter;
-  const hasImmediates = (emitter.plan as DynamicsPlan).rules.some(({ clocks }) => clocks.kind === "immediate");
+  const hasImmediates = rules.some(({ clocks }) => clocks.kind === "immediate");
   const names = new Map(systems.map((system) => [system.watcher, emitSystem(writes, system, hasImmediates)]));
   const copy = (quantity: Quantity, slot: Js) => {
     const place = placeOf(quantity);
