@@ -4,6 +4,7 @@ import { options } from "./measure.ts";
 import { buildCommand } from "./programs.ts";
 import { cliffs } from "./sections/cliffs.ts";
 import { ensemble, settings, startup, sweep } from "./sections/command.ts";
+import { field, flocking } from "./sections/field.ts";
 import { filter } from "./sections/filter.ts";
 import { frames } from "./sections/playground.ts";
 import { memory, setup } from "./sections/scale.ts";
@@ -14,6 +15,8 @@ const SECTIONS = new Map(
   Object.entries({
     models,
     growth,
+    field,
+    flocking,
     variants,
     spans,
     cliffs,
