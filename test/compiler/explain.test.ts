@@ -94,3 +94,17 @@ test("each of two rules that share a slow view is warned of", () => {
   const messages = prepare(modelOf(`${SCHEMA}  ${rule("a")}  ${rule("b")}`)).warnings.map(({ message }) => message);
   expect(messages).toEqual([expect.stringMatching(/^rule a slows/), expect.stringMatching(/^rule b slows/)]);
 });
+
+test("a distance between parts that flow is given as the reason for listing, and its mend works", () => {
+  const warningsWith = (schedule) =>
+    prepare(
+      modelOf(`
+        space { x wrap 10 }
+        object C { x: real = 10 * random(), met: int = 0 }
+        flow glide { keep c: C  change c.x by 3 }
+        rule meet { keep a: C, b: C where distance(a, b) < 1  set a.met += 1  timer ContinuousHazard(0.3) }
+        schedule { ${schedule} }`),
+    ).warnings.map(({ message }) => message);
+  expect(warningsWith("until 1")).toEqual([expect.stringMatching(/listed, since a condition .* value that flows/)]);
+  expect(warningsWith("integrator split  step 0.1")).toEqual([]);
+});

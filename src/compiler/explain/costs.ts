@@ -1,6 +1,6 @@
 // Where the cost of an event must grow with the size of the world, and why.
 import type { Diagnostic, Place } from "../../model/errors.ts";
-import { children } from "../../model/expressions.ts";
+import { children, contains, freeVariables } from "../../model/expressions.ts";
 import type { Expr, Model, Rule } from "../../model/model.ts";
 import type { StatementPlan } from "../plan/blocks.ts";
 import { productsOf } from "../plan/clocks/direct-method.ts";
@@ -20,7 +20,7 @@ import {
 import { type Plan, type ProgramPlan, type RulePlan, walk } from "../plan/plan.ts";
 import { changesOf } from "../plan/storage/changes.ts";
 import { refOf, systemOf, turnsOver } from "../plan/storage/storage.ts";
-import { isGlobal, sides } from "../plan/terms.ts";
+import { isGlobal, isLocated, sides } from "../plan/terms.ts";
 
 type Cost = Required<Pick<Diagnostic, "message" | "mend">>;
 
@@ -97,6 +97,24 @@ function extremeIn(condition: Expr): number[] {
   );
 }
 
+/** Why a rule's matches are listed, and what to do instead. */
+function whyListed({ priority }: Rule, conditions: readonly Expr[], isDirect: boolean): [string, string] {
+  if (conditions.some((condition) => contains(condition, isLocated) && freeVariables(condition).size > 1)) {
+    return [
+      "a condition across its atoms reads a value that flows",
+      'with "integrator split" and a "step", or in a stepped regime, such values change only once a step',
+    ];
+  }
+  return [
+    isDirect
+      ? "its rate is no sum of products of one factor for each root"
+      : "each has a clock or a priority of its own",
+    priority
+      ? 'give one part the turn with "per", and have it choose the other with "prefer"'
+      : 'with "per", one part has the clock and draws the others',
+  ];
+}
+
 /** What makes a rule's events dearer as the world grows. */
 export function ruleCosts(model: Model, plan: ProgramPlan, { index, clocks, firing }: RulePlan): Cost[] {
   const { completion, chance, rewrite } = firing;
@@ -131,12 +149,7 @@ export function ruleCosts(model: Model, plan: ProgramPlan, { index, clocks, firi
       );
     }
     const set = !isDirect ? clocks.set : "set" in clocks.terms[0] ? clocks.terms[0].set : undefined;
-    const why = isDirect
-      ? "its rate is no sum of products of one factor for each root"
-      : "each has a clock or a priority of its own";
-    const instead = model.rules[index].priority
-      ? 'give one part the turn with "per", and have it choose the other with "prefer"'
-      : 'with "per", one part has the clock and draws the others';
+    const [why, instead] = whyListed(model.rules[index], set?.conditions ?? [], isDirect);
     note(
       set?.listing?.flatMap(({ join }) => scansOf(plan, join)) ?? [],
       `its matches are listed, since ${why}, and each new part`,
