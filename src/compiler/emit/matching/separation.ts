@@ -11,8 +11,12 @@ function defineOffset(module: Module, name: Name, [from, to, length]: readonly J
   const general = module.call(offset, from, to, length);
   return [
     js`let ${name} = ${to} - ${from};`,
-    js`if (${name} >= ${length} / 2) ${name} = ${name} < ${length} ? ${name} - ${length} : ${general};`,
-    js`else if (${name} < ${length} / -2) ${name} = ${name} > -${length} ? ${name} + ${length} : ${general};`,
+    when(
+      js`Math.abs(${name}) >= ${length} / 2`,
+      js`if (!(Math.abs(${name}) < ${length})) ${name} = ${general};`,
+      js`else if (${name} > 0) ${name} -= ${length};`,
+      js`else if (${name} < ${length} / -2) ${name} += ${length};`,
+    ),
   ];
 }
 

@@ -11,8 +11,9 @@ import {
   REAL,
   substitute,
 } from "../../../model/expressions.ts";
+import { byAxis } from "../../../model/geometry.ts";
 import { groupBy } from "../../../model/group-by.ts";
-import type { Expr } from "../../../model/model.ts";
+import type { Atom, Expr } from "../../../model/model.ts";
 import type { Layout } from "../storage/layout.ts";
 import { type AggregateExpr, type Definition, readsAny, signature } from "../terms.ts";
 
@@ -21,6 +22,19 @@ export interface FusedLoop {
   readonly over: AggregateExpr;
   /** Each variable is the sum of its value over the matches. */
   readonly sums: readonly Definition[];
+}
+
+const MIRRORED: Partial<Record<string, string>> = { ">": "<", ">=": "<=" };
+
+/** As `signature`, but the same whichever way round a comparison or a distance is written. */
+function conditionKey(expr: Expr, atoms: readonly Atom[]): string {
+  if (expr.kind !== "apply") return signature(expr, atoms);
+  const { op, type } = expr;
+  const args = expr.args.map((arg) => conditionKey(arg, atoms));
+  if (op === "distance") return `${op}(${byAxis(args).map(([from, to, length]) => [[from, to].sort(), length])})`;
+  if (op === "==" || op === "!=") args.sort();
+  if (MIRRORED[op]) args.reverse();
+  return `${MIRRORED[op] ?? op}:${type.kind}(${args})`;
 }
 
 /**
@@ -37,7 +51,8 @@ export function fuse(layout: Layout, values: readonly Expr[], later: ReadonlySet
   const isOpaque = ({ kind }: Expr) => kind === "aggregate" || kind === "bind";
   const searchesIn = (expr: Expr): AggregateExpr[] =>
     expr.kind === "aggregate" && canFuse(expr) ? [expr] : isOpaque(expr) ? [] : children(expr).flatMap(searchesIn);
-  const patternOf = ({ pattern }: AggregateExpr) => pattern.conditions.map((each) => signature(each, pattern.atoms));
+  const patternOf = ({ pattern }: AggregateExpr) =>
+    pattern.conditions.map((each) => conditionKey(each, pattern.atoms)).sort();
   const groups = groupBy(
     values.flatMap(searchesIn),
     (each) => `${each.pattern.atoms.map(({ object }) => object)} ${patternOf(each)}`,
