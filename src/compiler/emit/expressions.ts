@@ -1,22 +1,22 @@
 // Lowered expressions as JavaScript. A bool is a boolean there, and every other value is a number.
-import { effects, mayFail, quantityOf } from "../../model/effects.ts";
+import { mayFail, quantityOf } from "../../model/effects.ts";
 import { Fault } from "../../model/errors.ts";
 import { children, freeVariables, objectOf } from "../../model/expressions.ts";
 import { byAxis, offset, square, wrap } from "../../model/geometry.ts";
 import type { Distribution, Expr } from "../../model/model.ts";
 import { COMPARISONS, divide, exactInt, Missing, modulo } from "../../model/operators.ts";
-import { quantile, standardDeviation, weightedIndex } from "../../model/summaries.ts";
 import { ask, inputOf, representative } from "../../model/varying.ts";
 import { argumentFault, FORMS, type Form } from "../../random/distributions.ts";
 import type { Random } from "../../random/random.ts";
 import type { FusedLoop } from "../plan/matching/fusion.ts";
-import { isDrawable, joinOf } from "../plan/matching/join-plan.ts";
+import { joinOf } from "../plan/matching/join-plan.ts";
 import { refOf } from "../plan/storage/storage.ts";
 import { type AggregateExpr, type Definition, type FieldExpr, signature } from "../plan/terms.ts";
 import { component, componentNode, observedComponent } from "./components.ts";
 import { type Emitter, nameOf } from "./emitter.ts";
-import { assign, block, type Code, call, define, type Js, join, js, type Name, named, when } from "./js/code.ts";
-import { type ExpressionWriter, eachMatch, tryDraws } from "./matching/join.ts";
+import { assign, block, type Code, call, define, type Js, join, js, type Name, named } from "./js/code.ts";
+import { searchAggregate, searchCount } from "./matching/aggregates.ts";
+import { type ExpressionWriter, eachMatch } from "./matching/join.ts";
 import type { Projections } from "./matching/projections.ts";
 import { crossingsOf, presentValue, storedValue } from "./storage/flowing.ts";
 import { wrapped } from "./storage/nearby.ts";
@@ -313,7 +313,7 @@ export class Expressions implements ExpressionWriter {
   private search(expr: AggregateExpr, enough?: Js): Js {
     const { cell, stopsEarly = true } = this.around.shared?.get(expr) ?? {};
     const value = this.outline("search", expr, (inner) =>
-      expr.op === "count" ? inner.count(expr, stopsEarly ? enough : undefined) : inner.aggregate(expr),
+      expr.op === "count" ? searchCount(inner, expr, stopsEarly ? enough : undefined) : searchAggregate(inner, expr),
     );
     return cell ? js`(${cell} === ${cell} ? ${cell} : (${cell} = ${value}))` : value;
   }
@@ -332,101 +332,5 @@ export class Expressions implements ExpressionWriter {
       "return value;",
     ];
     return this.around.trial ? call(emitter.module.define("atStart", parameters, atStart()), ...parameters) : result;
-  }
-
-  private count(expr: AggregateExpr, enough?: Js): Code {
-    const { steps, after } = joinOf(expr);
-    const stop = enough !== undefined && after.length === 0 && js`if (n >= ${enough}) return n;`;
-    const plan = { ...joinOf(expr), stopsEarly: !!stop };
-    const last = steps.at(-1);
-    if (!last || after.length > 0 || last.conditions.some((condition) => effects(condition).searches)) {
-      return ["let n = 0;", eachMatch(this, plan, ["n++;", stop]), "return n;"];
-    }
-    // Adding the last tests up is quicker than branching on each, when their outcomes are a toss-up.
-    const add = (inner: Expressions) => [
-      js`n += ${join(
-        last.conditions.map((c) => js`+${inner.value(c)}`),
-        " & ",
-        1,
-      )};`,
-      stop,
-    ];
-    return [
-      "let n = 0;",
-      eachMatch(this, { ...plan, steps: steps.with(-1, { ...last, conditions: [] }) }, add),
-      "return n;",
-    ];
-  }
-
-  private aggregate(expr: AggregateExpr): Code {
-    const { op, type, term } = expr;
-    const { emitter } = this;
-    const { module } = emitter;
-    const plan = { ...joinOf(expr), stopsEarly: op === "exists" };
-    const each = (...body: Code[]) =>
-      eachMatch<Expressions>(this, plan, (inner) => [term && define("term", inner.value(term)), body]);
-    const missing = () =>
-      js`if (n === 0) throw new ${module.constant(Missing)}("the ${op} of no matches has no value");`;
-    switch (op) {
-      case "exists":
-        return [each("return true;"), "return false;"];
-      case "count":
-        return this.count(expr);
-      case "sum":
-        if (type.kind !== "int") return ["let sum = 0;", each("sum += term;"), "return sum;"];
-        // Every partial sum is exact, in any order, just if the sum of the magnitudes is.
-        return [
-          "let sum = 0, size = 0;",
-          each("sum += term;", "size += Math.abs(term);"),
-          js`${module.call(exactInt, "size")};`,
-          "return sum;",
-        ];
-      case "mean":
-        return ["let sum = 0, n = 0;", each("sum += term;", "n++;"), missing(), "return sum / n;"];
-      case "min":
-      case "max":
-        return [
-          `let best = ${op === "min" ? "" : "-"}Infinity, n = 0;`,
-          each(`best = Math.${op}(best, term);`, "n++;"),
-          missing(),
-          "return best;",
-        ];
-      case "sd":
-        return ["const terms = [];", each("terms.push(term);"), js`return ${module.call(standardDeviation, "terms")};`];
-      case "quantile":
-        return [
-          "const terms = [];",
-          each("terms.push(term);"),
-          js`return ${module.call(quantile, "terms", this.value(expr.level as Expr))};`,
-        ];
-      case "components": {
-        const node = componentNode(emitter, term as Expr, "term");
-        const walk = js`for (const node of ${component(emitter, expr.through ?? [], node)}) seen.add(node);`;
-        return [
-          "const seen = new Set();",
-          "let n = 0;",
-          each(when(js`!seen.has(${node})`, ["n++;", walk])),
-          "return n;",
-        ];
-      }
-      case "pick":
-        if (expr.weight) {
-          const listed = (inner: Expressions) =>
-            js`parts.push(${inner.value(term as Expr)}); weights.push(${inner.value(expr.weight as Expr)});`;
-          return [
-            "const parts = [], weights = [];",
-            eachMatch<Expressions>(this, plan, listed),
-            js`return parts[${module.call(weightedIndex, "weights", "R.uniform()")}];`,
-          ];
-        }
-        return [
-          isDrawable(emitter.plan, plan) &&
-            tryDraws<Expressions>(this, plan, (inner) => js`return ${inner.value(term as Expr)};`),
-          "let chosen = 0, n = 0;",
-          each("if (R.uniform() * ++n < 1) chosen = term;"),
-          when("n === 0", emitter.fault("pick has no match to choose from")),
-          "return chosen;",
-        ];
-    }
   }
 }
