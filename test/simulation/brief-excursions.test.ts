@@ -95,8 +95,14 @@ test("the jumps of a sawtooth add no error", () => {
   expect(last("var d = 0.0  flow f { change d by time % 1 }  observe d = d", 200).d).toBeCloseTo(100, 6);
 });
 
-test.each([1e-3, 1e-5])("a saturated drain with Km = %d stops at 0", (km) => {
-  const { a } = last(`var a = 1000.0  flow clear { change a by -a / (${km} + a) }  observe a = a`, 3000);
+test.each([
+  [1e-3, "update events"],
+  [1e-5, "update events"],
+])("a saturated drain with Km = %d stops at 0 under %s", (km, schedule) => {
+  const { a } = last(
+    `var a = 1000.0  flow clear { change a by -a / (${km} + a) }  observe a = a  schedule { ${schedule} }`,
+    2100,
+  );
   expect(a).toBeGreaterThanOrEqual(0);
   expect(a).toBeLessThan(1e-9);
 });

@@ -86,22 +86,9 @@ export class ErrorScale {
     return most;
   }
 
-  /**
-   * Whether the trial, which ends at `time`, takes a value through 0 although it would stop falling there. The stages can
-   * all miss the narrow range in which a saturated rate such as -a / (k + a) fades, and then see no error.
-   */
-  overshootsZero(ode: Ode, time: number, y: Float64Array, { next, nextRate }: Trial): boolean {
-    const { size, allowed, nudged, near } = this;
-    let crosses = false;
-    for (let i = 0; i < size; i++) {
-      const falls = y[i] > 0 && next[i] < -allowed[i] && nextRate[i] < 0;
-      nudged[i] = falls ? 0 : next[i];
-      crosses ||= falls;
-    }
-    if (!crosses) return false;
-    ode.derivative(time, nudged, near);
-    for (let i = 0; i < size; i++) if (nudged[i] !== next[i] && near[i] >= 0) return true;
-    return false;
+  /** Whether an error of this size in value i is within what the last `measure` allowed. */
+  isNegligible(i: number, size: number): boolean {
+    return size <= this.allowed[i];
   }
 
   /** The smallest scale that a value has of its own, but no more than the largest borrower has reached. */

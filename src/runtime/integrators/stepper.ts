@@ -6,6 +6,7 @@ import { ErrorScale, type StepTolerance } from "./error-scale.ts";
 import { denseOutput } from "./methods/dormand-prince.ts";
 import { Rosenbrock } from "./methods/rosenbrock.ts";
 import { CHEBYSHEV_REACH, Trial } from "./methods/schemes.ts";
+import { OVERSHOOT_ERROR, overshootsZero } from "./overshoot.ts";
 import type { Ode } from "./problem.ts";
 import { estimateSpectrum } from "./spectrum.ts";
 import { EMPTY, indexOfNonFinite, reserve } from "./vectors.ts";
@@ -124,7 +125,7 @@ export class Stepper {
         error = scale.measure(y, trial, h, tolerance);
         leapt = error > 0.01 && this.leapt(h);
       }
-      if (error <= 1 && scale.overshootsZero(system, time + h, y, trial)) error = 100;
+      if (error <= 1 && overshootsZero(system, time + h, y, trial, scale)) error = OVERSHOOT_ERROR;
       const { worst } = scale;
       if (leapt) leap = worst;
       if (h < 1e3 * least && error > 0.01 && this.blowsUp(y, h, worst)) return this.fail(worst);
