@@ -98,6 +98,7 @@ test("the jumps of a sawtooth add no error", () => {
 test.each([
   [1e-3, "update events"],
   [1e-5, "update events"],
+  [1e-5, "update ordered  step 70"],
 ])("a saturated drain with Km = %d stops at 0 under %s", (km, schedule) => {
   const { a } = last(
     `var a = 1000.0  flow clear { change a by -a / (${km} + a) }  observe a = a  schedule { ${schedule} }`,

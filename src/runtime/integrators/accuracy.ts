@@ -86,6 +86,10 @@ export class Accuracy implements Ode {
     this.undefinedBelowZero ||= indexOfNonFinite(rate, size) < 0;
   }
 
+  isNegligible(i: number, size: number): boolean {
+    return size <= NEGLIGIBLE * this.peaks[this.problem.fields.findLastIndex((start) => start <= i)];
+  }
+
   /** Copies `source`, with zero for its negligible negative values. */
   liftToZero(source: Float64Array, target: Float64Array): void {
     const { problem } = this;

@@ -2,6 +2,7 @@
 
 import { Accuracy, type Tolerance } from "./accuracy.ts";
 import { CHEBYSHEV_REACH, DORMAND_PRINCE_REACH, Trial } from "./methods/schemes.ts";
+import { OVERSHOOT_ERROR, overshootsZero } from "./overshoot.ts";
 import type { Finding, Memory, Problem } from "./problem.ts";
 import { Spectrum } from "./spectrum.ts";
 import { copy, indexOfNonFinite, magnitude } from "./vectors.ts";
@@ -94,6 +95,7 @@ export class Adaptive {
       }
       const distrusted = !memory.stiff && this.elapsed < distrustUntil;
       if (distrusted) error *= DISTRUST;
+      if (error <= 1 && overshootsZero(accuracy, time + h, y, trial, accuracy)) error = OVERSHOOT_ERROR;
       const index = accuracy.worst;
       const singular = h <= shortest && error > 1 && Math.abs(trial.rate[index]) > singularRate;
       const collapsed = forced && (singular || error === Infinity);
