@@ -10,15 +10,23 @@ import type { Value } from "../../algebra/csets/schema.ts";
 const FORMULA = /^(?![+-]((\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|Infinity)$)(['\s]*[=+\-@].|'*[\t\r])/s;
 
 /** Quotes tell an empty string from a missing value, and keep text from being taken for a comment, a gap or two cells. */
-const needsQuotes = (text: string) => /^$|^[#%\s]|\s$|[;\t]|^(n\/?a|<na>|nan|null|none|\\n|[.?\u2013-])$/i.test(text);
+const needsQuotes = (text: string) => /^$|^[#%\s]|\s$|[;\t]/.test(text);
+const GAP = /^(n\/?a|<na>|nan|null|none|\\n|[.?\u2013-])$/i;
 
-function cell(value: Value | undefined): string {
+function cell(value: Value | undefined, mayBeGap = true): string {
   if (value === undefined) return "";
   if (typeof value !== "string") return String(Number(value));
-  return Papa.unparse([[value]], { escapeFormulae: FORMULA, quotes: needsQuotes });
+  return Papa.unparse([[value]], {
+    escapeFormulae: FORMULA,
+    quotes: needsQuotes(value) || (mayBeGap && GAP.test(value)),
+  });
 }
 
-export const csvLine = (values: readonly (Value | undefined)[]): string => `${values.map(cell).join(",")}\n`;
+export const csvLine = (values: readonly (Value | undefined)[]): string =>
+  `${values.map((value) => cell(value)).join(",")}\n`;
+
+/** No heading is taken for a gap, so a column named none needs no quotes. */
+export const csvHeader = (names: readonly string[]): string => `${names.map((name) => cell(name, false)).join(",")}\n`;
 
 export const unescapeFormula = (cell: string): string =>
   cell[0] === "'" && FORMULA.test(cell.slice(1)) ? cell.slice(1) : cell;
