@@ -6,6 +6,7 @@ import { here } from "./programs.ts";
 export const MODELS = [
   {
     name: "sirs",
+    most: 0.75,
     small: { n: 1000, until: 4 },
     full: { n: 100_000, until: 200 },
     growth: [
@@ -88,6 +89,6 @@ export const MODELS = [
       { n: 100_000, until: 5 },
     ],
   },
-].map((model) => ({ path: here(`models/${model.name}.rules`), most: 2, apart: false, ...model }));
+].map((model) => ({ path: here(`models/${model.name}.rules`), most: 1.5, apart: false, ...model }));
 
 export const modelNamed = (name) => MODELS.find((model) => model.name === name);

@@ -20,7 +20,7 @@ export const models = {
       "Against hand-written programs",
       "Medians of interleaved pairs; cells with two figures give ours, then the baseline's. The gap is the largest " +
         "between the means of 200 small runs of each, in standard errors, and may not pass 4.",
-      ["Model", "Size", "Gap", "Million events a second", "Set-up, ms", "Peak, MB", "Run time ratio", "At most 2"],
+      ["Model", "Size", "Gap", "Million events a second", "Set-up, ms", "Peak, MB", "Run time ratio", "Aim"],
     );
     const ratios = [];
     for (const model of MODELS.filter(({ name }) => wanted(name))) {
@@ -38,13 +38,13 @@ export const models = {
           both((run) => run.setupSeconds, milliseconds),
           both((run) => run.peakBytes, megabytes),
           times(ratio),
-          verdict(ratio <= model.most) + (model.apart ? ` (at most ${model.most}; not in the mean)` : ""),
+          `${verdict(ratio <= model.most)} (at most ${model.most}${model.apart ? "; not in the mean" : ""})`,
         ];
       });
     }
     if (ratios.length < MODELS.filter(({ apart }) => !apart).length) return;
     const overall = Math.exp(mean(ratios.map(Math.log)));
-    table.row("Geometric mean", () => ["", "", "", "", "", times(overall), `${verdict(overall <= 1.5)} (at most 1.5)`]);
+    table.row("Geometric mean", () => ["", "", "", "", "", times(overall), `${verdict(overall <= 1)} (at most 1)`]);
   },
 };
 
