@@ -1,6 +1,6 @@
 // Files that a careless reader would take for other data.
 import { expect, test } from "vitest";
-import { csvLine } from "../../src/formats/tables/csv.ts";
+import { textCell } from "../../src/formats/tables/csv.ts";
 import { arcsOf, loaded } from "./files.ts";
 
 const GRAPH = "object V { id: string, age: real = 0 }  object E { src: V, tgt: V }  schedule { start 2020-03-01 }";
@@ -62,6 +62,6 @@ test("with no id in common, a network and a table are refused, and two tables ar
 
 test("our own CSV gives back text that looks like a gap", () => {
   const ids = ["NA", "nan", "None", ".", "x"];
-  const { objects, notes } = run(TABLE, [["id", "age"], ...ids.map((id) => [id, 1])].map(csvLine).join(""));
+  const { objects, notes } = run(TABLE, `id,age\n${ids.map((id) => `${textCell(id)},1\n`).join("")}`);
   expect([objects[0].map(([id]) => id), notes]).toEqual([ids, []]);
 });

@@ -16,7 +16,7 @@ import { datingOf, emptyForecastWarnings, readObserved } from "../../experiment/
 import { logSumExp } from "../../experiment/fit/samplers/weights.ts";
 import { posteriorText, summaryOf } from "../../experiment/fit/summary.ts";
 import { Source } from "../../formats/data.ts";
-import { csvHeader, csvLine } from "../../formats/tables/csv.ts";
+import { csvLine } from "../../formats/tables/csv.ts";
 import { timeCells, timeHeadings } from "../../formats/tables/date-column.ts";
 import { parseOverrides } from "../../frontend/language/overrides.ts";
 import { describe, InputError } from "../../model/errors.ts";
@@ -73,7 +73,7 @@ function writeForecast(open: OutputFile, model: Model, { times, paths }: NonNull
   const dating = datingOf(model, times);
   const output = open();
   try {
-    output.write(csvHeader(["draw", ...timeHeadings(dating), ...model.observables.map(({ name }) => name)]));
+    output.write(csvLine(["draw", ...timeHeadings(dating), ...model.observables.map(({ name }) => name)]));
     for (const [draw, path] of paths.entries()) {
       const cellsAt = (row: number) => path.map((column) => column[row] ?? undefined);
       output.write(times.map((time, row) => csvLine([draw + 1, ...timeCells(dating, time), ...cellsAt(row)])).join(""));

@@ -3,7 +3,7 @@
 import type { Value } from "../../algebra/csets/schema.ts";
 import type { RunResult, Start } from "../../experiment/design.ts";
 import type { TableFolder } from "../../experiment/part-tables/folder.ts";
-import { csvHeader, csvLine } from "../../formats/tables/csv.ts";
+import { csvLine } from "../../formats/tables/csv.ts";
 import { datedEvent, timeCells, timeHeadings } from "../../formats/tables/date-column.ts";
 import { type Diagnostic, RunError } from "../../model/errors.ts";
 import type { Prepared } from "../../simulation/prepare.ts";
@@ -107,7 +107,7 @@ async function simulate(job: RunJob, run: number, pacer: Pacer, print: (text: st
 export async function runLive(job: RunJob): Promise<void> {
   const { prepared, runs, run: first = 1 } = job;
   // The header waits for the first row, so that a model that is refused prints nothing.
-  let lead = csvHeader([
+  let lead = csvLine([
     ...(runs ? ["run"] : []),
     ...timeHeadings(prepared.model.schedule),
     ...prepared.model.observables.map(({ name }) => name),

@@ -19,6 +19,7 @@ import {
   changesOf,
   conflictPolicies,
   everyTurn,
+  followsPolicyOrder,
   gridOfChanges,
   isExact,
   type ScheduleChange,
@@ -189,8 +190,8 @@ export async function audit(written: Model, options: AuditRequest): Promise<Audi
   const [reference] = await trialsOf(model, { factors, rows: rows.slice(0, 1) }, common, options, rows.length, true);
   if (reference.traces.every(({ failure }) => failure))
     throw new RunError({ message: `every run failed under ${reference.label}, so there is nothing to compare with` });
-  // Until a round has a conflict all policies do the same, so the reference shows whether they can matter.
-  const policies = chosen || reference.conflicts === 0 ? [] : gridOfChanges(conflictPolicies(model)).rows;
+  const policyMatters = reference.conflicts > 0 || followsPolicyOrder(model);
+  const policies = chosen || !policyMatters ? [] : gridOfChanges(conflictPolicies(model)).rows;
   const rest = [...rows.slice(1), ...policies];
   if (rest.length === 0)
     throw new InputError({

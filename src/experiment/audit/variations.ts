@@ -2,7 +2,7 @@
 
 import { scheduleEntries } from "../../frontend/check/declarations/schedule.ts";
 import { type Model, type Phase, type Rule, SCHEDULE_CHOICES, UPDATES } from "../../model/model.ts";
-import { fixedDelay, withinStep } from "../../model/timers.ts";
+import { fixedDelay, isContinuous, withinStep } from "../../model/timers.ts";
 import { phaseTexts } from "../../simulation/checkpoints/schedule-texts.ts";
 import type { Grid } from "../sweep/grid.ts";
 
@@ -132,7 +132,18 @@ export function changesOf(model: Model): ScheduleChange[] {
   ];
 }
 
-/** For a model whose runs have had a conflict. With no priorities, `priority` and `random` are one policy. */
+/** Whether the policy's order acts with no conflict: on `ties in_turn`, or on which value a var keeps as a record. */
+export function followsPolicyOrder({ rules, schedule }: Model): boolean {
+  const inRounds = [schedule, ...schedule.phases].some(({ update }) => update === "synchronous");
+  return rules.some(
+    ({ timer, ties, assignments }) =>
+      timer.kind !== "immediate" &&
+      (inRounds || (schedule.update === "events" && !isContinuous(timer))) &&
+      (ties === "in_turn" || assignments.some(({ target, op }) => target.kind === "var" && op === "=")),
+  );
+}
+
+/** With no priorities, `priority` and `random` are one policy. */
 export function conflictPolicies(model: Model): ScheduleChange[] {
   const twin = model.schedule.conflict === "random" ? "priority" : "random";
   return others(model, "conflict").filter(({ conflict }) => conflict !== twin || hasPriorities(model));

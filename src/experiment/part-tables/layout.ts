@@ -1,6 +1,6 @@
 // The files of `--tables`, and their headers.
 import type { Schema } from "../../algebra/csets/schema.ts";
-import { csvHeader } from "../../formats/tables/csv.ts";
+import { csvLine } from "../../formats/tables/csv.ts";
 import { folded } from "../../formats/tables/names.ts";
 import { InputError } from "../../model/errors.ts";
 import { didYouMean } from "../../model/nearest.ts";
@@ -39,7 +39,7 @@ function headerOf({ name: object, fields }: Schema["objects"][number], { factors
     const others = factors.flatMap((factor, j) => (j === k ? [] : factor.name));
     return taken(name, [...others, ...ours, "id", ...own]) ? `${kind}.${name}` : name;
   });
-  return csvHeader([
+  return csvLine([
     ...varied,
     ...ours.map((name) => (taken(name, own) ? `sample.${name}` : name)),
     "id",

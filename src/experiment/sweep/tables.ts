@@ -1,6 +1,6 @@
 // The results of a sweep as CSV: every row of every run, a summary of each setting, or differences from a baseline.
 
-import { csvHeader, csvLine } from "../../formats/tables/csv.ts";
+import { csvLine } from "../../formats/tables/csv.ts";
 import { dateColumn } from "../../formats/tables/date-column.ts";
 import type { PartTables } from "../../simulation/states/part-rows.ts";
 import type { Design, RunResult } from "../design.ts";
@@ -16,7 +16,7 @@ export type CsvFormatter = (result: RunResult) => Iterable<string>;
 function headerOf({ grid: { factors } }: Sheet, others: readonly string[]): string {
   const all = [...factors.map(({ name }) => name), ...others];
   const taken = (name: string) => all.indexOf(name) !== all.lastIndexOf(name);
-  return csvHeader([...factors.map(({ kind, name }) => (taken(name) ? `${kind}.${name}` : name)), ...others]);
+  return csvLine([...factors.map(({ kind, name }) => (taken(name) ? `${kind}.${name}` : name)), ...others]);
 }
 
 /** Most labels are these, and need no escaping. */

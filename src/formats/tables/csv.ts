@@ -9,24 +9,21 @@ import type { Value } from "../../algebra/csets/schema.ts";
  */
 const FORMULA = /^(?![+-]((\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|Infinity)$)(['\s]*[=+\-@].|'*[\t\r])/s;
 
-/** Quotes tell an empty string from a missing value, and keep text from being taken for a comment, a gap or two cells. */
+/** Quotes tell an empty string from a missing value, and keep text from being taken for a comment or two cells. */
 const needsQuotes = (text: string) => /^$|^[#%\s]|\s$|[;\t]/.test(text);
+
 const GAP = /^(n\/?a|<na>|nan|null|none|\\n|[.?\u2013-])$/i;
 
-function cell(value: Value | undefined, mayBeGap = true): string {
+function cell(value: Value | undefined): string {
   if (value === undefined) return "";
   if (typeof value !== "string") return String(Number(value));
-  return Papa.unparse([[value]], {
-    escapeFormulae: FORMULA,
-    quotes: needsQuotes(value) || (mayBeGap && GAP.test(value)),
-  });
+  return Papa.unparse([[value]], { escapeFormulae: FORMULA, quotes: needsQuotes });
 }
 
-export const csvLine = (values: readonly (Value | undefined)[]): string =>
-  `${values.map((value) => cell(value)).join(",")}\n`;
+export const csvLine = (values: readonly (Value | undefined)[]): string => `${values.map(cell).join(",")}\n`;
 
-/** No heading is taken for a gap, so a column named none needs no quotes. */
-export const csvHeader = (names: readonly string[]): string => `${names.map((name) => cell(name, false)).join(",")}\n`;
+/** A part's text, which `table` may read back, and must then not take for a gap. */
+export const textCell = (text: string): string => (GAP.test(text) ? `"${text}"` : cell(text));
 
 export const unescapeFormula = (cell: string): string =>
   cell[0] === "'" && FORMULA.test(cell.slice(1)) ? cell.slice(1) : cell;

@@ -1,6 +1,6 @@
 // A run's parts as CSV: a table for each object, with a row for each part. Parts and links go by birth number.
 import type { Type } from "../../algebra/csets/schema.ts";
-import { csvLine } from "../../formats/tables/csv.ts";
+import { textCell } from "../../formats/tables/csv.ts";
 import { dateColumn } from "../../formats/tables/date-column.ts";
 import { readable } from "../../runtime/scheduling/instants.ts";
 import type { Run } from "../run.ts";
@@ -32,7 +32,7 @@ function cellsOf(run: Run, type: Type): (code: number) => string {
   return (code) => {
     let cell = cells.get(code);
     if (cell === undefined) {
-      cell = csvLine([texts[code]]).slice(0, -1);
+      cell = textCell(texts[code]);
       if (cells.size < PIECE) cells.set(code, cell);
     }
     return cell;

@@ -80,9 +80,9 @@ describe("what is varied", () => {
     expect(result.notes.join()).toContain("tied firings of admit were run together");
   });
 
-  test("conflict policies, only if a round had a conflict", async () => {
+  test("conflict policies, only if they can matter", async () => {
     const race = `object A { wins: int = 0 }  var prize = 0
-      rule take { keep a: A  set prize = 1, a.wins += 1  timer DiscreteHazard(1) }
+      rule take { keep a: A  when prize >= 0  set prize = 1, a.wins += 1  timer DiscreteHazard(1) }
       init { create 3 of A }
       observe most = max(a.wins for a: A)
       schedule { update synchronous  until 5 }`;
@@ -92,7 +92,9 @@ describe("what is varied", () => {
       ["conflict=first", 5],
       ["conflict=reject", 0],
     ]);
-    expect(labels(await audited(race.replace("prize = 1", "prize += 1"))).join()).not.toContain("conflict");
+    const unread = race.replace("when prize >= 0", "");
+    expect(labels(await audited(unread)).join()).toContain("conflict=first");
+    expect(labels(await audited(unread.replace("prize = 1", "prize += 1"))).join()).not.toContain("conflict");
   });
 
   test("continuous time is left out, with a note, if the streams forbid it", async () => {

@@ -1,5 +1,5 @@
 // One run as the page knows it: its worker, its rows so far, and its latest frame.
-import { csvHeader, csvLine } from "../../../formats/tables/csv.ts";
+import { csvLine } from "../../../formats/tables/csv.ts";
 import { timeCells, timeHeadings } from "../../../formats/tables/date-column.ts";
 import type { Diagnostic } from "../../../model/errors.ts";
 import type { Model } from "../../../model/model.ts";
@@ -86,7 +86,7 @@ export class PlayedRun {
     const rows = this.times.map((time, row) =>
       csvLine([...timeCells(schedule, time), ...this.columns.map((column) => column[row])]),
     );
-    return csvHeader([...timeHeadings(schedule), ...this.names]) + rows.join("");
+    return csvLine([...timeHeadings(schedule), ...this.names]) + rows.join("");
   }
 
   async take(coming: Promise<RunFrame>): Promise<void> {
