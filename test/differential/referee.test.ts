@@ -77,7 +77,7 @@ test("the referee catches a stepped engine whose rates are wrong", () => {
 });
 
 test("the wagers catch a stepped engine that does not shuffle", () => {
-  const { tally } = batch(misled(mistaking("update", "uniform", "ordered")), 1, 20, "stepped");
+  const { tally } = batch(misled(mistaking("update", "uniform", "ordered")), 1, 50, "stepped");
   expect(tally.unfair().join()).toMatch(/uniform, against age/);
 });
 
