@@ -31,7 +31,7 @@ export class Layout implements Storage {
   readonly tables: TablePlan[];
   readonly globals: GlobalPlan[];
   readonly grids: GridPlan[] = [];
-  readonly space: Storage["space"];
+  readonly space?: NonNullable<Storage["space"]>;
   private readonly flowing: ReadonlySet<string>;
   private readonly made = new Map<string, unknown>();
   /** The name of each grid's reach. */
