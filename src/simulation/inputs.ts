@@ -27,17 +27,24 @@ export function readInputs(model: Model, data: DataFiles, skipInit = false): Mod
   const builders = new Map<Statement, BuildStep>();
   const tables: FileTable[] = [];
   const blocks = model.blocks.filter(({ kind }) => !skipInit || kind !== "init");
+  const first = new Set(statementsIn(blocks.flatMap(({ kind, body }) => (kind === "init" ? body : []))));
   for (const statement of statementsIn(blocks.flatMap(({ body }) => body))) {
     if (statement.kind !== "build") continue;
     const { builder, place } = statement;
     const played = timetables.find((each) => each?.contacts === builder);
     if (played) {
       builders.set(statement, (world) => void fillTable(world, played.nodes));
-      tables.push({ ...played.nodes, isNetwork: true });
+      tables.push({ ...played.nodes, isNetwork: true, inInit: true });
     } else if (builder.name !== "contacts") {
       const prepared = prepareBuilder(model, builder, place, data, notes);
       builders.set(statement, prepared.build);
-      tables.push(...(prepared.tables ?? []).map((table) => ({ ...table, isNetwork: "graph" in builder })));
+      tables.push(
+        ...(prepared.tables ?? []).map((table) => ({
+          ...table,
+          isNetwork: "graph" in builder,
+          inInit: first.has(statement),
+        })),
+      );
     }
   }
   checkTables(model, tables);

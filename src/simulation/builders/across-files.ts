@@ -7,6 +7,8 @@ import type { Model } from "../../model/model.ts";
 
 export interface FileTable extends DataTable {
   readonly isNetwork: boolean;
+  /** A file that is read later may bring newcomers. */
+  readonly inInit: boolean;
 }
 
 const idColumn = ({ schema }: Model, { object, columns }: DataTable) =>
@@ -65,8 +67,9 @@ function checkOverlap(model: Model, tables: readonly FileTable[]): void {
   const sets = lists.map(({ texts }) => new Set(texts));
   const isApart = (i: number, others: readonly unknown[]) =>
     others.every((_, k) => k === i || !lists[i].texts.some((text) => sets[k].has(text)));
-  for (const [i, { source, texts, offsetOf, object, isNetwork }] of lists.entries()) {
-    const table = isNetwork && isApart(i, lists) ? lists.find((other) => !other.isNetwork) : undefined;
+  for (const [i, { source, texts, offsetOf, object, isNetwork, inInit }] of lists.entries()) {
+    const table =
+      isNetwork && inInit && isApart(i, lists) ? lists.find((other) => !other.isNetwork && other.inInit) : undefined;
     const other = table ?? (i > 0 && isApart(i, lists.slice(0, i)) ? lists[0] : undefined);
     if (!other) continue;
     const message = `no id here is in ${other.source.path}, so the two files make different parts of ${model.schema.objects[object].name}`;
