@@ -1,6 +1,8 @@
 // Faults that random models have shown, cut down.
 import { expect, test } from "vitest";
-import { runnerOf } from "../support/models.ts";
+import { prepare } from "../../src/simulation/prepare.ts";
+import { Run } from "../../src/simulation/run.ts";
+import { modelOf, runnerOf } from "../support/models.ts";
 
 test.each(["ordered", "synchronous"])(
   "under %s, a turn reads no factor of a rate that its guard rules out",
@@ -23,3 +25,13 @@ test("a part that closes a gap takes its fixed attributes with it", () => {
   expect(rows.map(({ total }) => total)).toEqual(rows.map(() => (39 * 40) / 2));
   expect(rows.at(-1).left).toBe(0);
 });
+
+test.each(["merge c into b", "merge b into c"])(
+  "dangling stops no clock while the completion has a part of %s",
+  (merge) => {
+    const model = modelOf(`object A  object B { to: A }
+    rule r { per a: A, b: A  delete a  keep c: A  ${merge}  dangling block  ties together  timer DiscreteHazard(1) }
+    init { create 3 of A  for a: A { create B(to = a) } }`);
+    expect(new Run(prepare(model), { seed: 1 }).clocks(0)).toHaveLength(6);
+  },
+);

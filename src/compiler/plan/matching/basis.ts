@@ -78,8 +78,10 @@ export function splitBasis(layout: Layout, rule: Rule): Basis {
   const rest = flat.atoms.slice(rule.basis ?? flat.atoms.length);
   if (rest.length === 0) return { clock: { ...flat, conditions } };
   const ids = new Set(rest.map(({ id }) => id));
-  // The dangling condition is the basis's only if all the deletions are, even those that it does not mention.
-  const waits = (condition: Expr) => readsAny(condition, ids) || (dangling.includes(condition) && rest.some(goes));
+  // The dangling condition is the basis's only if all that is deleted or merged is, even what it does not mention.
+  const bears = (atom: Atom) =>
+    goes(atom) || rule.merges?.some(({ from, into }) => from === atom.id || into === atom.id);
+  const waits = (condition: Expr) => readsAny(condition, ids) || (dangling.includes(condition) && rest.some(bears));
   const [later, own] = partition(conditions, waits);
   return {
     clock: { atoms: flat.atoms.slice(0, rule.basis), conditions: own, overlap: true },
