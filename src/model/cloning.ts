@@ -1,7 +1,7 @@
 // Which objects a clone copies parts of.
 import { linksInto, type Schema } from "../algebra/csets/schema.ts";
 import { INT } from "./expressions.ts";
-import type { Clone, Rule } from "./model.ts";
+import type { Atom, Clone, Rule } from "./model.ts";
 
 /** The objects with a path of links to one of `objects`, through none of `barred`. */
 export function objectsPointingAt(
@@ -16,11 +16,12 @@ export function objectsPointingAt(
   return reached;
 }
 
-/** The object of one of a rule's atoms, matched or created. */
-export function objectOfAtom({ pattern, creations }: Rule, id: number): number {
-  const atoms = [...pattern.atoms, ...creations.map(({ atom }) => atom)];
-  return atoms[atoms.findIndex((atom) => atom.id === id)].object;
+/** One of a rule's atoms, matched or created. */
+export function atomOf({ pattern, creations }: Rule, id: number): Atom {
+  return [...pattern.atoms, ...creations.map(({ atom }) => atom)].find((atom) => atom.id === id) as Atom;
 }
+
+export const objectOfAtom = (rule: Rule, id: number): number => atomOf(rule, id).object;
 
 /** The objects whose parts may be copied along with the original. Its own is among them only on a cycle of links. */
 export function copiedObjects(schema: Schema, rule: Rule, { of, except }: Clone): Set<number> {

@@ -1,6 +1,6 @@
 // Each rule's span and plan, in the model's own terms.
 
-import { copiedObjects } from "../../model/cloning.ts";
+import { atomOf, copiedObjects } from "../../model/cloning.ts";
 import { readsClock } from "../../model/expressions.ts";
 import type { Atom, Expr, Flow, Model, Rule } from "../../model/model.ts";
 import { show, showAtom, showTimer } from "../../model/show.ts";
@@ -24,8 +24,7 @@ function spanLines(model: Model, rule: Rule): ExplainLine[] {
   const text = (expr: Expr | undefined) => expr && show(model, expr);
   const kept = atoms.filter(({ id }) => !rule.deleted.includes(id));
   const { clones = [], merges = [] } = rule;
-  const all = [...atoms, ...rule.creations.map(({ atom }) => atom)];
-  const named = (id: number) => all.find((atom) => atom.id === id) as Atom;
+  const named = (id: number) => atomOf(rule, id);
   const stays = ({ id }: Atom) => !merges.some(({ from }) => from === id);
   const writesTo = ({ id }: Atom) =>
     rule.assignments.flatMap(({ target, op, value }) =>

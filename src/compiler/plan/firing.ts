@@ -1,5 +1,6 @@
 // What all rules have, whatever their clocks: the pattern that carries a clock, and what happens when one rings.
 import type { Value } from "../../algebra/csets/schema.ts";
+import { atomOf } from "../../model/cloning.ts";
 import { effects, quantityOf } from "../../model/effects.ts";
 import {
   atomRef,
@@ -66,8 +67,6 @@ export function completable({ choice }: Rule, rest: Pattern): Expr {
   return exists({ ...rest, conditions: [...rest.conditions, ...weighs] });
 }
 
-const atomOf = ({ pattern, creations }: Rule, id: number) =>
-  [...pattern.atoms, ...creations.map(({ atom }) => atom)].find((atom) => atom.id === id) as Atom;
 const mergesOf = (rule: Rule) =>
   rule.merges?.map(({ from, into }) => ({ from: atomOf(rule, from), into: atomOf(rule, into) })) ?? [];
 const originalsOf = (rule: Rule) => rule.clones?.map(({ of }) => atomOf(rule, of)) ?? [];
