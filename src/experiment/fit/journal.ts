@@ -112,6 +112,13 @@ export class FitJournal {
     }
     const differs = Object.keys(identity).find((key) => identity[key] !== old[key]);
     if (!differs) return;
+    // The log repeats a fit only on the engine and the sampler that wrote it.
+    if (differs === "version") {
+      throw new InputError({
+        message: `"${folder}" holds a fit by pushout ${old.version}, which only that release can go on with`,
+        mend: "if it was finished, its draws.csv serves run --draws as it is; to fit again, name another folder",
+      });
+    }
     const mend = "give the command that made it, or another folder";
     throw new InputError({ message: `"${folder}" holds another fit: its ${differs} differs`, mend });
   }
