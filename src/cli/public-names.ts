@@ -1,16 +1,23 @@
 // Exports and reports are handed to other people, so they say nothing of the disk outside the model's own folder.
 import { existsSync } from "node:fs";
-import { dirname, isAbsolute, join, parse, posix, relative, resolve, sep } from "node:path";
+import { dirname, isAbsolute, join, normalize, parse, posix, relative, resolve, sep } from "node:path";
 import { STRING } from "../model/expressions.ts";
 import { beside, EXAMPLE } from "../model/paths.ts";
+import { shellEscaped } from "../model/shell.ts";
 import { showValue } from "../model/show.ts";
 
-const leavesFolder = (path: string) => isAbsolute(path) || path.split(/[/\\]/)[0] === "..";
+const leavesFolder = (path: string) => isAbsolute(path) || normalize(path).split(/[/\\]/)[0] === "..";
 
 const hasFolder = (path: string) => /[/\\][^/\\\s]/.test(path);
 
-/** What parts the values in a command, a label or a message. */
+/** Whether an absolute path starts in a folder of this disk, such as /home. A unit such as "/day/km" does not. */
+const startsOnDisk = (path: string) => existsSync(path.split(sep).slice(0, 2).join(sep));
+
+/** What parts the values in a label or a message. A path that holds one of these is known only as a whole value. */
 const BETWEEN_VALUES = /[=,'"\n]|: | --/;
+
+/** The ways in which a value is written: as it is, in a command, and as a string of the language. */
+const SPELLINGS = [(text: string) => text, shellEscaped, (text: string) => showValue(text, STRING).slice(1, -1)];
 
 /** A copy with `change` applied to every string. What holds no changed string is shared, and not copied. */
 function mapStrings<T>(root: T, change: (text: string) => string): T {
@@ -39,7 +46,7 @@ export class PublicNames {
 
   /**
    * Paths are absolute or from the working folder. `files` are those that the model and the command have read, and
-   * `strings` any values of the model that may be paths from its own folder.
+   * `strings` any values of params or settings that may be paths, read or not.
    */
   constructor(model: string, files: readonly string[], strings: readonly string[] = []) {
     this.folder = dirname(resolve(model));
@@ -62,7 +69,9 @@ export class PublicNames {
     if (text.startsWith(EXAMPLE)) return undefined;
     const path = resolve(folder, text);
     // A path that these params leave unread must not be given away either.
-    const unread = /\.\w+$/.test(text) ? leavesFolder(text) || existsSync(path) : hasFolder(text) && existsSync(path);
+    const unread = /\.\w+$/.test(text)
+      ? leavesFolder(text) || existsSync(path)
+      : hasFolder(text) && (existsSync(path) || (leavesFolder(text) && startsOnDisk(path)));
     return this.names.has(path) || unread ? this.nameOf(path) : undefined;
   }
 
@@ -79,16 +88,19 @@ export class PublicNames {
 
   /** Plain data, with the files renamed wherever its strings mention them: in a command, a label or a message. */
   renamedIn<T>(value: T): T {
-    // A setting may hold a path that no run reads.
+    // A string of a rule, or a part of a label, may hold a path that no run reads.
     mapStrings(value, (text) => {
-      for (const piece of text.split(BETWEEN_VALUES)) this.notePath(piece.trim());
+      for (const piece of [text, ...text.split(BETWEEN_VALUES)]) this.notePath(piece.trim());
       return text;
     });
-    const renamed = [...this.aliases.keys()].sort((a, b) => b.length - a.length);
+    const spelled = new Map(
+      SPELLINGS.flatMap((spell) => [...this.aliases].map(([text, name]) => [spell(text), spell(name)] as const)),
+    );
+    const renamed = [...spelled.keys()].sort((a, b) => b.length - a.length);
     if (renamed.length === 0) return value;
     const any = renamed.map((file) => file.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|");
     const mention = new RegExp(`(?<=^|[\\s=,'"(])(?:${any})(?=$|[\\s,'":;)]|\\.(?:\\s|$))`, "g");
-    return mapStrings(value, (text) => text.replace(mention, (file) => this.aliases.get(file) as string));
+    return mapStrings(value, (text) => text.replace(mention, (file) => spelled.get(file) as string));
   }
 
   /** Gives an alias to a text that is the path of a file outside the folder, from there or from the working folder. */

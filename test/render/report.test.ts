@@ -44,6 +44,34 @@ test("a report holds no path outside the model's folder, and its command has the
   }
 });
 
+test("a report holds no outside path, whatever signs are in it", () => {
+  const odd = ["/private/a,b/hidden/w.csv", "/private/n=1/hidden/x.csv", "/private/o'b/hidden/y's.csv"];
+  const quoted = '/private/"q"/hidden/z.csv';
+  const work = folder({
+    ...FILES,
+    "private/it's/hidden/read.csv": "time,rate\n0,2\n",
+    "study/settings.csv": `unread\n${[...odd, quoted].map((path) => `"${path.replaceAll('"', '""')}"`).join("\n")}`,
+    "study/rule.rules": `var note = ""  object A  schedule { until 1 }
+      rule mark { keep A  set note = ${JSON.stringify(`${quoted},1.csv`)}  timer ContinuousHazard(1) }`,
+  });
+  const vary = ["--vary", `unread=${odd.map((path) => `"${path}"`).join()}`];
+  const sets = [...odd, work.path("gone/hidden"), "a/../../hidden/v.csv", quoted].map((path) => `unread=${path}`);
+  const lines = [
+    ["run", "study/m.rules", ...[...sets, "file=private/it's/hidden/read.csv"].flatMap((set) => ["--set", set])],
+    ["run", "study/rule.rules"],
+    ["sweep", "study/m.rules", "--settings", "study/settings.csv"],
+    ["audit", "study/m.rules", ...vary, "--runs", "20"],
+    ["sweep", "study/m.rules", ...vary],
+  ];
+  for (const line of lines) {
+    const { status, stderr } = work.pushout([...line, "--seed", "1", "--report", "r.html"]);
+    expect(status, stderr).toBe(0);
+    expect(work.read("r.html").match(/.{0,40}(private|hidden\/|work-).{0,40}/g)).toBeNull();
+  }
+  const command = commandIn(work.read("r.html")).replaceAll("&#34;", '"');
+  expect(command).toContain(`--vary 'unread="w.csv","x.csv","y'\\''s.csv"'`);
+});
+
 test("the example of data as points in the docs runs", () => {
   const [table] = listingsOf("docs/figures.md", "csv");
   const script = listingsOf("docs/figures.md", "sh").find((listing) => listing.includes("--data"));

@@ -93,7 +93,8 @@ export async function audit(path: string, options: AuditFlags): Promise<void> {
       const record = { pushout: VERSION, ...auditRecord(result) };
       const findings = auditText(result, options.all);
       const plots = (renamed: (label: string) => string) => [auditPlot(result, { title, data }, renamed)];
-      await writeReport(openReport, path, { title, model, findings, plots, sources: files, command, record });
+      const given = { set: overrides.set, settings: grid?.rows };
+      await writeReport(openReport, path, { title, model, findings, plots, sources: files, command, record, ...given });
     }
   }
   stdout.write(printed(result, options));

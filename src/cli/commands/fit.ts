@@ -161,6 +161,7 @@ export async function fit(path: string, options: FitFlags): Promise<void> {
     await (await import("../figures/report.ts")).writeReport(reportFile, path, {
       ...{ title, model, sources: files, plots: () => [plot], command: commandOf(path, options, seed) },
       findings: [text, ...[...problems, ...warnings].map(describe)].join("\n"),
+      set: options.set,
       record: { ...record, method: posterior.method },
     });
   } finally {

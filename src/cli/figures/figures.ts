@@ -10,14 +10,13 @@ import type { Model } from "../../model/model.ts";
 import { shellLine } from "../../model/shell.ts";
 import { MOST_SETTINGS, toSvg } from "../../render/plots/figure.ts";
 import type { ObservedData, TimePlotOptions } from "../../render/plots/time.ts";
-import type { ReportContent } from "../../render/report.ts";
 import { read } from "../load.ts";
 import type { OutputFile, OutputFiles } from "../output/file.ts";
 import { say, warn } from "../output/messages.ts";
 import type { Stats } from "../output/stats.ts";
 import { claimFigure } from "./file.ts";
 import { type PlotKind, Plots, type Plotted, shownNames } from "./plots.ts";
-import { writeReport } from "./report.ts";
+import { type ReportRequest, writeReport } from "./report.ts";
 
 export interface FigureOptions {
   readonly plot?: string;
@@ -29,7 +28,7 @@ export interface FigureOptions {
 }
 
 /** What a report says besides its figures. */
-export interface Account extends Pick<ReportContent, "model" | "sources" | "command" | "record"> {
+export interface Account extends Pick<ReportRequest, "model" | "sources" | "command" | "record" | "set" | "settings"> {
   readonly stats: Stats;
 }
 

@@ -17,15 +17,27 @@ function pathsIn(record: unknown): string[] {
 /** Plots are made last, since a legend breaks a long path into lines in which it would not be found. */
 type MakePlots = (renamed: (label: string) => string) => readonly PlotSpec[];
 
+export interface ReportRequest extends Omit<ReportContent, "figures"> {
+  readonly plots: MakePlots;
+  /** The `name=value` of each `--set`. */
+  readonly set?: readonly string[];
+  /** The values of each setting. */
+  readonly settings?: readonly (readonly (string | null)[])[];
+}
+
 /** `path` is the model's. */
 export async function writeReport(
   file: OutputFile,
   path: string,
-  { sources, plots, ...content }: Omit<ReportContent, "figures"> & { readonly plots: MakePlots },
+  { sources, plots, set = [], settings = [], ...content }: ReportRequest,
 ): Promise<void> {
   const data = dataPaths(content.model).map((named) => named.path);
   const read = [...filesRead.keys()].filter((name) => !name.startsWith("--"));
-  const strings = content.model.params.flatMap(({ value }) => (typeof value === "string" ? value : []));
+  const strings = [
+    ...content.model.params.map(({ value }) => value),
+    ...set.map((written) => written.slice(written.indexOf("=") + 1)),
+    ...new Set(settings.flat()),
+  ].filter((value) => typeof value === "string");
   const names = new PublicNames(path, [...read, ...data, ...pathsIn(content.record)], strings);
   const specs = plots((label) => names.renamedIn(label));
   const page = await reportPage({

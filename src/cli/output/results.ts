@@ -84,7 +84,7 @@ export async function consumersOf(
 const LISTED = 100;
 
 /** What a report says of a sweep's making. */
-export function provenanceOf(manifest: Manifest): Pick<Account, "command" | "record"> {
+export function provenanceOf(manifest: Manifest): Pick<Account, "command" | "record" | "set" | "settings"> {
   const { sheet: all, variation, tables, ...record } = manifest;
   const { sheet } = poolsOf(all, manifest.runs);
   const command = commandLine("sweep", invocationOf(manifest), variation, ["--runs", `${manifest.runs}`]);
@@ -97,6 +97,8 @@ export function provenanceOf(manifest: Manifest): Pick<Account, "command" | "rec
     sheet.grid.factors.flatMap(({ name }, k) => (row[k] === null ? [] : `${name}=${row[k]}`)).join(", ");
   return {
     command,
+    set: manifest.overrides.set,
+    settings: all.labels,
     record: { ...record, settingsFile, drawsFile, settings: listed ? sheet.labels.map(named) : sheet.labels.length },
   };
 }

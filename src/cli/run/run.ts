@@ -113,7 +113,7 @@ async function runModel(path: string, options: RunFlags, before?: RunRecord): Pr
     if (profiler) say(profiler.table(stats));
     const command = runs ? commandLine("run", invocation, [], ["--runs", `${runs}`]) : commandFor(invocation, run ?? 1);
     if (cut) figures?.giveUp();
-    else await figures?.write({ model, sources: files, stats, command, record });
+    else await figures?.write({ model, sources: files, stats, command, record, set: invocation.overrides.set });
     if (cut instanceof Interrupted) throw cut;
   } finally {
     log?.discard();
