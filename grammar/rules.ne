@@ -51,7 +51,7 @@ clause ->
   | "R" "{" creations:? "}"                                    {% t.creating %}
   | ("when" | "timer" | "prefer" | "weight" | "chance" | "priority") expr {% t.valued %}
   | ("dangling" | "ties") name                                 {% t.policy %}
-  | "overlap"                                                  {% t.bare %}
+  | ("overlap" | "each_order")                                 {% t.bare %}
   | "change" postfix "by" expr                                 {% t.change %}
   | "clone" name "as" name ("(" givens:? ")"):? exceptions     {% t.cloning %}
   | "merge" name "into" name                                   {% t.merging %}

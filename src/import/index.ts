@@ -2,11 +2,12 @@
 
 import type { Source } from "../formats/data.ts";
 import { check } from "../frontend/check/check.ts";
+import { orderingsOf } from "../frontend/check/warnings/symmetry.ts";
 import { print } from "../frontend/language/print.ts";
 import { InputError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Model } from "../model/model.ts";
-import type { ScheduleEntry } from "../model/syntax.ts";
+import type { Declaration, ScheduleEntry } from "../model/syntax.ts";
 import { type ImportOptions, number, place, type Section, type Translation } from "./build.ts";
 import { isKappa, translateKappa } from "./kappa/translate.ts";
 import { Names } from "./names.ts";
@@ -24,6 +25,16 @@ function scheduleFor({ blocks }: Model): Section {
   const entries: ScheduleEntry[] = [{ kind: "until", value: number(until), place }];
   if (until > 100) entries.push({ kind: "sample", value: number(until / 100), place });
   return { comment: "The file does not say how long to run.", declarations: [{ kind: "schedule", entries, place }] };
+}
+
+/** A translation's rates already have the meaning of its source, so its symmetric rules say that they are meant. */
+function withOrdersStated(sections: readonly Section[], { rules }: Model): Section[] {
+  const symmetric = new Set(rules.flatMap((rule) => (orderingsOf(rule) > 1 ? rule.name : [])));
+  const stated = (each: Declaration): Declaration =>
+    each.kind === "rule" && symmetric.has(each.name.text)
+      ? { ...each, clauses: [...each.clauses, { kind: "each_order", place }] }
+      : each;
+  return sections.map((section) => ({ ...section, declarations: section.declarations.map(stated) }));
 }
 
 export const tooLong = (source: Source) =>
@@ -58,8 +69,8 @@ export function translateModel(source: Source, reserved: readonly string[], opti
     // Printing is much quicker than checking.
     if (print(declarations).length > LIMITS.modelBytes) throw tooLong(source);
     const model = check(declarations);
-    if (model.schedule.until !== undefined) return translation;
-    return { ...translation, sections: [...sections, scheduleFor(model)] };
+    const ending = model.schedule.until === undefined ? [scheduleFor(model)] : [];
+    return { ...translation, sections: [...withOrdersStated(sections, model), ...ending] };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     const whole = { ...place, file: source.path };

@@ -91,7 +91,7 @@ export type Clause = { readonly place: Place } & (
       readonly except: readonly Pattern[];
     }
   | { readonly kind: "merge"; readonly from: Name; readonly into: Name }
-  | { readonly kind: "overlap" }
+  | { readonly kind: "overlap" | "each_order" }
   | { readonly kind: "change"; readonly target: Expr; readonly by: Expr }
 );
 

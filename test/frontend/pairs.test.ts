@@ -1,5 +1,16 @@
 import { expect, test } from "vitest";
-import { DiscreteHazard, model, parseModel, printModel, schema, simulate } from "../../src/index.ts";
+import {
+  abmRule,
+  DiscreteHazard,
+  identity,
+  model,
+  parseModel,
+  partial,
+  printModel,
+  rule,
+  schema,
+  simulate,
+} from "../../src/index.ts";
 
 const columns = (text, seed = 1) => simulate(parseModel(text), { seed }).run().columns();
 
@@ -39,4 +50,24 @@ test("the builder orders parts, and ordered parts are not warned of as symmetric
     .build();
   expect(printModel(built)).toContain("a < a2");
   expect(built.warnings).toEqual([]);
+});
+
+test("a rule of the builder or a span can say that each order is meant, and keeps a clock for each", () => {
+  const Things = schema({ A: {} });
+  const same = identity(partial(Things, { A: 2 }));
+  const built = model(Things)
+    .rule("written", (r) => {
+      r.keep("A");
+      r.keep("A");
+      r.eachOrder();
+      r.timer(DiscreteHazard(1));
+    })
+    .rules([abmRule("spanned", rule(same, same), DiscreteHazard(1), { eachOrder: true })])
+    .build();
+  expect(built.warnings).toEqual([]);
+  expect(printModel(built).match(/each_order/g)).toHaveLength(2);
+  const { met } =
+    columns(`var met = 0  object A  rule meet { keep A, A  each_order  set met += 1  timer DiscreteHazard(1) }
+    init { create 5 of A }  observe met = met  schedule { until 1 }`);
+  expect(met.at(-1)).toBe(20);
 });

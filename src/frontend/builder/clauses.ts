@@ -135,6 +135,11 @@ export class Clauses<S extends Spec, Defaults = never> extends Effects<S, Defaul
     this[WRITTEN].push({ kind: "overlap", place: caller() });
   }
 
+  /** Says that a symmetric pattern is meant to have a clock for each order of its parts, so that it gets no warning. */
+  eachOrder(): void {
+    this[WRITTEN].push({ kind: "each_order", place: caller() });
+  }
+
   /** Adds a term to the time derivative of a `real` attribute or var. */
   change(target: Expr<number> & Settable, by: Operand<number>): void {
     const place = caller();

@@ -83,6 +83,7 @@ function clauseBody(clause: Clause): string {
     case "merge":
       return `${printName(clause.from)} into ${printName(clause.into)}`;
     case "overlap":
+    case "each_order":
       return "";
     case "change":
       return `${printTarget(clause.target)} by ${printExpression(clause.by)}`;
@@ -93,8 +94,9 @@ function clauseBody(clause: Clause): string {
 
 function clauses(all: readonly Clause[]): string[] {
   const aligned = ({ kind }: Clause) => kind !== "L" && kind !== "I" && kind !== "R";
-  const width = all.reduce((widest, { kind }) => Math.max(widest, kind.length), 0);
-  return all.map((clause) => `${clause.kind.padEnd(aligned(clause) ? width : 0)} ${clauseBody(clause)}`.trimEnd());
+  const bodies = all.map(clauseBody);
+  const width = all.reduce((widest, { kind }, i) => Math.max(widest, bodies[i] ? kind.length : 0), 0);
+  return all.map((clause, i) => `${clause.kind.padEnd(aligned(clause) ? width : 0)} ${bodies[i]}`.trimEnd());
 }
 
 function branch({ condition, yes, no }: Extract<Statement, { kind: "if" }>): string {

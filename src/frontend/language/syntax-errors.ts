@@ -20,7 +20,7 @@ const DECLARATIONS = words(
   "param var let enum object equation rule flow init at every when observe invariant schedule space view import",
 );
 const CLAUSES = words(
-  "keep delete per require forbid L I R when timer prefer weight chance priority dangling ties overlap change clone merge create set let",
+  "keep delete per require forbid L I R when timer prefer weight chance priority dangling ties overlap each_order change clone merge create set let",
 );
 const STATEMENTS = words("create set let delete for repeat if stop");
 const ENTRIES = words("start until sample step update conflict mode rule_order integrator streams phase");

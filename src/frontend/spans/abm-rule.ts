@@ -70,6 +70,8 @@ export interface AbmOptions<S extends Spec, N extends PartName = PartName> {
   readonly priority?: OfMatch<S, N, Operand<number>>;
   /** Whether clocks that ring at one instant fire as one round, or one at a time. Default: together. */
   readonly ties?: "together" | "in_turn";
+  /** Says that a symmetric L is meant to have a clock for each order of its parts, so that it gets no warning. */
+  readonly eachOrder?: boolean;
 }
 
 function matching(
@@ -122,7 +124,17 @@ export function abmRule<S extends Spec, Name extends string, N extends PartName 
   options: NoInfer<AbmOptions<S, N>> = {},
 ): TimedRule<S, Name> {
   const place = caller();
-  requireOptions(`rule ${name}`, options, ["when", "values", "per", "prefer", "weight", "chance", "priority", "ties"]);
+  requireOptions(`rule ${name}`, options, [
+    "when",
+    "values",
+    "per",
+    "prefer",
+    "weight",
+    "chance",
+    "priority",
+    "ties",
+    "eachOrder",
+  ]);
   const schema = totalSchema<S>(span.left.dom.schema);
   const clauses = (context: BuilderContext): Syntax.Clause[] => {
     if (!sameSchema(schema, context.schema)) {
@@ -144,6 +156,7 @@ export function abmRule<S extends Spec, Name extends string, N extends PartName 
       ...changing(span, L, read(options.values ?? {}), context),
       ...beside,
       ...(options.ties ? [{ kind: "ties" as const, policy: named(options.ties, place), place }] : []),
+      ...(options.eachOrder ? [{ kind: "each_order" as const, place }] : []),
     ];
   };
   return { name, place, schema, clauses };

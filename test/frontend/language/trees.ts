@@ -6,7 +6,7 @@ export const withoutPlaces = (tree) =>
 
 const KEYWORDS = `param var let enum object equation rule flow init at every when observe invariant schedule import
   view layout colour speed unique to start ties until sample step update conflict mode rule_order integrator streams phase keep delete per require forbid
-  L I R timer prefer weight chance priority dangling overlap change create set cascade stop count exists pick
+  L I R timer prefer weight chance priority dangling overlap each_order change create set cascade stop count exists pick
   clone as except merge into space wrap components repeat`.split(/\s+/);
 const PLAIN = ["a", "Person", "x_1", "größe", "人", "__proto__", "constructor", "e5", "iffy", "sum"];
 const COUNTERS = ["count", "exists", "pick"];
@@ -42,6 +42,7 @@ const trees = fc.letrec((tie) => {
     node("when timer prefer weight chance priority", { value: expr }),
     node("dangling ties", { policy: name }),
     node("overlap"),
+    node("each_order"),
     node("clone", {
       of: name,
       as: name,

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { importText } from "../../../src/cli/commands/import.ts";
+import { checked } from "../../frontend/checked.ts";
 import { listingsOf } from "../../support/listings.ts";
 import { meanTest, SIGNIFICANCE } from "../../support/statistics.ts";
 import { imported, last, outcomes, series } from "./models.ts";
@@ -83,6 +84,16 @@ describe("rates", () => {
     ["%var: 'k' 3 * [T]^2 | 1 n @ 2 * 'k'", 2],
     ["A() | 1 n @ 1 / |A()|", 0],
   ])("%s fires a mean of %d times", (kappa, mean) => hasMean(outcomes(`%agent: A(x) ${COUNTING} ${kappa}`), mean));
+
+  test("symmetric rules say that each order is meant, and get no advice to divide their rates", () => {
+    const text = imported(`%agent: A(x, y{u p}) %init: 9 A()
+      'dimer' A(x[.]), A(x[.]) <-> A(x[1]), A(x[1]) @ 1 {2}, 3
+      'trio' A(y{u/p}), A(y{u/p}), A(y{u/p}) @ 1
+      'unlike' A(y{u/p}), A(y{p}) @ 1`);
+    expect(checked(text).warnings).toEqual([]);
+    const stated = text.match(/(?<=^rule )\w+(?= {[^}]*each_order)/gm);
+    expect(stated).toEqual(["dimer", "dimer_unary", "dimer_op", "trio"]);
+  });
 
   test("a dimer of two like agents is bound for the share of time that its two embeddings give", () => {
     const kappa = "%init: 2 A() A(x[.]), A(x[.]) <-> A(x[1]), A(x[1]) @ 1, 3 %plot: |A(x[_])|";

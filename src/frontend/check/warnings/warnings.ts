@@ -1,11 +1,8 @@
 // What is legal but seldom meant.
 
 import type { Diagnostic } from "../../../model/errors.ts";
-import type { Expr, Model, Rule, Update } from "../../../model/model.ts";
-import { originOf } from "../../../model/origins.ts";
+import type { Model, Rule, Update } from "../../../model/model.ts";
 import { fixedDelay, isMultiple, withinStep } from "../../../model/timers.ts";
-import { clockPattern, symmetries } from "../analysis/shapes.ts";
-import { hazardRate } from "../declarations/definitions.ts";
 import { scheduleEntries } from "../declarations/schedule.ts";
 import { inFileOrder } from "../report.ts";
 import type { CheckContext } from "../scope.ts";
@@ -13,6 +10,7 @@ import { ofKind } from "../symbols.ts";
 import { cloneWarnings } from "./clones.ts";
 import { resetWarnings } from "./resets.ts";
 import { mayDisable, simultaneousWarnings } from "./simultaneous.ts";
+import { symmetryWarnings } from "./symmetry.ts";
 import { whyNoMatch } from "./unmatchable.ts";
 
 /** An imported file may declare more than this model needs, so only the file `own` is looked at. */
@@ -27,20 +25,6 @@ function* unused({ declarations }: Model, { symbols }: CheckContext, own: string
   }
 }
 
-/** Whether a rate is written with `/ n`, or times a number that is 1 / n, among its factors. */
-function isDividedBy(n: number, rate: Expr): boolean {
-  const expr = originOf(rate).written ?? rate;
-  if (expr.kind !== "apply") return false;
-  const is = (value: number) => (factor: Expr) =>
-    factor.kind === "constant" && factor.value === value && !originOf(factor).tunable;
-  const factorsOf = (product: Expr): Expr[] => {
-    const shown = originOf(product).written ?? product;
-    return shown.kind === "apply" && shown.op === "*" ? shown.args.flatMap(factorsOf) : [product];
-  };
-  if (expr.op === "/") return factorsOf(expr.args[1]).some(is(n)) || isDividedBy(n, expr.args[0]);
-  return expr.op === "*" && expr.args.some((factor) => is(1 / n)(factor) || isDividedBy(n, factor));
-}
-
 function* ruleWarnings(rule: Rule, regime: Update, model: Model): Iterable<Diagnostic> {
   const { name, place, timer } = rule;
   yield* cloneWarnings(rule, model);
@@ -49,15 +33,7 @@ function* ruleWarnings(rule: Rule, regime: Update, model: Model): Iterable<Diagn
   const delay = fixedDelay(timer);
   const longer = delay !== undefined && !withinStep(delay, step);
 
-  const orderings = symmetries(clockPattern(rule));
-  const rate = hazardRate(timer);
-  if (orderings > 1 && !(rate && isDividedBy(orderings, rate))) {
-    yield {
-      place,
-      message: `rule ${name} is symmetric: the same parts match in ${orderings} orders, and each order has its own clock`,
-      mend: `to count them once, name the atoms and order them, as in "when a < b"${rate ? `, or write the rate with "/ ${orderings}"` : ""}`,
-    };
-  }
+  yield* symmetryWarnings(rule, model);
   const everyTurn = regime !== "events" && delay !== undefined && !longer;
   if (rule.chance && timer.kind !== "rate" && !everyTurn && mayDisable(rule, rule, model.schema)) {
     yield {
