@@ -186,9 +186,32 @@ function swallowedKeyword(failure: Failure): string | undefined {
   return startsLine && DECLARATIONS.includes(last.text) && !expected.has("%number") ? unclosed(failure) : undefined;
 }
 
+/** For a clause that was written in a block. */
+function ruleOnly(word: string): string | undefined {
+  if (!CLAUSES.includes(word) || STATEMENTS.includes(word)) return undefined;
+  const instead =
+    word === "clone" || word === "merge"
+      ? `have the block mark the part, and a rule with "timer Immediate" ${word} what is marked`
+      : 'a block finds parts with "for", and tests with "if"';
+  return `"${word}" is a clause of a rule, not a statement: ${instead}`;
+}
+
+/** The parser takes a clause's keyword in a block for the name of a builder, and so wants only "(" after it. */
+function misplacedClause({ found, before, expected }: Failure): string | undefined {
+  const [keyword, , joint] = before.slice(-4).map(({ text }) => text);
+  const word = before.at(-1)?.text ?? "";
+  if (expected.size === 1 && expected.has("(")) return /^([+-]?=|\.)$/.test(found?.text ?? "") ? undefined : ruleOnly(word);
+  if (found?.text !== ".") return undefined;
+  if (expected.has("as")) return `a rule clones only its atoms, so name the part, as in "keep v: V, E(src = v)  clone v as w"`;
+  if (!expected.has("into") && !(keyword === "merge" && joint === "into")) return undefined;
+  return `a rule merges only its atoms, so name both parts, as in "keep a: V, b: V  delete E(src = a, tgt = b)  merge a into b"`;
+}
+
 function mendFor(failure: Failure): string | undefined {
   const { found } = failure;
   if (!found) return unclosed(failure);
+  const clause = misplacedClause(failure);
+  if (clause) return clause;
   if (!isWord(found.text)) return misplacedSign(found, failure) ?? swallowedKeyword(failure);
   return swallowedKeyword(failure) ?? misplacedWord(found, failure);
 }

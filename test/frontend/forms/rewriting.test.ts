@@ -114,3 +114,10 @@ test("the builder writes these forms as the text does", () => {
   ])
     expect(printModel(built)).toContain(text);
 });
+
+test("a block clones by a mark that an Immediate rule acts on", () => {
+  const row = lastRow(`object V { due: bool = false }  object E { src: V, tgt: V }
+    rule divide { keep v: V(due = true)  clone v as w(due = false)  set v.due = false  timer Immediate }
+    init { create a: V, b: V, E(src = a, tgt = b) }  at 1 { for v: V { set v.due = true } }  schedule { until 1 }`);
+  expect(row).toEqual({ V: 4, E: 4 });
+});
