@@ -1,4 +1,4 @@
-// Which objects a clone copies parts of.
+// Which objects a clone copies parts of, and which atoms a merge takes away.
 import { linksInto, type Schema } from "../algebra/csets/schema.ts";
 import { INT } from "./expressions.ts";
 import type { Atom, Clone, Rule } from "./model.ts";
@@ -22,6 +22,21 @@ export function atomOf({ pattern, creations }: Rule, id: number): Atom {
 }
 
 export const objectOfAtom = (rule: Rule, id: number): number => atomOf(rule, id).object;
+
+/** Whether the atom goes in a merge, so that its links pass to another. */
+export const isMergedAway = ({ merges }: Rule, { id }: Pick<Atom, "id">): boolean =>
+  merges?.some(({ from }) => from === id) ?? false;
+
+/** Whether the atom is gone after a firing: deleted or merged away. */
+export const isRemoved = (rule: Rule, atom: Pick<Atom, "id">): boolean =>
+  rule.deleted.includes(atom.id) || isMergedAway(rule, atom);
+
+/** Whether another atom is merged into this one. */
+export const isMergedInto = ({ merges }: Rule, { id }: Pick<Atom, "id">): boolean =>
+  merges?.some(({ into }) => into === id) ?? false;
+
+export const mergesOf = (rule: Rule): { from: Atom; into: Atom }[] =>
+  rule.merges?.map(({ from, into }) => ({ from: atomOf(rule, from), into: atomOf(rule, into) })) ?? [];
 
 /** The objects whose parts may be copied along with the original. Its own is among them only on a cycle of links. */
 export function copiedObjects(schema: Schema, rule: Rule, { of, except }: Clone): Set<number> {

@@ -1,6 +1,6 @@
 // Each rule's span and plan, in the model's own terms.
 
-import { atomOf, copiedObjects } from "../../model/cloning.ts";
+import { atomOf, copiedObjects, isMergedAway } from "../../model/cloning.ts";
 import { readsClock } from "../../model/expressions.ts";
 import type { Atom, Expr, Flow, Model, Rule } from "../../model/model.ts";
 import { show, showAtom, showTimer } from "../../model/show.ts";
@@ -25,7 +25,7 @@ function spanLines(model: Model, rule: Rule): ExplainLine[] {
   const kept = atoms.filter(({ id }) => !rule.deleted.includes(id));
   const { clones = [], merges = [] } = rule;
   const named = (id: number) => atomOf(rule, id);
-  const stays = ({ id }: Atom) => !merges.some(({ from }) => from === id);
+  const stays = (atom: Atom) => !isMergedAway(rule, atom);
   const writesTo = ({ id }: Atom) =>
     rule.assignments.flatMap(({ target, op, value }) =>
       target.kind === "field" && target.of.kind === "variable" && target.of.id === id

@@ -1,6 +1,6 @@
 // What all rules have, whatever their clocks: the pattern that carries a clock, and what happens when one rings.
 import type { Value } from "../../algebra/csets/schema.ts";
-import { atomOf } from "../../model/cloning.ts";
+import { atomOf, mergesOf } from "../../model/cloning.ts";
 import { effects, quantityOf } from "../../model/effects.ts";
 import {
   atomRef,
@@ -67,8 +67,6 @@ export function completable({ choice }: Rule, rest: Pattern): Expr {
   return exists({ ...rest, conditions: [...rest.conditions, ...weighs] });
 }
 
-const mergesOf = (rule: Rule) =>
-  rule.merges?.map(({ from, into }) => ({ from: atomOf(rule, from), into: atomOf(rule, into) })) ?? [];
 const originalsOf = (rule: Rule) => rule.clones?.map(({ of }) => atomOf(rule, of)) ?? [];
 const exceptionsOf = ({ clones = [] }: Rule) => clones.flatMap(({ except }) => except.map(exists));
 
@@ -171,10 +169,7 @@ export function planFiring(head: RuleHead, inRounds: boolean, drawn?: ReadonlyMa
   const lower = (expr?: Expr) => expr && planner.lower(expr, "firing");
   const { rewrite, mutations } = planRewrite(
     planner,
-    {
-      ...{ ...rule, deleted: deletedAtoms(rule), merges: mergesOf(rule), copies: planCopies(planner, rule) },
-      clones: rule.clones?.map(({ of, as }) => ({ of: atomOf(rule, of), as })),
-    },
+    { ...rule, rule, deleted: deletedAtoms(rule), copies: planCopies(planner, rule) },
     "firing",
     factsOf(head),
   );

@@ -1,5 +1,6 @@
 // What a firing or a `set` changes, and what is known about the parts that it changes.
 import { links, linksInto, type Value } from "../../algebra/csets/schema.ts";
+import { atomOf, isMergedAway, mergesOf } from "../../model/cloning.ts";
 import { quantityOf } from "../../model/effects.ts";
 import { atomRef, constant, INT } from "../../model/expressions.ts";
 import type { Assignment, Atom, Creation, Expr, Rule } from "../../model/model.ts";
@@ -54,9 +55,10 @@ export interface RewritePlan {
 }
 
 type StatedRewrite = Pick<Rule, "assignments"> &
-  Partial<Pick<Rule, "lets" | "creations" | "dangling"> & Pick<RewritePlan, "merges" | "copies">> & {
+  Partial<Pick<Rule, "lets" | "creations" | "dangling"> & Pick<RewritePlan, "copies">> & {
     readonly deleted?: readonly Atom[];
-    readonly clones?: readonly { readonly of: Atom; readonly as: number }[];
+    /** For a firing, the rule, whose clones and merges are part of it. */
+    readonly rule?: Rule;
   };
 
 const variableOf = (part?: Expr) => (part?.kind === "variable" ? part.id : undefined);
@@ -97,10 +99,11 @@ export function planRewrite(
 ) {
   const { layout } = planner;
   const { schema } = layout.model;
-  const { assignments, deleted = [], merges = [], clones = [], copies, dangling } = stated;
+  const { assignments, deleted = [], rule, copies, dangling } = stated;
+  const merges = rule ? mergesOf(rule) : [];
+  const clones = rule?.clones?.map(({ of, as }) => ({ of: atomOf(rule, of), as })) ?? [];
   const copied = (copies?.shape.copied ?? []).map((object) => ({ count: constant(0, INT), atom: layout.atom(object) }));
   const made = [...(stated.creations ?? []), ...copied];
-  const isMerged = ({ id }: Atom) => merges.some(({ from }) => from.id === id);
   const values = [...(stated.lets ?? []), ...assignments].map(({ value }) => planner.lower(value, mode));
   const later = [...(stated.lets ?? []).map(({ variable }) => variable), ...made.map(({ atom }) => atom)];
   // In a block, any read of a part may fail, since it may have been deleted.
@@ -168,7 +171,7 @@ export function planRewrite(
     };
     for (const index of writesTo(link)) add("write", index, assignments[index].value);
     for (const [index, { count, atom }] of made.entries()) {
-      if (atom.object !== object || isMerged(atom)) continue;
+      if (atom.object !== object || (rule && isMergedAway(rule, atom))) continue;
       const byClone = index >= made.length - copied.length || clones.some(({ as }) => as === atom.id);
       add("creation", index, count || (byClone && copies) ? undefined : atom.fields[field].value, byClone);
     }

@@ -4,6 +4,7 @@ import { links } from "../../algebra/csets/schema.ts";
 import type { Term } from "../../algebra/csets/terms.ts";
 import { fromComponents, inclusion } from "../../algebra/morphisms/maps.ts";
 import { type Condition, exists } from "../../algebra/rewriting/conditions.ts";
+import { isMergedAway, isMergedInto } from "../../model/cloning.ts";
 import { apply, atomRef, fieldOf } from "../../model/expressions.ts";
 import type { Assignment, Atom, Expr, Rule } from "../../model/model.ts";
 import { among, samePart } from "./named-instance.ts";
@@ -68,10 +69,9 @@ export function effects(
       return [{ target: fieldOf(L.schema, atomRef(atom), field) as Assignment["target"], op: "=", value }];
     });
 
-  const isMerged = (id: number, end: "from" | "into") => rule.merges?.some((merge) => merge[end] === id);
   const unlinked = rule.creations.flatMap(({ count, atom }) => {
-    if (count || isMerged(atom.id, "from")) return [];
-    const clone = isMerged(atom.id, "into") ? undefined : rule.clones?.find(({ as }) => as === atom.id);
+    if (count || isMergedAway(rule, atom)) return [];
+    const clone = isMergedInto(rule, atom) ? undefined : rule.clones?.find(({ as }) => as === atom.id);
     return give(
       atom,
       atom.fields.filter(({ field }) => clone?.given.includes(field) ?? true),
@@ -100,7 +100,7 @@ export function effects(
   });
   // A merged part would have the values of both, so R states those of the one that stays.
   const restated = rule.pattern.atoms
-    .filter(({ id }) => isMerged(id, "into"))
+    .filter((atom) => isMergedInto(rule, atom))
     .flatMap((atom) => {
       const fields = [...L.schema.objects[atom.object].fields.keys()]
         .filter((field) => !isWritten(writes, partOf(atom.id), field))

@@ -1,5 +1,6 @@
 // Splits a rule's L into the part that carries a clock and the part that is completed when it rings.
 import { linksInto } from "../../../algebra/csets/schema.ts";
+import { isMergedAway, isMergedInto, isRemoved } from "../../../model/cloning.ts";
 import {
   all,
   apply,
@@ -32,7 +33,6 @@ export const deletedAtoms = (rule: Rule): Atom[] => rule.pattern.atoms.filter(({
 /** That no part which survives the firing would point at one that it deletes. */
 function noneDangling(layout: Layout, rule: Rule): Expr {
   const deleted = deletedAtoms(rule);
-  const isMerged = ({ id }: Atom) => rule.merges?.some(({ from }) => from === id);
   // A new part can equal no deleted one, so slot 0 stands in for it.
   const values = new Map(rule.creations.map(({ atom }) => [atom.id, constant(0, partOf(atom.object))]));
   for (const { variable, value } of rule.lets) values.set(variable.id, substitute(value, values));
@@ -41,8 +41,8 @@ function noneDangling(layout: Layout, rule: Rule): Expr {
   const conditions = deleted.flatMap((atom) =>
     linksInto(layout.model.schema, atom.object).flatMap(({ object, field }) => {
       const gone = atomRef(atom);
-      const going = [...deleted, ...rule.pattern.atoms.filter(isMerged)]
-        .filter((other) => other.object === object)
+      const going = rule.pattern.atoms
+        .filter((other) => other.object === object && isRemoved(rule, other))
         .map(atomRef);
       const repointed = rule.assignments.flatMap(({ target, value }) =>
         target.kind === "field" && target.object === object && target.field === field
@@ -60,7 +60,7 @@ function noneDangling(layout: Layout, rule: Rule): Expr {
         going.map((other) => equal(part, other)).reduce(or, unequal(value, gone)),
       );
       const created = rule.creations.flatMap(({ count, atom: made }) => {
-        if (made.object !== object || isMerged(made)) return [];
+        if (made.object !== object || isMergedAway(rule, made)) return [];
         const elsewhere = unequal(read(made.fields[field].value), gone);
         return [count ? or(apply("<=", BOOL, read(count), constant(0, INT)), elsewhere) : elsewhere];
       });
@@ -79,8 +79,7 @@ export function splitBasis(layout: Layout, rule: Rule): Basis {
   if (rest.length === 0) return { clock: { ...flat, conditions } };
   const ids = new Set(rest.map(({ id }) => id));
   // The dangling condition is the basis's only if all that is deleted or merged is, even what it does not mention.
-  const bears = (atom: Atom) =>
-    goes(atom) || rule.merges?.some(({ from, into }) => from === atom.id || into === atom.id);
+  const bears = (atom: Atom) => isRemoved(rule, atom) || isMergedInto(rule, atom);
   const waits = (condition: Expr) => readsAny(condition, ids) || (dangling.includes(condition) && rest.some(bears));
   const [later, own] = partition(conditions, waits);
   return {

@@ -1,6 +1,6 @@
 // What a program can change. All else is constant, and needs no trigger and no room to grow.
 import { links, linksInto } from "../../../algebra/csets/schema.ts";
-import { copiedBy, objectOfAtom } from "../../../model/cloning.ts";
+import { copiedBy, mergesOf } from "../../../model/cloning.ts";
 import { objectOf } from "../../../model/expressions.ts";
 import type { Assignment, Builder, Creation, Model } from "../../../model/model.ts";
 import { statementsIn } from "../../../model/statements.ts";
@@ -73,7 +73,7 @@ export function changesOf(model: Model, stage: "setup" | "dynamics"): Changes {
       write(rule.assignments);
       const gone = rule.pattern.atoms.filter(({ id }) => rule.deleted.includes(id));
       const made = [...rule.creations.map(({ atom }) => atom.object), ...copiedBy(model.schema, rule)];
-      const merging = rule.merges?.map(({ from }) => objectOfAtom(rule, from)) ?? [];
+      const merging = mergesOf(rule).map(({ from }) => from.object);
       handOver(rule.assignments, made, [...gone.map(({ object }) => object), ...merging]);
       for (const object of made) created.add(object);
       for (const object of merging) {

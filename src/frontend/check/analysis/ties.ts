@@ -1,6 +1,6 @@
 // Rules whose simultaneous firings would overdraw a stock or overfill a ward, since all of them read one state.
 import { linksInto, type Schema } from "../../../algebra/csets/schema.ts";
-import { copiedObjects, objectOfAtom, objectsPointingAt } from "../../../model/cloning.ts";
+import { copiedObjects, isRemoved, mergesOf, objectsPointingAt } from "../../../model/cloning.ts";
 import {
   atomRef,
   children,
@@ -72,12 +72,11 @@ class FiringAnalysis {
       fields: atom.fields.map(({ field, value }) => ({ field, value: substitute(value, values) })),
     }));
     const deleted = pattern.atoms.filter(({ id }) => rule.deleted.includes(id));
-    const merged = (rule.merges ?? []).map(({ from }) => from);
-    this.going = [...deleted, ...pattern.atoms.filter(({ id }) => merged.includes(id))];
+    this.going = pattern.atoms.filter((atom) => isRemoved(rule, atom));
     this.swept = new Set([
       ...objectsPointingAt(schema, rule.dangling === "cascade" ? deleted.map(({ object }) => object) : []),
       ...(rule.clones ?? []).flatMap((clone) => [...copiedObjects(schema, rule, clone)]),
-      ...merged.flatMap((id) => linksInto(schema, objectOfAtom(rule, id)).map(({ object }) => object)),
+      ...mergesOf(rule).flatMap(({ from }) => linksInto(schema, from.object).map(({ object }) => object)),
     ]);
     const tested = [...statedFields(pattern, schema), ...patternExprs(pattern)].flatMap(quantitiesIn);
     this.moved = tested.filter((quantity) => this.moves(quantity));

@@ -2,7 +2,7 @@
 import { representable } from "../../../algebra/csets/representable.ts";
 import type { Schema } from "../../../algebra/csets/schema.ts";
 import { AlgebraError } from "../../../algebra/errors.ts";
-import { copiedObjects, objectOfAtom, objectsPointingAt, withLinks } from "../../../model/cloning.ts";
+import { copiedObjects, isMergedAway, objectOfAtom, objectsPointingAt, withLinks } from "../../../model/cloning.ts";
 import { atomRef, fieldOf, unequal } from "../../../model/expressions.ts";
 import type { Clone, Creation, Merge, Model, Pattern, Rule } from "../../../model/model.ts";
 import { didYouMean } from "../../../model/nearest.ts";
@@ -111,7 +111,7 @@ export function merges(clauses: readonly Of<Syntax.Clause, "merge">[], atoms: Ru
 /** Like a deleted atom, one that is merged away takes no change and overlaps no other. */
 export function withMergesApart(rule: Rule): Rule {
   const { atoms, conditions, overlap } = rule.pattern;
-  const going = atoms.filter(({ id }) => rule.merges?.some(({ from }) => from === id));
+  const going = atoms.filter((atom) => isMergedAway(rule, atom));
   for (const { id, name } of going) {
     if (
       !rule.assignments.some(

@@ -1,5 +1,6 @@
 // Warnings about firings that a stepped schedule puts at one instant.
 import type { Schema } from "../../../algebra/csets/schema.ts";
+import { isRemoved } from "../../../model/cloning.ts";
 import type { Diagnostic } from "../../../model/errors.ts";
 import { atomRef, fieldOf } from "../../../model/expressions.ts";
 import type { Model, Rule } from "../../../model/model.ts";
@@ -16,9 +17,7 @@ export function mayDisable(rule: Rule, other: Rule, schema: Schema): boolean {
   const forbidden = clock.conditions.flatMap((c) =>
     c.kind === "apply" && c.op === "not" && c.args[0].kind === "aggregate" ? c.args[0].pattern.atoms : [],
   );
-  const deleted = clockPattern(rule).atoms.filter(
-    ({ id }) => rule.deleted.includes(id) || rule.merges?.some(({ from }) => from === id),
-  );
+  const deleted = clockPattern(rule).atoms.filter((atom) => isRemoved(rule, atom));
   const reads = patternReads(clock, schema);
   return (
     deleted.some((gone) => clock.atoms.some(({ object }) => object === gone.object)) ||
