@@ -21,7 +21,7 @@ test.each([
   [matrix("integer general", "1 2 1\n1 1 4\n"), "1>right:1 4,right:1>1 4"],
   [matrix("pattern symmetric", "%2 2 1\n2 1\n"), "1>2 1,2>1 1"],
   ["id1,id2\n1,2\n", "1>2 1,2>1 1"],
-  ["state,city\ncity,road\n", "city>road 1,city>state 1,road>city 1,state>city 1"],
+  ["state,city\ncity,state\n", "city>state 1,state>city 1"],
 ])("%j has the edges %s", (f, arcs) => expect(arcsOf(read(f)).join()).toBe(arcs));
 
 test("the statement comes before the file", () => {

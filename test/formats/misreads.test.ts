@@ -10,6 +10,13 @@ const [CONTACTS, SERIES] = ['contacts(V, E, "f", duration = 1)', 'set x = series
 
 test.each([
   [EDGES, "boss,worker\nann,bob\nann,cy\n", "could be a heading or an edge"],
+  [EDGES, "boss,worker\nann,bob\nboss,ann\n", 'or an edge, since no other edge has "worker"'],
+  [EDGES, "eater,food\nfox,hare\nhare,food\n", 'or an edge, since no other edge has "eater"'],
+  [EDGES, "boss,worker\nann,bob\nboss,worker\nbob,cy\n", 'no other edge has "boss" or "worker"'],
+  [EDGES, "gene,gene\nabl,myc\nmyc,ras\n", 'no other edge has "gene"'],
+  [EDGES, "parent,child\nteacher,child\nparent,teacher\n", "such words often head columns"],
+  [EDGES, "x,y\na,b\nb,x\n", 'no other edge has "y"'],
+  ['edges(V, E, "f", columns = "src, tgt, w")', "boss,worker,hours\nboss,ann,3\n", "could be a heading or a row"],
   [EDGES, '"V1","V2"\n"a","b"\n"b","c"\n', "could be a heading or an edge"],
   [EDGES, "source,target\nid,id\n1,2\n", "could be a second heading"],
   [CONTACTS, "start,i,j\n43891,a,b\n", "saved as numbers"],
@@ -27,12 +34,21 @@ test.each([
 ])("%s refuses %j", (init, f, message) => expect(() => run(init, f)).toThrow(message));
 
 test.each([
-  ["ann,bob\nbob,cy\n", 4],
+  ["ann,bob\nbob,cy\ncy,ann\n", 6],
+  ["ann,bob\nbob,ann\n", 2],
+  ["ann,room1\nbob,room2\n", 4],
+  ["x,y\ny,z\nz,x\n", 6],
   ["a,b\nc,d\n", 4],
   ["n1,n2\nn3,n4\n", 4],
   ["4 3\n1 2\n2 5\n3 1\n", 8],
   ["src,tgt\nann,bob\ncy,di\n", 4],
 ])("the first pair of %j is an edge", (f, edges) => expect(arcsOf(run(EDGES, f))).toHaveLength(edges));
+
+test("with columns, a first row that may be a heading is an edge, and is warned of", () => {
+  const notesOn = (f) => run('edges(V, E, "f", columns = "src, tgt, kind")', f).notes.join();
+  expect(notesOn("boss,worker,tie\nboss,ann,work\n")).toContain('though no other edge has "worker"');
+  expect(notesOn("cy,bob,1\ncy,ann,2\n")).not.toContain("taken as an edge");
+});
 
 test("a contact list goes the way that it says, unless the statement says otherwise", () => {
   const f = "t,source,target,Type\n0,b,a,Directed\n0,b,c,Undirected\n";

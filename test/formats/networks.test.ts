@@ -35,8 +35,8 @@ describe("edge lists", () => {
 
   test.each([
     ["node1,node2\nnode3,node4\n", ["node1>node2", "node3>node4"]],
-    ["u v\na b\n", ["a>b", "u>v"]],
-    ["Ann Lee,Bob\nBob,Cy\n", ["Ann Lee>Bob", "Bob>Cy"]],
+    ["c d\na b\n", ["a>b", "c>d"]],
+    ["Ann Lee,Bob\nBob,Ann Lee\n", ["Ann Lee>Bob", "Bob>Ann Lee"]],
     ["hub,1\nhub,2\n", ["hub>1", "hub>2"]],
     ["01 1\n0 9999999\n10000000 9999999\n", ["01>1", "0>9999999", "10000000>9999999"]],
     ["src,tgt\n", []],

@@ -178,7 +178,7 @@ export function readEdgeList(
   });
   const offsets = firstSeen.view();
   checkSize(source, banner, table.rows, offsets);
-  if (!layout.header && !layout.recognised && !banner.columns && names.length === 2 && table.rows > 1) {
+  if (!layout.header && !layout.recognised && !banner.columns && table.rows > 1) {
     checkFirstEdge(source, table.rowOf(0), { ids: ids.texts, ends: ends.view() }, columns !== undefined);
   }
   if (layout.header && table.rows > 1) checkSubheading(source, table.rowOf(0), { ids: ids.texts, ends: ends.view() });

@@ -1,12 +1,13 @@
 // Whether the first row of an edge list, which does not name the ends in the usual words, is a heading, and no edge.
 import { quoted, type Source } from "../data.ts";
-import { type FileLayout, TITLE_MEND } from "../tables/layout.ts";
+import { type FileLayout, isValue, TITLE_MEND } from "../tables/layout.ts";
 import { indexOfHeading, wordsOf } from "../tables/names.ts";
 import { isNumber } from "../tables/numbers.ts";
 import { firstRows, type TextRow } from "../tables/rows.ts";
 
 const END_WORD =
   /^(from|to|source|target|src|tgt|dst|dest|origin|destination|ego|alter|sender|receiver|recipient|parent|child|infect(or|ee|ed)|calle[re]|followe[red]|[ijuv])(node|vertex)?(id|name)?$/;
+const LETTER_HEADINGS = /^(i,j|s,t|u,v|x,y)$/i;
 const NUMBERED = /^(\p{L}+?)_?[12]$|^(\p{L}{2,})_[abij]$/u;
 const ID = /(^|_)(id|name)$/;
 /** What a table of nodes or a series has in a column, and an edge has not at an end. */
@@ -64,7 +65,7 @@ export function checkHeading(
 }
 
 /** What ids of one scheme share: `n12` and `n7` are alike, and so are `a` and `b`. A word is like no other. */
-const patternOf = (id: string) => (/^\p{L}$/u.test(id) ? "a" : id.replace(/\d+/g, "0"));
+const patternOf = (id: string) => (/^\p{L}$/u.test(id) ? "a" : isNumber(id) ? "0" : id.replace(/\d+/g, "0"));
 
 interface Edges {
   /** In order of first sight. */
@@ -81,25 +82,43 @@ function countsTheRest([nodes, edges]: readonly string[], { ids, ends }: Edges):
   return used.size <= n && ![...used].some((node) => Number(ids[node]) > n);
 }
 
-/** Whether the first row's two ends are in no other edge, and look like no other node. */
-function standsApart({ ids, ends }: Edges): boolean {
-  if (ends[1] !== 1 || ends.includes(0, 2) || ends.includes(1, 2)) return false;
-  const patterns = ids.slice(0, 2).map(patternOf);
-  return !ids.some((id, node) => node > 1 && patterns.includes(patternOf(id)));
+/** The ends of the first row that no other edge has. A repeat of that row shows nothing: joined files repeat a heading. */
+function loneEnds({ ends }: Edges): number[] {
+  const lone = new Set(ends.subarray(0, 2));
+  for (let k = 2; k < ends.length && lone.size > 0; k += 2) {
+    if (ends[k] === ends[0] && ends[k + 1] === ends[1]) continue;
+    lone.delete(ends[k]);
+    lone.delete(ends[k + 1]);
+  }
+  return [...lone];
 }
 
-/** For a list of two columns in which no header was found. `given` says if the model names the columns. */
+/** Why the first row may be a heading. It is an edge only if the other rows show both of its ends to be nodes. */
+function doubtOf(edges: Edges): string | undefined {
+  const { ids, ends } = edges;
+  const first = [ids[ends[0]], ids[ends[1]]];
+  const hasKin = (id: string) => ids.some((other, node) => node > ends[1] && patternOf(other) === patternOf(id));
+  if (first.some((id) => /\d/.test(id) && hasKin(id))) return undefined;
+  const lone = loneEnds(edges).map((node) => ids[node]);
+  if (first.some((id) => isNumber(id) && !lone.includes(id))) return undefined;
+  const unknown = LETTER_HEADINGS.test(first.join()) ? lone : lone.filter((id) => !hasKin(id));
+  if (unknown.length > 0) return `no other edge has ${unknown.map((id) => quoted(id)).join(" or ")}`;
+  return first.every((id) => id.length > 1) && areEnds(first) ? "such words often head columns" : undefined;
+}
+
+/** For a list in which no header was found. `given` says if the model names the columns. */
 export function checkFirstEdge(source: Source, first: TextRow, edges: Edges, given: boolean): void {
-  const [offset] = first.offsets;
-  const line = quoted(source.text.slice(offset, first.end));
-  const mend =
-    'if it is no edge, put "# " before it; if it is one, put the header "src,tgt" above it, with the file\'s own delimiter';
-  if (countsTheRest(first.cells, edges))
-    throw source.fault(offset, `${line} could be an edge, or the numbers of nodes and edges`, mend);
-  if (!standsApart(edges)) return;
-  if (!given)
-    throw source.fault(offset, `${line} could be a heading or an edge, since no other edge has either end`, mend);
-  source.note(offset, `${line} is taken as an edge, though no other edge has either end`, mend);
+  const { cells, offsets } = first;
+  const line = quoted(source.text.slice(offsets[0], first.end));
+  const header = cells.length > 2 ? "a header" : 'the header "src,tgt"';
+  const mend = `if it is no edge, put "# " before it; if it is one, put ${header} above it, with the file's own delimiter`;
+  if (cells.length === 2 && countsTheRest(cells, edges))
+    throw source.fault(offsets[0], `${line} could be an edge, or the numbers of nodes and edges`, mend);
+  // A time or a weight shows the row to be data.
+  const doubt = cells.length > 2 && cells.some(isValue) ? undefined : doubtOf(edges);
+  if (doubt === undefined) return;
+  if (!given) throw source.fault(offsets[0], `${line} could be a heading or an edge, since ${doubt}`, mend);
+  source.note(offsets[0], `${line} is taken as an edge, though ${doubt}`, mend);
 }
 
 /** A second row of headings, such as units, shows as the only words among ends that are numbers. */

@@ -2,6 +2,7 @@
 
 import { quoted, type Source } from "../data.ts";
 import { writtenDate } from "./dates.ts";
+import { isMissingWord } from "./ids.ts";
 import { type ColumnName, folded } from "./names.ts";
 import { isNumber } from "./numbers.ts";
 import { commentAbove, type Delimiter, extent, firstRows, isQuoted, type TextRow } from "./rows.ts";
@@ -76,7 +77,7 @@ function commonWidth(rows: readonly TextRow[]): number {
   return [...counts].reduce((most, next) => (next[1] >= most[1] ? next : most))[0];
 }
 
-const isValue = (cell: string) => isNumber(cell) || writtenDate(cell) !== undefined;
+export const isValue = (cell: string) => isNumber(cell) || writtenDate(cell) !== undefined;
 
 const namesOf = ({ cells, offsets }: TextRow) => cells.map((name, index) => ({ name, offset: offsets[index] }));
 
@@ -109,8 +110,10 @@ function bareLayout(source: Source, samples: Samples, expectation: Expectation):
     return { ...layout, header: first, start: first.end };
   }
   const recurs = first.cells.some((cell, column) => cell && below.some(({ cells }) => cells[column] === cell));
-  const aboveNumbers = first.cells.some((cell, column) => cell !== "" && numeric(column, below));
-  if (first.delimiter !== delimiter || (words && !recurs && aboveNumbers)) {
+  // A word above numbers is no data, unless it is a gap in a row that is like the others.
+  const isHeading = (cell: string, column: number) =>
+    cell !== "" && numeric(column, below) && !(recurs && isMissingWord(cell));
+  if (first.delimiter !== delimiter || (words && first.cells.some(isHeading))) {
     const line = source.text.slice(first.offsets[0], first.end);
     throw source.fault(first.offsets[0], `${quoted(line)} could be a heading or a row of data`, TITLE_MEND);
   }
