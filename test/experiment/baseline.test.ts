@@ -6,6 +6,7 @@ import { Source } from "../../src/formats/data.ts";
 import { sweep } from "../../src/node.ts";
 import { Random } from "../../src/random/random.ts";
 import { modelOf } from "../support/models.ts";
+import { sample } from "../support/statistics.ts";
 
 const model = modelOf(`param k = 1.0  param cut = 0.0  object A
 rule decay { delete A  timer ContinuousHazard(k * (1 - cut)) }
@@ -55,13 +56,56 @@ test("a stopped run keeps its state, and a pair with a failed run is left out", 
   ]);
 });
 
-describe("the interval covers the true difference 95 times in 100", () => {
+describe("the interval covers the true difference at least 95 times in 100", () => {
   const STUDIES = 400;
   // Three standard errors of the share.
   const expectCoverage = (intervals, truth) =>
-    expect(
-      Math.abs(intervals.filter(([low, high]) => low <= truth && truth <= high).length / STUDIES - 0.95),
-    ).toBeLessThan(3 * Math.sqrt((0.95 * 0.05) / STUDIES));
+    expect(intervals.filter(([low, high]) => low <= truth && truth <= high).length / STUDIES).toBeGreaterThan(
+      0.95 - 3 * Math.sqrt((0.95 * 0.05) / STUDIES),
+    );
+
+  /** Each pair is the last value of a run of the scenario and of one of the baseline. */
+  function intervalOf(pairs, first) {
+    const arms = [0, 1].map((k) => armOf(pairs.map((pair) => ({ times: [0, 1], columns: [[first, pair[k]]] }))));
+    return [...differences(...arms, 1)][1].statistics.slice(4, 6);
+  }
+
+  const epidemics = (random) => {
+    const luck = random.uniform();
+    return [luck < 0.1 ? 0 : 650 + 25 * random.normal(), luck < 0.05 ? 0 : 800 + 15 * random.normal()];
+  };
+  const LAWS = [
+    ["an event of chance 5%", 0.05, false, (random) => [random.uniform() < 0.05, false]],
+    ["an event in both settings", -0.05, false, (random) => [random.uniform() < 0.05, random.uniform() < 0.1]],
+    ["a case that is seldom averted", -0.05, 0, (random) => [3 - Number(random.uniform() < 0.05), 3]],
+    ["epidemics that seldom die out", 0.9 * 650 - 0.95 * 800, 0, epidemics],
+  ];
+  test.each(LAWS)("for %s", (_, truth, first, draw) => {
+    const random = new Random(1, 1, 0);
+    const study = (size) =>
+      intervalOf(
+        sample(size, () => draw(random)),
+        first,
+      );
+    for (const size of [10, 20, 60])
+      expectCoverage(
+        sample(STUDIES, () => study(size)),
+        truth,
+      );
+  });
+
+  test("by about the rule of three if an event was never seen, and has no ends if nothing shows a scale", () => {
+    const [low, high] = intervalOf(Array(100).fill([false, false]), false);
+    expect([low, high]).toEqual([expect.closeTo(-0.03, 2), expect.closeTo(0.03, 2)]);
+    expect(intervalOf(Array(100).fill([0, 0]), 0)).toEqual([undefined, undefined]);
+  });
+
+  test("and is no wider than it need be, given many runs", () => {
+    const random = new Random(1, 1, 0);
+    const pairs = sample(2000, () => [random.normal(), random.normal()]);
+    const [low, high] = intervalOf(pairs, 0);
+    expect((high - low) / (2 * 1.96 * Math.sqrt(2 / 2000))).toBeCloseTo(1, 1);
+  });
 
   async function intervals(options, size, runsPerDraw) {
     const runs = [];

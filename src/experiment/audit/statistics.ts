@@ -41,6 +41,22 @@ export function estimateMean(all: readonly number[]): Estimate {
   return { count, mean, sd, low: bound(t), high: bound(-t) };
 }
 
+/**
+ * The same, allowing for an outcome too rare to be in the sample, from `least` to `most`. Each end is at least as far out
+ * as Student's with one more value at that extreme, in the manner of Agresti and Coull. If all n values are alike, that
+ * moves it by about 3 / n of the way to the extreme: the rule of three.
+ */
+export function estimateBoundedMean(all: readonly number[], least: number, most: number): Estimate {
+  const estimate = estimateMean(all);
+  if (Number.isNaN(estimate.low)) return estimate;
+  const t = jStat.studentt.inv(1 - LEVEL / 2, estimate.count - 1);
+  const end = (extreme: number, side: number) => {
+    const { count, mean, sd } = moments([...present(all), extreme]);
+    return mean + (side * t * sd) / Math.sqrt(count);
+  };
+  return { ...estimate, low: Math.min(estimate.low, end(least, -1)), high: Math.max(estimate.high, end(most, 1)) };
+}
+
 /** Wilson's interval, for values that are 0 or 1. */
 export function estimateShare(all: readonly number[]): Estimate {
   const { count, mean, sd } = moments(present(all));

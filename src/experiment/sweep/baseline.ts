@@ -1,7 +1,7 @@
 // Paired differences between each scenario of a sweep and its baseline.
 import { InputError } from "../../model/errors.ts";
 import { didYouMean } from "../../model/nearest.ts";
-import { estimateMean } from "../audit/statistics.ts";
+import { estimateBoundedMean } from "../audit/statistics.ts";
 import { valueAt } from "../design.ts";
 import type { Sheet } from "./plan.ts";
 import { numericColumns, quantile, type SummarisedRun, timesOf } from "./summary.ts";
@@ -100,6 +100,33 @@ function keepsTo(all: readonly number[], { times, afterStop }: SummarisedRun): b
   return (afterStop !== undefined || times.length === all.length) && regular.every((time, row) => time === all[row]);
 }
 
+/** The least and the greatest that a run might have in a row: what some run has there, or began with, as one that dies out keeps. */
+function rangeOf(runs: readonly SummarisedRun[], observable: number, row: number): [number, number] {
+  const values = runs.flatMap((run) => [0, row].flatMap((at) => valueAt(run, observable, at) ?? []));
+  return typeof values[0] === "boolean" ? [0, 1] : extremesOf(values.map(Number));
+}
+
+const extremesOf = (values: readonly number[]): [number, number] => [
+  values.reduce((a, b) => Math.min(a, b), Infinity),
+  values.reduce((a, b) => Math.max(a, b), -Infinity),
+];
+
+/**
+ * The mean of `changes`. Its interval allows for a rare pair that they lack: one that does not differ, or one with the
+ * difference of `strays`. Where no change has some sign, but some have the other, nor has that pair.
+ */
+function estimateChange(changes: readonly number[], strays: readonly number[]) {
+  const [least, most] = extremesOf([0, ...changes]);
+  const [lowest, highest] = extremesOf([least, most, ...strays]);
+  const estimate = estimateBoundedMean(
+    changes,
+    least < 0 || most === 0 ? lowest : 0,
+    most > 0 || least === 0 ? highest : 0,
+  );
+  // Nothing has varied, so nothing shows how large a rare difference would be.
+  return lowest === highest ? { ...estimate, low: Number.NaN, high: Number.NaN } : estimate;
+}
+
 /** The scenario less the baseline. Each `runsPerDraw` pairs in a row are averaged first, since they are not independent. */
 export function* differences(scenario: Arm, baseline: Arm, runsPerDraw: number): Generator<DifferenceRow> {
   const whole = [...scenario.runs.keys()].filter((k) => scenario.runs[k] && baseline.runs[k]);
@@ -127,10 +154,14 @@ export function* differences(scenario: Arm, baseline: Arm, runsPerDraw: number):
       const meanOf = (side: "own" | "other") =>
         sums.reduce((sum, each) => sum + each[side] / each.count, 0) / sums.length;
       const changes = sums.map((each) => (each.own - each.other) / each.count);
-      const { mean, low, high } = estimateMean(changes);
+      const [ownMean, otherMean] = [meanOf("own"), meanOf("other")];
+      const { mean, low, high } = estimateChange(changes, [
+        ...rangeOf(own, mine, row).map((value) => value - otherMean),
+        ...rangeOf(other, theirs, row).map((value) => ownMean - value),
+      ]);
       const sorted = Float64Array.from(changes).sort();
       const spread = [0.05, 0.5, 0.95].map((share) => quantile(sorted, share));
-      const statistics = [pairs, meanOf("other"), meanOf("own"), mean, low, high, ...spread];
+      const statistics = [pairs, otherMean, ownMean, mean, low, high, ...spread];
       yield { time, observable, statistics: statistics.map((value) => (Number.isNaN(value) ? undefined : value)) };
     }
   }
