@@ -121,7 +121,8 @@ function upkeepLines(plan: DynamicsPlan, { clocks }: RulePlan): ExplainLine[] {
     return `a ${fold ? `${fold} over` : "counter of"} ${tableName(plan, relay?.edges.steps[0].atom.object ?? table)} parts${where}`;
   });
   const matching = clocks.kind === "direct method" ? clocks.terms : clocks;
-  walk([matching, watchers], (node) => {
+  // What a relay asks of its edges never changes.
+  walk([matching, watchers.map((watcher) => ({ ...watcher, relay: undefined }))], (node) => {
     const expr = node as AggregateExpr;
     if (expr.kind === "aggregate" && expr.pattern.atoms.length > 0)
       texts.push(`no counter for a ${expr.op}, which searches ${joinText(plan, joinOf(expr))}`);

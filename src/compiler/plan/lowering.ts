@@ -19,6 +19,7 @@ import { planJoin } from "./matching/join.ts";
 import { conditionsIn, type JoinedPattern } from "./matching/join-plan.ts";
 import { labelled } from "./matching/labels.ts";
 import { levelOf, readsOf } from "./matching/reads.ts";
+import { countedRepeats } from "./matching/repeats.ts";
 import { planRoots } from "./matching/roots.ts";
 import {
   type Dependency,
@@ -133,6 +134,8 @@ function joined(planner: Planner, expr: AggregateExpr, mode: EvaluationMode): Ex
 
 function lowerAggregate(planner: Planner, expr: AggregateExpr, mode: EvaluationMode): Expr {
   const { op, type } = expr;
+  const counted = mode === "maintained" && countedRepeats(planner.layout, expr);
+  if (counted) return planner.lower(counted, mode);
   const { roots, paths, conditions } = planRoots(planner, expr.pattern, mode);
   const stated = op === "pick" || op === "components" ? atomRef(expr.pattern.atoms[0]) : expr.term;
   const term = stated && substitute(stated, paths);

@@ -2,24 +2,13 @@
 
 import type { Part } from "../../algebra/csets/cset.ts";
 import { isVariable, sameTerm } from "../../algebra/csets/terms.ts";
-import { fibres, type Homomorphism } from "../../algebra/morphisms/homomorphism.ts";
-import { imageOf, preimage, without } from "../../algebra/morphisms/subobjects.ts";
+import { fibres } from "../../algebra/morphisms/homomorphism.ts";
 import type { Condition } from "../../algebra/rewriting/conditions.ts";
 import type * as Syntax from "../../model/syntax.ts";
 import type { BuilderContext } from "../builder/context.ts";
 import { chain, written } from "../builder/expressions/node.ts";
 import { over } from "../builder/expressions/query.ts";
-import {
-  among,
-  areApart,
-  NamedInstance,
-  type Pair,
-  type StatedField,
-  StatedInstance,
-  samePart,
-  targetOf,
-} from "./named-instance.ts";
-import { determined, type RepeatedArm, repeatedArms } from "./repeats.ts";
+import { among, areApart, NamedInstance, type Pair, type StatedField, samePart, targetOf } from "./named-instance.ts";
 
 type CountCondition = Extract<Condition, { kind: "count" }>;
 
@@ -85,13 +74,7 @@ function nesting(fresh: readonly Part[], { distinct }: CountCondition): Part[][]
   return levels;
 }
 
-/** `beside` gives further tests on an extension. */
-function counted(
-  condition: CountCondition,
-  L: NamedInstance,
-  context: BuilderContext,
-  beside: (N: NamedInstance) => Syntax.Expr[] = () => [],
-): Syntax.Expr {
+function counted(condition: CountCondition, L: NamedInstance, context: BuilderContext): Syntax.Expr {
   const { morphism, min, max, distinct, where } = condition;
   const { place } = L;
   const preimages = fibres(morphism);
@@ -116,10 +99,7 @@ function counted(
       return { reads: [part, from], test: chain("!=", [N.ref(part), ref]) };
     });
   const within = new NamedInstance(morphism.codom, context, place, (part) => throughLink(N, fresh, part).ref);
-  const nested = [...(where ? [conditionOf(where, within, context)] : []), ...beside(within)].map((test) => ({
-    reads: N.parts,
-    test,
-  }));
+  const nested = where ? [{ reads: N.parts, test: conditionOf(where, within, context) }] : [];
   const constraints: Constraint[] = [...identified, ...statements(N, L, origins), ...exceptions, ...nested];
 
   const levels = nesting(fresh, condition);
@@ -147,88 +127,10 @@ function counted(
   return joined("and", [...(min > 0 ? [compared(">=", min)] : []), ...(max ? [compared("<=", max)] : [])], L);
 }
 
-/** Whether the parts `ours` are older than `theirs`, in dictionary order. */
-function older([a, ...ours]: readonly Syntax.Expr[], [b, ...theirs]: readonly Syntax.Expr[]): Syntax.Expr {
-  const first = chain("<", [a, b]);
-  return ours.length === 0 ? first : chain("or", [first, chain("and", [chain("==", [a, b]), older(ours, theirs)])]);
-}
-
-/**
- * That enough parts are the key of such an arm. They are counted by the piece that leads to them from L. A key may
- * have several of those, such as parallel edges, so only its oldest counts. The other pieces need only exist.
- */
-function enoughKeys(
-  { copies, core, pieces }: RepeatedArm,
-  whole: CountCondition,
-  L: NamedInstance,
-  context: BuilderContext,
-): Syntax.Expr {
-  const { morphism, distinct } = whole;
-  const N = new StatedInstance(morphism.codom);
-  const old = N.parts.filter(({ object, row }) => morphism.components[object].includes(row));
-  /** The inclusion into N of L with these parts. */
-  const including = (parts: readonly Part[]) =>
-    without(
-      morphism.codom,
-      N.parts.filter((part) => !among([...old, ...parts], part)),
-    );
-  const inside = (sub: Homomorphism, { object, row }: Part) => ({ object, row: sub.components[object].indexOf(row) });
-  const extension = (
-    from: Homomorphism,
-    to: Homomorphism,
-    bounds: { min: number; max?: number },
-    listed = distinct,
-  ): CountCondition => ({
-    kind: "count",
-    morphism: preimage(from, to)[1],
-    distinct: to.components.map((rows, object) => [...rows.keys()].filter((k) => listed[object].includes(rows[k]))),
-    ...bounds,
-  });
-  // Once the core differs from L, a piece need not be compared with the parts of L that it then cannot be.
-  const ensured = N.pairs().filter(
-    (pair) =>
-      areApart(distinct, pair) &&
-      among(core, pair[0]) !== among(core, pair[1]) &&
-      pair.some((part) => among(old, part)),
-  );
-  const mayMeet = (part: Part) =>
-    pieces.flat().some((other) => other.object === part.object && !N.separates([part, other], ensured));
-  const fewer = distinct.map((rows, object) =>
-    rows.filter((row) => !among(old, { object, row }) || mayMeet({ object, row })),
-  );
-
-  const lead = (!N.link(core, old) && pieces.find((piece) => N.link(piece, old))) || [];
-  const [base, counting] = [including(core), including([...core, ...lead])];
-  const conditions = pieces
-    .filter((piece) => piece !== lead)
-    .map((piece) => extension(counting, including([...core, ...lead, ...piece]), { min: 1 }, fewer));
-  const telling: Part[] = [];
-  for (const part of lead) if (!among(determined(N, [...old, ...core, ...telling]), part)) telling.push(part);
-  const refs = (named: NamedInstance) => telling.map((part) => named.ref(inside(counting, part)));
-  return counted(extension(morphism, counting, { min: copies }), L, context, (arm) => {
-    const tests = conditions.map((condition) => conditionOf(condition, arm, context));
-    if (telling.length === 0) return tests;
-    const keyed = new NamedInstance(base.dom, context, L.place, (part) =>
-      arm.ref(inside(counting, imageOf(base, part))),
-    );
-    const rival = extension(base, counting, { min: 0, max: 0 }, fewer);
-    return [...tests, counted(rival, keyed, context, (other) => [older(refs(other), refs(arm))])];
-  });
-}
-
 export function conditionOf(condition: Condition, L: NamedInstance, context: BuilderContext): Syntax.Expr {
   switch (condition.kind) {
-    case "count": {
-      const { morphism, min, max, distinct, where } = condition;
-      const asksAny = max === 0 || (min === 1 && max === undefined);
-      const arms = asksAny && !where && repeatedArms(morphism, distinct);
-      if (!arms) return counted(condition, L, context);
-      const found = chain(
-        "and",
-        arms.map((arm) => enoughKeys(arm, condition, L, context)),
-      );
-      return max === 0 ? not(found) : found;
-    }
+    case "count":
+      return counted(condition, L, context);
     case "not":
       return not(conditionOf(condition.condition, L, context));
     case "and":

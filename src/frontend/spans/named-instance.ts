@@ -30,13 +30,20 @@ export const targetOf = ({ type, term }: StatedField): Part | undefined =>
 
 export const among = (parts: readonly Part[], part: Part): boolean => parts.some((other) => samePart(other, part));
 
-export class StatedInstance {
+export class NamedInstance {
   /** The total schema. */
   readonly schema: Schema;
   readonly parts: readonly Part[];
   readonly cells: readonly StatedField[];
+  private readonly refs: Syntax.Expr[][];
 
-  constructor(readonly instance: CSet) {
+  /** `inherited` gives the expression for each part that already has one. The others get names. */
+  constructor(
+    readonly instance: CSet,
+    context: BuilderContext,
+    readonly place: Place,
+    inherited: (part: Part) => Syntax.Expr | undefined = () => undefined,
+  ) {
     const open = openTables(instance);
     this.schema = open.schema;
     this.parts = parts(open);
@@ -46,6 +53,12 @@ export class StatedInstance {
         return term === undefined ? [] : [{ object, row, field, type, term }];
       }),
     );
+    this.refs = this.schema.objects.map(() => []);
+    for (const part of this.parts) {
+      const { object, row } = part;
+      const after = instance.names?.[object][row] ?? this.schema.objects[object].name;
+      this.refs[object][row] = inherited(part) ?? { kind: "name", text: context.fresh(after), place };
+    }
   }
 
   cell(part: Part, field: number): StatedField | undefined {
@@ -81,26 +94,6 @@ export class StatedInstance {
       if (!x || !y) return !sameTerm(first.term, second.term);
       return apart.some(([p, q]) => (samePart(p, x) && samePart(q, y)) || (samePart(p, y) && samePart(q, x)));
     });
-  }
-}
-
-export class NamedInstance extends StatedInstance {
-  private readonly refs: Syntax.Expr[][];
-
-  /** `inherited` gives the expression for each part that already has one. The others get names. */
-  constructor(
-    instance: CSet,
-    context: BuilderContext,
-    readonly place: Place,
-    inherited: (part: Part) => Syntax.Expr | undefined = () => undefined,
-  ) {
-    super(instance);
-    this.refs = this.schema.objects.map(() => []);
-    for (const part of this.parts) {
-      const { object, row } = part;
-      const after = instance.names?.[object][row] ?? this.schema.objects[object].name;
-      this.refs[object][row] = inherited(part) ?? { kind: "name", text: context.fresh(after), place };
-    }
   }
 
   /** Of a part that is an atom. */

@@ -10,13 +10,12 @@ import {
   matches,
   model,
   pattern,
-  printModel,
   schema,
   span,
   unique,
   variable,
 } from "../../../src/index.ts";
-import { prepare } from "../../../src/simulation/prepare.ts";
+import { explain, prepare } from "../../../src/simulation/prepare.ts";
 import { Run } from "../../../src/simulation/run.ts";
 import { stateOf } from "./firings.ts";
 
@@ -73,7 +72,7 @@ test.each([
     const built = model(S)
       .rules([abmRule("r", waiting, DiscreteHazard(1))])
       .build();
-    if (monic === true) expect(printModel(built).includes("count(")).toBe(isCounted);
+    if (monic === true) expect(!/no counter for .*, then/.test(explain(built))).toBe(isCounted);
     const prepared = prepare(built);
     for (const state of SAMPLE) {
       const expected = Array.from(matches(waiting, state), ({ components }) => components[0][0] + 1);

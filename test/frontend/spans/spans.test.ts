@@ -35,6 +35,7 @@ import {
 import { loadModel } from "../../../src/node.ts";
 import { prepare } from "../../../src/simulation/prepare.ts";
 import { Run } from "../../../src/simulation/run.ts";
+import lifeSpeltOut from "../../bench/life-idiom.ts";
 import life from "../../bench/life-span.ts";
 import { compare, EACH_ALONE, spanSteps, stateOf } from "./firings.ts";
 import { bothWays } from "./manual/graph.ts";
@@ -58,6 +59,12 @@ test("Life from spans has the trajectory of the file, and is planned with the sa
   expect(alive(spans)).toEqual(alive(file));
   expect(spans.strategies.toSorted()).toEqual(file.strategies.toSorted());
   expect(spans.compiled.plan.dynamics.watchers.length).toBe(file.compiled.plan.dynamics.watchers.length);
+
+  // With its neighbours spelt out, it still keeps nothing for each edge that changes, and its firings claim nothing.
+  const speltOut = prepare(checkBuilt(lifeSpeltOut.declarations, overrides));
+  expect(alive(speltOut)).toEqual(alive(file));
+  expect(speltOut.strategies).toContain("relayed counter");
+  expect(speltOut.compiled.plan.dynamics.resources).toEqual(file.compiled.plan.dynamics.resources);
 });
 
 test("legs that are not monic become clone and merge", () => {

@@ -14,6 +14,7 @@ import {
   not,
   REAL,
   substitute,
+  unequal,
 } from "../../../model/expressions.ts";
 import type { Aggregate, Atom, Expr } from "../../../model/model.ts";
 import { operate } from "../../../model/operators.ts";
@@ -21,6 +22,7 @@ import { ask } from "../../../model/varying.ts";
 import type { EvaluationMode, Planner } from "../planner.ts";
 import { fieldAt, refOf, turnsOver } from "../storage/storage.ts";
 import { baseOf, otherwise, partition, readsOnly, relax, replacePath, sides } from "../terms.ts";
+import { readsOf } from "./reads.ts";
 import type { MaterializedView } from "./watchers.ts";
 
 const ZERO = constant(0, INT);
@@ -63,31 +65,34 @@ function isWorthKeeping({ layout }: Planner, mode: EvaluationMode, keyed: boolea
  * A count over edges that never change, whose conditions change only at their far ends, as with a cell's live
  * neighbours. Nothing is kept for each edge: the far end passes its change along them.
  */
-function relayed(planner: Planner, { root, conditions: stated, key }: Selection): MaterializedView | undefined {
+function relayed(planner: Planner, { root, conditions: stated, key, at }: Selection): Expr | undefined {
   const { layout } = planner;
-  const changes = (expr: Expr) =>
-    effects(expr).searches ||
-    contains(expr, (e) => e.kind === "var" || (e.kind === "field" && fieldAt(layout, refOf(e)).varies));
+  const changes = (expr: Expr) => readsOf(layout, [root], [], [expr]).length > 0;
   if (turnsOver(layout, root.object) || key?.kind !== "field" || key.of.kind !== "variable" || changes(key))
     return undefined;
-  const [changing, fixed] = partition(
-    stated.map((condition) => planner.lower(condition, "maintained")),
-    changes,
-  );
+  const lowered = stated.map((condition) => planner.lower(condition, "maintained"));
   for (const [field, { kind, type, varies }] of layout.tables[root.object].fields.entries()) {
     if (kind !== "stored" || type.kind !== "part" || field === key.field || varies) continue;
     const end = layout.atom(type.object);
     const atEnd = (expr: Expr) => replacePath(expr, layout.read(atomRef(root), field), atomRef(end));
-    const conditions = changing.map(atEnd);
+    // A search is made once at the far end if it can be, and not for each edge.
+    const [far, fixed] = partition(lowered, (c) => changes(c) || (effects(c).searches && readsOnly(atEnd(c), end)));
+    const conditions = far.map(atEnd);
     if (conditions.length === 0 || !conditions.every((condition) => readsOnly(condition, end))) continue;
     planner.strategies.add("relayed counter");
     const via = layout.follow(layout.reverse({ table: root.object, field }));
-    const step = {
-      atom: root,
-      access: { kind: "hop", from: atomRef(end), via },
-      conditions: fixed.map(atEnd),
-    } as const;
-    return planner.view(end, conditions, { relay: { edges: { before: [], steps: [step], after: [] }, key } });
+    const access = { kind: "hop", from: atomRef(end), via } as const;
+    const over = (tests: readonly Expr[], before: readonly Expr[] = []) => {
+      const edges = { before, steps: [{ atom: root, access, conditions: tests }], after: [] };
+      return totalOf(planner, planner.view(end, conditions, { relay: { edges, key } }), at);
+    };
+    const [searches, plain] = partition(fixed, (condition) => effects(condition).searches);
+    const total = over(plain.map(atEnd));
+    if (searches.length === 0) return total;
+    // Often every edge passes the searches, as when none are parallel. So those that fail are counted apart, and only
+    // if there are any. While the start is still counting those that pass, there seem to be some, which is safe.
+    const someFail = unequal(totalOf(planner, planner.view(root, searches)), layout.size(root.object));
+    return apply("-", INT, total, over([...plain.map(atEnd), not(all(searches))], [someFail]));
   }
   return undefined;
 }
@@ -102,7 +107,7 @@ function count(planner: Planner, mode: EvaluationMode, selection: Selection): Ex
   }
   if (!isWorthKeeping(planner, mode, !!key, conditions)) return undefined;
   planner.strategies.add(key ? "counter" : "global counter");
-  return totalOf(planner, relayed(planner, selection) ?? planner.view(root, conditions, { key }), at);
+  return relayed(planner, selection) ?? totalOf(planner, planner.view(root, conditions, { key }), at);
 }
 
 /** Whether each step goes through this table anyway, so that a scan for each row costs less than upkeep for each write. */
