@@ -1,12 +1,15 @@
-// What else a clone copies: the algebra's final pullback complement, on the links that lead to the cloned parts.
-import { parts, tabulate } from "../algebra/csets/cset.ts";
+// What else a clone copies: the algebra's cloning, on the links that lead to the cloned parts.
+import { linkColumn, type Part, parts, tabulate } from "../algebra/csets/cset.ts";
+import { toPartial, toTotal } from "../algebra/csets/partial.ts";
 import { links, type Schema, type Value } from "../algebra/csets/schema.ts";
 import { AlgebraError } from "../algebra/errors.ts";
-import { arrow } from "../algebra/morphisms/homomorphism.ts";
+import { compose } from "../algebra/morphisms/homomorphism.ts";
+import { fromComponents } from "../algebra/morphisms/maps.ts";
 import { reaching } from "../algebra/morphisms/subobjects.ts";
-import { finalPullbackComplement } from "../algebra/rewriting/complements.ts";
+import { cloned } from "../algebra/rewriting/cloning.ts";
 import { Fault } from "../model/errors.ts";
 import type { Pattern } from "../model/model.ts";
+import type { State } from "../model/state.ts";
 import { type EvalScope, matches } from "./evaluate.ts";
 import { read } from "./parts.ts";
 
@@ -24,9 +27,6 @@ export interface CopiedPart {
   /** One for each field. */
   readonly values: readonly Value[];
 }
-
-/** Stands for every target of a cloned part's own links, which the rule writes and no copy follows. */
-const SINK = 0;
 
 /** For each object, the links along which copies spread, and the schema of just those. */
 function spread(schema: Schema, clonings: readonly Cloning[]): { fields: number[][]; restricted: Schema } {
@@ -59,47 +59,43 @@ function spread(schema: Schema, clonings: readonly Cloning[]): { fields: number[
   return { fields, restricted: { objects, equations } };
 }
 
-/** The copies of all that points at the cloned parts, numbered from `first`. */
+/**
+ * The copies of all that points at the cloned parts, numbered from `first`; and the clones themselves, whose own links
+ * lead to copies where equations ask it.
+ */
 export function copiesOf(
   clonings: readonly Cloning[],
   deleted: readonly number[],
   first: number,
   scope: EvalScope,
-): CopiedPart[] {
+): Record<"copies" | "clones", CopiedPart[]> {
   const { state } = scope;
   const { schema } = state.instance;
   const { fields, restricted } = spread(schema, clonings);
   const of = (object: number) => clonings.filter((cloning) => cloning.object === object);
-  const inL = fields.map((_, object) => [SINK, ...new Set(of(object).map(({ original }) => original))]);
+  const inL = fields.map((_, object) => [...new Set(of(object).map(({ original }) => original))]);
   const inI = inL.map((old, object) => [...old, ...of(object).map(({ clone }) => clone)]);
-  const inG = inL.map((old, object) => [...new Set([...old, ...state.births[object]])]);
-  const [L, I, G] = [inL, inI, inG].map((births) =>
-    tabulate(restricted, births, (part, object, field, type) =>
-      type.kind !== "part" || inI[object].includes(part)
-        ? SINK
-        : inG[type.object].indexOf(read(state, object, fields[object][field], part) as number),
+  const inG = state.births;
+  const [L, I] = [inL, inI].map((births) => toPartial(tabulate(restricted, births, () => undefined)));
+  const G = toPartial(
+    tabulate(restricted, inG, (part, object, field, type) =>
+      type.kind === "part" ? inG[type.object].indexOf(read(state, object, fields[object][field], part) as number) : 0,
     ),
   );
   const originalOf = (part: number) => clonings.find(({ clone }) => clone === part)?.original ?? part;
-  const left = arrow(
-    I,
-    L,
-    inI.map((births, object) => births.map((part) => inL[object].indexOf(originalOf(part)))),
-  );
-  const match = arrow(
-    L,
-    G,
-    inL.map((births) => [...births.keys()]),
-  );
-  let square: ReturnType<typeof finalPullbackComplement>;
+  const rowsIn = (to: State["births"], from: State["births"]) =>
+    from.map((births, object) => births.map((part) => to[object].indexOf(originalOf(part))));
+  let step: ReturnType<typeof cloned>;
   try {
-    square = finalPullbackComplement(left, match);
+    step = cloned(fromComponents(I, L, rowsIn(inL, inI)), fromComponents(L, G, rowsIn(inG, inL)));
   } catch (error) {
-    throw error instanceof AlgebraError
-      ? new Fault(`this clone is beyond the reference semantics: ${error.message}`)
-      : error;
+    throw error instanceof AlgebraError ? new Fault(`this clone has no result: ${error.message}`) : error;
   }
-  const [into, { dom: K, components: onto }] = square;
+  const [into, K, onto] = [
+    compose(step.rest, step.match),
+    toTotal(step.match.codom),
+    step.origin.components.slice(0, fields.length),
+  ];
 
   const rowOf = ({ object, clone }: Cloning) => ({ object, row: into.components[object][inI[object].indexOf(clone)] });
   const leadsTo = clonings.map((cloning) => reaching(K, [rowOf(cloning)]));
@@ -122,31 +118,39 @@ export function copiesOf(
   const isDropped = ({ object, row, original }: (typeof candidates)[number]) =>
     deleted.includes(original) ||
     excepted.some((originals, k) => leadsTo[k][object][row] && originals.includes(original));
-  const dropped = reaching(K, candidates.filter(isDropped));
 
   const births = onto.map((rows, object) => rows.map((row) => inG[object][row]));
   for (const cloning of clonings) births[cloning.object][rowOf(cloning).row] = cloning.clone;
   for (const [i, { object, row }] of candidates.entries()) births[object][row] = first + i;
-  const copies = candidates.map(({ object, row, original }) => {
-    const values = valuesOf(object, original);
-    const targets: number[] = [];
-    for (const [field, { type }] of schema.objects[object].fields.entries()) {
-      if (type.kind !== "part") continue;
-      const column = K.tables[object].columns[fields[object].indexOf(field)];
-      if (column) values[field] = births[type.object][column[row] as number];
-      targets.push(values[field] as number);
-    }
-    return {
-      object,
-      row,
-      part: births[object][row],
-      values,
-      isStranded: targets.some((part) => deleted.includes(part)),
-    };
-  });
-  const stranded = reaching(
-    K,
-    copies.filter(({ isStranded }) => isStranded),
-  );
-  return copies.filter(({ object, row }) => !dropped[object][row] && !stranded[object][row]);
+  const linksOf = (object: number, row: number) =>
+    links(restricted)
+      .filter((link) => link.object === object)
+      .map(({ field, target }) => ({ field: fields[object][field], target, to: linkColumn(K, object, field)[row] }));
+  const isStranded = ({ object, row, original }: (typeof candidates)[number]) =>
+    links(schema).some((link) => {
+      if (link.object !== object) return false;
+      const own = linksOf(object, row).find(({ field }) => field === link.field);
+      return deleted.includes(own ? births[own.target][own.to] : (read(state, object, link.field, original) as number));
+    });
+  const lost = new Set<number>();
+  const birthOf = ({ object, row }: Part) => births[object][row];
+  for (let going = candidates.filter((each) => isDropped(each) || isStranded(each)); going.length > 0; ) {
+    for (const each of going) lost.add(birthOf(each));
+    going = candidates.filter(
+      (each) =>
+        !lost.has(birthOf(each)) &&
+        linksOf(each.object, each.row).some(({ target, to }) => lost.has(births[target][to])),
+    );
+  }
+  // A clone is made even if the copy that it would link to is not. That link is then the original's.
+  const partAt = ({ object, row }: Part): CopiedPart => {
+    const values = valuesOf(object, inG[object][onto[object][row]]);
+    for (const { field, target, to } of linksOf(object, row))
+      if (!lost.has(births[target][to])) values[field] = births[target][to];
+    return { object, part: births[object][row], values };
+  };
+  return {
+    copies: candidates.map(partAt).filter(({ part }) => !lost.has(part)),
+    clones: clonings.map(rowOf).map(partAt),
+  };
 }

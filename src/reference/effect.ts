@@ -89,13 +89,21 @@ export function effectOf(rule: Rule, match: MatchedParts, outer: EvalScope): Fir
     clone: partOf(as),
     except,
   }));
-  const copies = rule.clones ? copiesOf(clonings, deleted, scope.state.born + created.length + 1, scope) : [];
+  const { copies, clones } = rule.clones
+    ? copiesOf(clonings, deleted, scope.state.born + created.length + 1, scope)
+    : { copies: [], clones: [] };
+  const inherited = (write: CellWrite): CellWrite => {
+    const k = clones.findIndex(({ part }) => part === write.of?.part);
+    return k < 0 || rule.clones?.[k].given.includes(write.index)
+      ? write
+      : { ...write, value: clones[k].values[write.index] };
+  };
   const copied = copies.flatMap(({ object, part, values }) =>
     values.map((value, index): CellWrite => ({ of: { object, part }, index, op: "=", value })),
   );
   return {
     created: [...created, ...copies.map(({ object, part }) => ({ atom: anyPart(object), part }))],
-    writes: [...initialWrites(created, scope), ...copied, ...assignedWrites(rule.assignments, scope)],
+    writes: [...initialWrites(created, scope).map(inherited), ...copied, ...assignedWrites(rule.assignments, scope)],
     deleted,
     merged: new Map(rule.merges?.map(({ from, into }) => [partOf(from), partOf(into)])),
   };

@@ -5,8 +5,16 @@ import { LIMITS } from "../model/limits.ts";
 import type { RealList } from "./structures/arrays.ts";
 
 export interface ObjectPaths {
-  /** Those out of the object, up to the equations. The first is empty, and each other is an earlier one and then a link. */
-  readonly paths: readonly { readonly object: number; readonly from: number; readonly field: number }[];
+  /**
+   * Those out of the object, up to the equations. The first is empty, and each other is an earlier one and then a link.
+   * `onward` gives, for each path out of its end, the one that is this path and then that.
+   */
+  readonly paths: readonly {
+    readonly object: number;
+    readonly from: number;
+    readonly field: number;
+    readonly onward: readonly number[];
+  }[];
   /** `paths` gives, for each path out of the link's target, the one that is this link and then that. */
   readonly links: readonly { readonly field: number; readonly target: number; readonly paths: readonly number[] }[];
 }
@@ -75,10 +83,9 @@ export class Copier {
     const reach = (object: number, slot: number) => isDeleted(object, slot) || reached.add(this.original(object, slot));
     for (const { object, slot } of reached) wiring.eachSource(object, slot, reach);
 
-    this.clones = seeds.map((seed, i) => {
-      const choices = this.optionsOf(seed).map((options) => (options.includes(i + 1) ? i + 1 : 0));
-      return this.add(seed, choices, -1 - shape.clones[i].creation);
-    });
+    this.clones = this.choicesOfClones(seeds).map((choices, i) =>
+      this.add(seeds[i], choices, -1 - shape.clones[i].creation),
+    );
     const copies = [...reached]
       .filter(({ clones }) => clones.length === 0)
       .sort((a, b) => wiring.birth(a.object, a.slot) - wiring.birth(b.object, b.slot))
@@ -129,6 +136,33 @@ export class Copier {
     for (const { object, from, field } of this.pathsOf(part).paths)
       ends.push(ends.length === 0 ? part : this.original(object, ends[from].fields[field]));
     return ends.map(({ clones }) => clones);
+  }
+
+  /**
+   * A clone's paths end where its original's do, unless the equations forbid it. A cloned part has no copies but its
+   * clones, so a path that goes through one and on to a clone must go through a clone of it, which shares those choices.
+   */
+  private choicesOfClones(seeds: readonly Original[]): number[][] {
+    const chosen = seeds.map((seed, i) => this.pathsOf(seed).paths.map((_, path) => (path === 0 ? i + 1 : 0)));
+    for (let changed = true; changed; ) {
+      changed = false;
+      for (const [i, own] of chosen.entries()) {
+        for (const [path, clones] of this.optionsOf(seeds[i]).entries()) {
+          const { onward } = this.pathsOf(seeds[i]).paths[path];
+          if (onward.every((each) => own[each] === 0)) continue;
+          const theirs = clones
+            .map((clone) => chosen[clone - 1])
+            .find((other) => onward.every((each, k) => own[each] === 0 || other[k] === 0 || own[each] === other[k]));
+          if (!theirs) continue;
+          for (const [k, each] of onward.entries()) {
+            if ((own[each] === 0) === (theirs[k] === 0)) continue;
+            own[each] = theirs[k] = own[each] || theirs[k];
+            changed = true;
+          }
+        }
+      }
+    }
+    return chosen;
   }
 
   private add(of: Original, choices: readonly number[], reference: number): Copy {

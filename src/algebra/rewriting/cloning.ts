@@ -4,7 +4,7 @@
 //   L ←── L′ ←↩ I      L′ is L with its clones, so what is left of the rule only deletes, creates and merges.
 //   │     │
 //   G ←── G′
-import { cell, follow, linkColumn, type Part, parts, rowNumbers, showPart, tabulate } from "../csets/cset.ts";
+import { cell, follow, linkColumn, type Part, parts, range, rowNumbers, showPart, tabulate } from "../csets/cset.ts";
 import { openTables, toPartial, toTotal } from "../csets/partial.ts";
 import { representable } from "../csets/representable.ts";
 import { type Link, links, type Schema } from "../csets/schema.ts";
@@ -161,6 +161,7 @@ export function cloned<S extends Spec>(l: Homomorphism<S>, m: Homomorphism<S>) {
         .filter((copy, index) => unwanted(copy, index, part))
         .map((copy) => ({ object: part.object, row: copies[part.object].indexOf(copy) })),
     );
+    if (gone.length === 0) return;
     const doomed = reaching(instanceOf(copies), gone);
     copies = copies.map((listed, object) => listed.filter((_, row) => !doomed[object][row]));
   };
@@ -173,7 +174,25 @@ export function cloned<S extends Spec>(l: Homomorphism<S>, m: Homomorphism<S>) {
       return !standsFor(linked(copy, object, link.field, link.target), { object: link.target, row: to });
     }),
   );
-  prune(settled, (_, index) => index > 0);
+  const [made, old] = [true, false].map((isClone) =>
+    settled.filter((part) => (cloneAt(part) !== ORIGINAL) === isClone),
+  );
+  prune(old, (_, index) => index > 0);
+  // Each clone is the first of its copies that leaves one for every other. So it has the original's links, if the equations allow.
+  const countOf = (part: Part) => copies[part.object].filter((copy) => standsFor(copy, part)).length;
+  const choose = ([part, ...later]: readonly Part[]): boolean => {
+    if (made.some((each) => countOf(each) === 0)) return false;
+    const before = copies;
+    return (
+      !part ||
+      range(countOf(part)).some((chosen) => {
+        copies = before;
+        prune([part], (_, index) => index !== chosen);
+        return choose(later);
+      })
+    );
+  };
+  choose(made);
 
   // The first copy of each part is that part itself, and the others come after all the old ones.
   copies = copies.map((listed) => {

@@ -47,16 +47,16 @@ function pathsOf(schema: Schema, cloned: readonly number[], copied: readonly num
   return found.map((own, object) => {
     if (!own) return undefined;
     const outgoing = links(schema).filter((link) => link.object === object);
-    const through = (field: number, target: number) => {
-      const first = own.extended[0][field];
+    const after = (first: number | undefined, target: number) => {
+      if (first === undefined) return [];
       const paths: number[] = [];
-      for (const path of first === undefined ? [] : (found[target]?.paths ?? []))
+      for (const path of found[target]?.paths ?? [])
         paths.push(paths.length === 0 ? first : own.extended[paths[path.from]][path.field]);
       return paths;
     };
     return {
-      paths: own.paths,
-      links: outgoing.map(({ field, target }) => ({ field, target, paths: through(field, target) })),
+      paths: own.paths.map((path, index) => ({ ...path, onward: after(index, path.object) })),
+      links: outgoing.map(({ field, target }) => ({ field, target, paths: after(own.extended[0][field], target) })),
     };
   });
 }
