@@ -17,6 +17,7 @@ import { planCopies } from "./copies.ts";
 import { deletedAtoms, splitBasis } from "./matching/basis.ts";
 import { type CompletionPlan, planCompletion } from "./matching/completion.ts";
 import { conditionsOf, findRoots, flatten, planPaths, planRoots, type Rooted } from "./matching/roots.ts";
+import { semijoin } from "./matching/semijoin.ts";
 import type { Planner } from "./planner.ts";
 import { type Claim, planRewrite, type RewritePlan } from "./rewrite.ts";
 import { type Definition, factOf, mayOverflow, relax, signature, variablesIn } from "./terms.ts";
@@ -86,7 +87,10 @@ export function orderingAtoms(
 export function planHead(planner: Planner, rule: Rule, options: PlanOptions): RuleHead {
   const { clock: stated, completion: rest } = splitBasis(planner.layout, rule);
   const needsCompletion = rule.timer.kind === "immediate" && rest;
-  const clock = needsCompletion ? { ...stated, conditions: [...stated.conditions, completable(rule, rest)] } : stated;
+  const { hasMatch, hasPartner } = (needsCompletion && rule.choice?.kind !== "weight" && semijoin(planner, rest)) || {};
+  const clock = needsCompletion
+    ? { ...stated, conditions: [...stated.conditions, hasMatch ?? completable(rule, rest)] }
+    : stated;
   const wanted = variablesIn([
     ...(rest ? [exists(rest)] : []),
     ...[rule.choice?.value, rule.chance],
@@ -102,7 +106,7 @@ export function planHead(planner: Planner, rule: Rule, options: PlanOptions): Ru
     ...wanted,
     ...variablesIn([rule.priority, ...orderingAtoms(planner, rule, options).map(atomRef)]),
   ]);
-  const completion = rest && planCompletion(planner, rest, rule.choice, { rule, wanted: named });
+  const completion = rest && planCompletion(planner, rest, rule.choice, { rule, wanted: named, hasPartner });
   const exact = planRoots(planner, clock, "maintained");
   return {
     planner,

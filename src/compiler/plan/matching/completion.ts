@@ -17,6 +17,8 @@ export interface CompletionPlan {
   readonly choice?: Rule["choice"];
   /** Whether rejection sampling is tried first. After a few rejections the matches are enumerated. */
   readonly drawable: boolean;
+  /** Whether a semi-join leaves only candidates that are in a match, so that to list them costs no more than the matches. */
+  readonly reduced: boolean;
   /** For one free root with a weight or a preference of its own: the view to draw it from. */
   readonly weighted?: number;
   /** What stops a candidate at each of the join's `testsOf`, in the model's words; and last, that no weight is above 0. */
@@ -72,16 +74,22 @@ export function planCompletion(
   planner: Planner,
   pattern: Pattern,
   stated: Rule["choice"],
-  basis?: { rule: Rule; wanted: ReadonlySet<number> },
+  basis?: { rule: Rule; wanted: ReadonlySet<number>; hasPartner?: Expr },
 ): CompletionPlan {
-  const rooted = planRoots(planner, pattern, "firing");
+  const implied = basis?.hasPartner ? [basis.hasPartner] : [];
+  const rooted = planRoots(planner, { ...pattern, conditions: [...pattern.conditions, ...implied] }, "firing");
   const lower = (expr: Expr) => planner.lower(expr, "firing");
   const join = planJoin(planner, rooted.roots, rooted.conditions.map(lower), "firing", true);
   const choice = stated && { kind: stated.kind, value: lower(substitute(stated.value, rooted.paths)) };
   const weighted = choice && weightedView(planner, join, choice);
   const drawable = isDrawable(planner.layout, join) && (!choice || weighted !== undefined);
   planner.strategies.add(drawable ? "drawn completion" : "searched completion");
-  const origins = new Map(rooted.conditions.map((condition) => [lower(condition), rooted.origins.get(condition)]));
+  const written = [...rooted.origins].filter(([, origin]) => origin !== basis?.hasPartner);
+  const origins = new Map(
+    written.flatMap(([condition, origin]) =>
+      rooted.conditions.includes(condition) ? [[lower(condition), origin]] : [],
+    ),
+  );
   const obstacles = basis ? obstaclesOf(planner, basis.rule, join, origins) : [];
   return {
     roots: rooted.roots,
@@ -89,6 +97,7 @@ export function planCompletion(
     join,
     choice,
     drawable,
+    reduced: implied.length > 0,
     weighted,
     obstacles,
   };
