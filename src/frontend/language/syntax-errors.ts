@@ -200,9 +200,11 @@ function ruleOnly(word: string): string | undefined {
 function misplacedClause({ found, before, expected }: Failure): string | undefined {
   const [keyword, , joint] = before.slice(-4).map(({ text }) => text);
   const word = before.at(-1)?.text ?? "";
-  if (expected.size === 1 && expected.has("(")) return /^([+-]?=|\.)$/.test(found?.text ?? "") ? undefined : ruleOnly(word);
+  if (expected.size === 1 && expected.has("("))
+    return /^([+-]?=|\.)$/.test(found?.text ?? "") ? undefined : ruleOnly(word);
   if (found?.text !== ".") return undefined;
-  if (expected.has("as")) return `a rule clones only its atoms, so name the part, as in "keep v: V, E(src = v)  clone v as w"`;
+  if (expected.has("as"))
+    return `a rule clones only its atoms, so name the part, as in "keep v: V, E(src = v)  clone v as w"`;
   if (!expected.has("into") && !(keyword === "merge" && joint === "into")) return undefined;
   return `a rule merges only its atoms, so name both parts, as in "keep a: V, b: V  delete E(src = a, tgt = b)  merge a into b"`;
 }
