@@ -22,7 +22,9 @@ export function offset(from: number, to: number, length: number): number {
 
 /** The arguments of `distance` in threes: from, to and the length of the axis. */
 export function byAxis<T>(args: readonly T[]): [from: T, to: T, length: T][] {
-  return Array.from({ length: args.length / 3 }, (_, axis) => [args[3 * axis], args[3 * axis + 1], args[3 * axis + 2]]);
+  const axes: [T, T, T][] = [];
+  for (let i = 0; i < args.length; i += 3) axes.push([args[i], args[i + 1], args[i + 2]]);
+  return axes;
 }
 
 export const square = (x: number): number => x * x;

@@ -1,5 +1,6 @@
 // A steady flow is integrated in very long steps. Nothing brief that happens within one may be stepped over.
 import { expect, test } from "vitest";
+import { fn, model, real, schema, simulate, typed } from "../../src/index.ts";
 import { rowsOf } from "../support/models.ts";
 
 const last = (text, until) => rowsOf(`${text}  schedule { until ${until}  sample ${until} }`).at(-1);
@@ -49,7 +50,7 @@ test.each([
     `${model}  var dose = 0.0  flow feed { change dose by max(0, sin(${phase}) - 0.99) }  observe dose = dose`,
     500,
   );
-  expect(dose / (2 * (Math.sin(half) - 0.99 * half))).toBeCloseTo(80, 1);
+  expect(dose / (2 * (Math.sin(half) - 0.99 * half))).toBeCloseTo(80, 4);
 });
 
 test("a part feels another at every passing", () => {
@@ -89,6 +90,133 @@ test.each([
     1000,
   );
   expect(dose).toBeCloseTo(area, 2);
+});
+
+// A background hides a pulse's tails from the error estimate.
+test.each([
+  ["abs(x - 499) + abs(x - 501) - 2 * abs(x - 500)", 2],
+  ["abs((x - 500) ^ 2 - 1) - ((x - 500) ^ 2 - 1)", 8 / 3],
+  ["max(x, x + 1 - abs(x - 500)) - x", 1],
+  ["sqrt((x - 499) ^ 2) + sqrt((x - 501) ^ 2) - 2 * sqrt((x - 500) ^ 2)", 2],
+  ["1 / (1 + (100 * (x - 500)) ^ 2)", Math.atan(5e4) / 50],
+  ["(1 + (100 * (x - 500)) ^ 2) ^ -2", Math.PI / 200],
+  ["2 ^ (-(100 * (x - 500)) ^ 2)", Math.sqrt(Math.PI / Math.LN2) / 100],
+  ["1 - tanh(100 * (x - 500)) ^ 2", 0.02],
+  ["1 / (1 + exp(100 * (500 - x))) - 1 / (1 + exp(100 * (500.1 - x)))", 0.1],
+  ["atan2(x - 500, 0.0001) - atan2(x - 500.1, 0.0001)", 0.1 * Math.PI],
+  ["floor(x / 600) - round(x / 600.1 - 0.5)", 0.1],
+])("the pulse %s is integrated over a background, by vars and by a part", (term, area) => {
+  const { whole, part } = last(
+    `${CLOCK}  var dose = 0.0
+     object P { x: real = 0, dose: real = 0 }
+     flow feed { change dose by 0.001 + ${term} }
+     flow own { keep p: P  change p.x by 1  change p.dose by 0.001 + ${term.replace(/\bx\b/g, "p.x")} }
+     init { create P }
+     observe whole = dose
+     observe part = sum(p.dose for p: P)`,
+    1000,
+  );
+  for (const dose of [whole, part]) expect(dose).toBeCloseTo(1 + area, 6);
+});
+
+test("a pulse between two rows of a series is integrated", () => {
+  const [, { dose }] = rowsOf(
+    `var dose = 0.0
+     flow feed { change dose by 0.001 + max(0, 1 - abs(series("f", interpolate = true) - 1000)) }
+     observe dose = dose
+     schedule { until 1000  sample 1000 }`,
+    { data: { f: "time,value\n0,0\n1000,2000\n" } },
+  );
+  expect(dose).toBeCloseTo(1.5, 6);
+});
+
+test.each([
+  ["sqrt(time % 0.1)", 10, (200 / 3) * 0.1 ** 1.5],
+  ["abs(sin(x))", 100 * Math.PI, 200],
+  ["4 + atan2(sin(x), cos(x))", 100 * Math.PI, 400 * Math.PI],
+  ["sum(p.x for p: P(v = 2))", 500, 2500],
+  ["sum(5 + offset(a.x, b.x) for a: P(v = 0), b: P)", 500, 2500],
+  ["sum(distance(a, b) for a: P(v = 0), b: P)", 500, 1250],
+])("the kinks and jumps of %s do not add up to an error", (term, until, area) => {
+  const { dose } = last(
+    `${CLOCK} ${LAPS}  var dose = 0.0  flow f { change dose by ${term} }  observe dose = dose`,
+    until,
+  );
+  expect(Math.abs(dose / area - 1)).toBeLessThan(5e-6);
+});
+
+/** a - b = 0.0001 (0.01 - (time - 500.3)²), while both rise by 10 in a unit of time. */
+const ALIKE = `
+  var a = 1.0  var b = ${1 + 1e-4 * (500.3 ** 2 - 0.01)}
+  flow f { change a by 10  change b by 10 + 0.0002 * (time - 500.3) }`;
+const timing = (condition) => `var met = 0.0  when ${condition} { set met += time }  observe met = met`;
+
+test.each(["a > b", "a - b > 0", "a * a > b * b", "a / b > 1", "sqrt(a) > sqrt(b)", "max(a, b) > b"])(
+  "values that flow almost alike turn %s for a moment",
+  (condition) => {
+    expect(last(`${ALIKE} ${timing(condition)}`, 1000).met).toBeCloseTo(500.2, 4);
+  },
+);
+
+test.each(["a > b", "sin(a) - sin(b) > 0", "exp(a) != exp(b)"])(
+  "values that flow quite alike never turn %s",
+  (test) => {
+    expect(last(`var a = 1.0  var b = 1.0  flow f { change a by 1  change b by 1 } ${counting(test)}`, 20).n).toBe(0);
+  },
+);
+
+test.each(["sqrt(a) > sqrt(b)", "log(a) == log(b)"])("rounding does not turn %s twice in a slow crossing", (test) => {
+  const slow = "var a = 1.0  var b = 1.00000073  flow f { change a by 1.0000001  change b by 1 }";
+  expect(last(`${slow} ${counting(test)}`, 20).n).toBe(1);
+});
+
+test.each([
+  ["median(p.x for p: P) < 5.01", 4.99],
+  ["quantile(0.25, p.x for p: P(v = 1)) > 3", 3],
+  // The variance is 95² / 3 + (time - 5)².
+  ["sd(p.x for p: P) < sqrt(95 ^ 2 / 3 + 0.01)", 4.9],
+])("a condition on a summary turns: %s", (condition, time) => {
+  const three = `
+    object P { x: real, v: real }
+    flow move { keep p: P  change p.x by p.v }
+    init { create P(x = 0, v = 1), P(x = 10, v = -1), P(x = 100, v = 0) }`;
+  expect(last(`${three} ${timing(condition)}`, 100).met).toBeCloseTo(time, 6);
+});
+
+/** x is the time, and `same` is a plain function that gives what it is given. */
+function withFunction(declare) {
+  const same = (value) => fn(real, { value }, (reads) => reads.value);
+  const clock = model(schema({}))
+    .vars({ x: typed(real, 0), found: typed(real, 0) })
+    .flow("tick", (f, { x }) => f.change(x, 1))
+    .observe("found", (_, { found }) => found);
+  return simulate(declare(clock, same).build(), { seed: 1 }).run(1000).observe().found;
+}
+
+test("a plain function, which has no bounds, is sampled in a condition", () => {
+  const found = withFunction((clock, same) =>
+    clock.when(
+      (_, { x }) => same(x).minus(500).abs().lt(1),
+      (b, { x, found }) => b.add(found, x),
+    ),
+  );
+  expect(found).toBeCloseTo(499, 6);
+});
+
+test("a plain function hides no pulse in the rest of a term", () => {
+  const found = withFunction((clock, same) =>
+    clock.flow("feed", (f, { x, found }) => f.change(found, same(x.minus(500).abs().neg().plus(1).max(0)))),
+  );
+  expect(found).toBeCloseTo(1, 6);
+});
+
+test("== of a plain function of a flowing value is refused", () => {
+  const meet = (clock, same) =>
+    clock.when(
+      (_, { x }) => same(x).eq(500),
+      (b, { found }) => b.add(found, 1),
+    );
+  expect(() => withFunction(meet)).toThrow(/cannot follow a plain function.*>=/);
 });
 
 test("the jumps of a sawtooth add no error", () => {

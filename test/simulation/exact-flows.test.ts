@@ -183,3 +183,41 @@ test("a checkpoint from within a step of integrator split loses no time when flo
   const { run } = resume(modelOf(text("")), new Map(), split.checkpoint());
   expect([...run.rows()].at(-1).values[0]).toBeCloseTo(Math.exp(-2), 6);
 });
+
+test.each([
+  ["flow f { change x by (time - 12) * x }", 24],
+  ["var r = -1.0  at 100 { set r = 1 }  flow f { change x by r * x }", 200],
+  ["var on = false  at 60 { set on = true }  flow f { change x by -x }  flow g { when on  change x by 2 * x }", 120],
+  // Each of a pair feeds the other, and their sum changes at the rate r.
+  [
+    `var r = -1.0  var y = 1.0  at 60 { set r = 1 }
+     flow f { change x by (r + 2) * y - 2 * x  change y by (r + 2) * x - 2 * y }`,
+    120,
+  ],
+])("a value grows back to where it was from a trough of 1e-26 or less: %#", (flows, until) => {
+  const { x } = last(`var x = 1.0  ${flows}  observe x = x  schedule { until ${until}  sample ${until} }`);
+  expect(x).toBeCloseTo(1, 5);
+});
+
+test("predators and prey keep their invariant through troughs of 1e-42", () => {
+  const { invariant } = last(`
+    var prey = 1.0
+    var predators = 100.0
+    flow hunt { change prey by prey - prey * predators  change predators by prey * predators - predators }
+    observe invariant = prey + predators - log(prey) - log(predators)
+    schedule { until 250  sample 250 }`);
+  expect(invariant).toBeCloseTo(101 - Math.log(100), 4);
+});
+
+test("a large stiff field grows back from a trough of 1e-20", () => {
+  // Diffusion leaves the mean as it is, and the rate of growth integrates to 0.
+  const [start, end] = rowsOf(`
+    object Site { c: real = 1 + random() / 1000 }
+    object Edge { src: Site, tgt: Site }
+    flow diffuse { keep e: Edge  change e.tgt.c by 100 * (e.src.c - e.tgt.c) }
+    flow grow { keep s: Site  change s.c by (time / 10 - 3) * s.c }
+    init { grid(Site, Edge, width = 21, height = 21, neighbours = 4) }
+    observe level = mean(s.c for s: Site)
+    schedule { until 60  sample 60 }`);
+  expect(end.level).toBeCloseTo(start.level, 4);
+});

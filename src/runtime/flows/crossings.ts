@@ -2,79 +2,19 @@
 // turn, and ends the step of a system that it reads there. That system's next step then has the watcher rechecked. This
 // is how a kinetic data structure uses its certificates.
 import { nextUp } from "../scheduling/instants.ts";
-import { type Interval, swept } from "../scheduling/intervals.ts";
+import type { Interval } from "../scheduling/intervals.ts";
 import { rangeOf, type TimeFunction } from "../scheduling/thinning.ts";
 import type { Heap } from "../structures/heap.ts";
-import type { Trajectories } from "./trajectories.ts";
-
-/** The most stretches of time that are kept at once, and the most often that they are halved, in a search for a change. */
-const [WIDEST, DEEPEST] = [128, 40];
-
-function valueAt(f: TimeFunction, time: number): number {
-  try {
-    return f.at(time);
-  } catch {
-    return Number.NaN;
-  }
-}
+import { isClosed, meeting } from "./bounds/meetings.ts";
+import { firstChange, type ModelledFunction, stepFunction } from "./bounds/search.ts";
+import { hasTie } from "./bounds/taylor-operations.ts";
+import { type Trajectories, tidy } from "./trajectories.ts";
 
 /**
- * How far towards `to` the values at WIDEST times may stand in for bounds. Intervals never decide `a > b` for two values
- * that flow alike, so the search must settle for points somewhere. But a steady flow takes steps far longer than the run
- * so far, and a periodic function of it could hide any number of changes between the points.
+ * Right at a crossing, rounding can turn a condition back and forth, and the slower the crossing the longer. So a search
+ * waits until the values have parted: for between these shares of the time.
  */
-function samplingHorizon(f: TimeFunction, from: number, to: number): number {
-  const furthest = from > 0 ? Math.min(to, 1.25 * from) : to;
-  for (let depth = 0, end = furthest; depth < DEEPEST; depth++, end = (from + end) / 2) {
-    swept.periods = 0;
-    rangeOf(f, from, end);
-    if (swept.periods <= 4) return end;
-  }
-  return furthest;
-}
-
-/**
- * The first time in (from, to] at which a piecewise constant function is no longer `value`, or Infinity. If there are
- * too many stretches to search, it gives a time up to which it has searched.
- */
-function firstChange(f: TimeFunction, value: number, from: number, to: number, readsFlows: boolean): number {
-  const differs = (time: number) => !Object.is(valueAt(f, time) + 0, value + 0);
-  let changed: Interval | undefined;
-  // Breadth first, so that a stretch which intervals cannot decide does not use up the search.
-  let open: Interval[] = [[from, to]];
-  let [searched, decided] = [Infinity, false];
-  for (let depth = 0; depth < DEEPEST && open.length > 0; depth++) {
-    if (open.length > WIDEST && readsFlows) {
-      const end = samplingHorizon(f, from, to);
-      if (end < to) return Math.min(end, firstChange(f, value, from, end, true));
-      break;
-    }
-    if (open.length > WIDEST) {
-      open.length = WIDEST / 2;
-      [searched, changed] = [open[open.length - 1][1], undefined];
-    }
-    const next: Interval[] = [];
-    for (const [start, end] of open) {
-      const [low, high] = rangeOf(f, start, end);
-      if (low === value && high === value) {
-        decided = true;
-        continue;
-      }
-      next.push([start, (start + end) / 2], [(start + end) / 2, end]);
-      if (!differs(end)) continue;
-      changed = [start, end];
-      break;
-    }
-    open = next;
-  }
-  if (!changed) return decided ? searched : Infinity;
-  let [before, after] = changed;
-  for (let middle = (before + after) / 2; middle > before && middle < after; middle = (before + after) / 2) {
-    if (differs(middle)) after = middle;
-    else before = middle;
-  }
-  return after;
-}
+const [LEAST_WAIT, MOST_WAIT] = [1e-11, 1e-7];
 
 export class Crossings {
   /** Whether conditions locate their crossings. Anything that only looks must leave no trace. */
@@ -85,7 +25,6 @@ export class Crossings {
   private horizon = Infinity;
   private ends: Heap | undefined;
   private key = 0;
-  private readsFlows = false;
   /** The system whose own terms are being read, which a switch in time must stop even if it reads no flowing value. */
   owner: { readonly ends: Heap; readonly key: number } | undefined;
 
@@ -106,35 +45,53 @@ export class Crossings {
   }
 
   range(values: Trajectories, slot: number, ends: Heap, key: number, from: number, to: number): Interval {
-    this.readsFlows = true;
     if (values.end(slot) < this.horizon) this.limit(ends, key, values.end(slot));
     return values.range(slot, from, to);
   }
 
   /** Any other value that jumps as flowing values change. */
-  locate(f: TimeFunction, time: number): void {
+  locate(jumping: ModelledFunction, time: number): void {
+    this.cutAt(jumping, time, (horizon) => {
+      const f = stepFunction(jumping);
+      const scale = Math.max(time, Math.min(1, horizon - time));
+      const value = f.at(time);
+      const after = (gap: number) => Math.min(horizon, Math.max(nextUp(time), time + gap));
+      const changeFrom = (soon: number) => (Object.is(f.at(soon), value) ? firstChange(f, value, soon, horizon) : soon);
+      let gap = LEAST_WAIT * scale;
+      const change = changeFrom(after(gap));
+      if (change > after(MOST_WAIT * scale)) return change;
+      while (gap < MOST_WAIT * scale && hasTie(() => jumping.model(after(gap), after(gap)))) gap *= 4;
+      return changeFrom(after(gap));
+    });
+  }
+
+  /** Whether two values are equal, given their difference and whether they are so exactly. */
+  meet(gap: ModelledFunction, time: number, isExact: boolean): boolean {
+    const { active } = this;
+    this.active = false;
+    const isEqual = isExact || isClosed(gap, time);
+    if (!active) return isEqual;
+    this.cutAt(gap, time, (horizon) => {
+      const f = meeting(gap, isEqual);
+      const change = firstChange(f, Number(isEqual), time, horizon);
+      const short = tidy(change);
+      return short > time && short <= horizon && f.at(short) !== Number(isEqual) ? short : change;
+    });
+    return isEqual;
+  }
+
+  /** Ends the first step to end of those that `f` reads, at the time that `search` finds before then. */
+  private cutAt(f: TimeFunction, time: number, search: (horizon: number) => number): void {
     const { owner } = this;
     this.active = false;
     this.horizon = Infinity;
-    this.readsFlows = false;
     if (owner) this.limit(owner.ends, owner.key, owner.ends.timeOf(owner.key));
     // The first finds the systems that are read now, and the second those that other branches would read.
     rangeOf(f, time, time);
     if (this.horizon < Infinity) rangeOf(f, time, this.horizon);
     const { horizon, ends, key } = this;
-    if (ends && horizon < Infinity) {
-      // Right at a crossing, rounding can turn a condition back and forth.
-      const soon = Math.min(
-        horizon,
-        Math.max(nextUp(time), time + 1e-11 * Math.max(time, Math.min(1, horizon - time))),
-      );
-      const value = valueAt(f, time);
-      cut(
-        ends,
-        key,
-        Object.is(valueAt(f, soon) + 0, value + 0) ? firstChange(f, value, soon, horizon, this.readsFlows) : soon,
-      );
-    }
+    // If that step has already been cut shorter, this will be asked again then.
+    if (ends && horizon < Infinity) cut(ends, key, search(Math.min(horizon, ends.timeOf(key))));
     this.active = true;
   }
 

@@ -7,6 +7,7 @@ import { NO_REALS, widen } from "../structures/arrays.ts";
 import type { Heap } from "../structures/heap.ts";
 import type { Crossings } from "./crossings.ts";
 import { type FlowingColumn, FlowVector, type Terms } from "./flow-vector.ts";
+import { earliest } from "./pulses.ts";
 import type { Trajectories } from "./trajectories.ts";
 
 /** The offsets of what a system remembers before the stepper's own numbers. */
@@ -45,6 +46,8 @@ export interface SystemWiring {
   readonly autonomous: boolean;
   /** Whether its conditions or terms can jump as values flow. */
   readonly jumps: boolean;
+  /** For each quantity, whether it may feed its own growth. */
+  readonly regrows: readonly boolean[];
   moveTo(time: number): void;
   /** The error for a value that cannot be followed. */
   fail(why: "diverged" | "chatter", quantity: number, slot: number, time: number): Error;
@@ -66,6 +69,7 @@ abstract class ExactSystem<Wiring extends SystemWiring> implements Ode {
   }
 
   abstract derivative(time: number, y: Float64Array, dy: Float64Array): void;
+  abstract mayRegrow(entry: number): boolean;
   /** Freezes the values at this time, puts them in `y`, and gives the place of the system's control numbers. */
   protected abstract open(key: number, now: number): number;
   /** Has the values follow the step that was just taken, or with a length of 0 stand still. */
@@ -126,17 +130,17 @@ abstract class ExactSystem<Wiring extends SystemWiring> implements Ode {
   private step(now: number, control: Float64Array, at: number): number {
     const { pulses } = this;
     if (this.size === 0) return Infinity;
-    for (let longest = Infinity, tries = 0; ; tries++) {
+    for (let longest = Infinity; ; ) {
       this.fault = undefined;
       const length = stepper.step(this, this.y, now, longest, control, at, this.aligned);
       this.install(now, length);
-      if (length > 0) this.findPulses(now, now + length, pulses);
+      if (length === 0 || longest < Infinity) return length;
+      this.wiring.moveTo(now);
+      this.findPulses(now, now + length, pulses);
       if (pulses.length === 0) return length;
-      const pulse =
-        pulses.splice(0).reduce((first, time) => (time > now && time < first ? time : first), Infinity) - now;
-      if (!(pulse < length * (1 - 1e-9)) || tries === 50) return length;
+      longest = earliest(pulses.splice(0), now, Infinity) - now;
+      if (!(longest < length)) return length;
       this.install(now, 0);
-      longest = pulse;
     }
   }
 
@@ -192,6 +196,10 @@ export class PartSystems extends ExactSystem<PartWiring> {
       this.fault = error;
       dy.fill(Number.NaN, 0, this.size);
     }
+  }
+
+  mayRegrow(entry: number): boolean {
+    return this.wiring.regrows[entry];
   }
 
   protected open(slot: number, now: number): number {
@@ -256,6 +264,10 @@ export class CoupledSystem extends ExactSystem<CoupledWiring> {
   derivative(time: number, y: Float64Array, dy: Float64Array): void {
     this.vector.derivative(time, y, dy);
     this.fault = this.vector.fault;
+  }
+
+  mayRegrow(entry: number): boolean {
+    return this.wiring.regrows[this.vector.quantityAt(entry)];
   }
 
   protected open(_: number, now: number): number {

@@ -1,6 +1,8 @@
 // A flow's term may switch on and off between the times at which an integrator looks. These find where to look.
 import type { Interval } from "../scheduling/intervals.ts";
 import { rangeOf, type TimeFunction } from "../scheduling/thinning.ts";
+import { magnitudeOf, type TaylorModel } from "./bounds/taylor-models.ts";
+import { attempt } from "./bounds/taylor-operations.ts";
 
 /** A switch is placed to within this share of the step. */
 const FINEST = 1e-10;
@@ -31,29 +33,50 @@ export function pulsesOf(switches: readonly number[], from: number, step: number
   return middles;
 }
 
+/** The first of `times` after `from`, or else `to`. */
+export const earliest = (times: readonly number[], from: number, to: number): number =>
+  times.reduce((first, time) => (time > from && time < first ? time : first), to);
+
 /**
- * Adds a time at which a smooth function strays far from what its values at the stages of a step suggest, if there is
- * one. It is a branch and bound search, which goes first where the interval strays most.
+ * The share of a value that the roughness of a term may add to it unseen: in a step that is let stand, and in one that
+ * must be shortened anyway. Such errors have one sign, so they add up over a run.
  */
-export function findPulse(f: TimeFunction, from: number, to: number, times: number[]): void {
-  const [lowest, highest] = rangeOf(f, from, to);
-  if (lowest === highest) return;
-  const at = (time: number) => {
-    const [low, high] = rangeOf(f, time, time);
-    return (low + high) / 2;
+const [TOLERATED, AIMED] = [1e-8, 1e-11];
+/** The shortest step to be asked for, as a share of the one that was taken. */
+const SHORTEST = 1e-12;
+
+/**
+ * If a term is rough within a step, by enough to matter to a value that ranges over `values`, adds a time at which the
+ * step must end instead. That is at a kink or a jump, or as near to a smooth pulse as its flank is still gentle.
+ */
+export function findRoughness(
+  term: (from: number, to: number) => TaylorModel,
+  values: Interval,
+  from: number,
+  to: number,
+  times: number[],
+): void {
+  const over = (start: number, end: number) => attempt(() => term(start, end));
+  const error = (end: number) => {
+    const { rough, quartic } = over(from, end);
+    return rough && rough / (magnitudeOf(values) / (end - from) + Math.abs(quartic[0]));
   };
-  // Only times that the stepper looks at: a pulse at any other would widen the margin, and so hide itself.
-  const samples = [0, 0.3, 0.8, 1].map((s) => at(from + s * (to - from)));
-  const [least, most] = [Math.min(...samples), Math.max(...samples)];
-  const margin = most - least + 1e-7 * Math.max(-least, most);
-  const excess = ([low, high]: Interval) => Math.max(least - margin - low, high - most - margin);
-  const stretch = (start: number, end: number) => ({ start, end, excess: excess(rangeOf(f, start, end)) });
-  const open = [{ start: from, end: to, excess: excess([lowest, highest]) }];
-  for (let probes = 0; probes < 100 && open[0]?.excess > 0; probes++) {
-    const { start, end } = open[0];
-    const middle = (start + end) / 2;
-    if (excess([at(middle), at(middle)]) > 0) return void times.push(middle);
-    open.splice(0, 1, stretch(start, middle), stretch(middle, end));
-    open.sort((a, b) => b.excess - a.excess || 0);
+  let high = earliest(times, from, to);
+  // What is rough even at an instant has no bounds, and no step would be short enough.
+  if (error(high) <= TOLERATED || over(from, from).rough > 0) return;
+  const shortest = Math.max(SHORTEST * (to - from), 8 * Number.EPSILON * from);
+  let low = from;
+  let hasAsked = false;
+  while (high - low > shortest) {
+    const middle = (low + high) / 2;
+    const found = error(middle);
+    if (found <= AIMED) low = middle;
+    else high = middle;
+    if (low === middle && found > AIMED / 100) break;
+    if (hasAsked || high - low > (low - from) / 4) continue;
+    // Only a kink or a jump is worth placing closely.
+    if (over(low, high).rough === 0) break;
+    hasAsked = true;
   }
+  times.push(low > from ? low : high);
 }

@@ -2,6 +2,7 @@
 import { nextUp } from "../scheduling/instants.ts";
 import type { Interval } from "../scheduling/intervals.ts";
 import { NO_REALS, widen } from "../structures/arrays.ts";
+import { modelOf, type TaylorModel, ROUNDING as VALUE_ROUNDING } from "./bounds/taylor-models.ts";
 
 /**
  * The offsets in a value's record. With s = (time - Start) * Scale, it is Value + s * (C1 + s * (C2 + s * (C3 + s * C4))).
@@ -23,6 +24,8 @@ enum Path {
   NextSide,
   /** When it last reached a threshold. */
   Arrived,
+  /** Its speed times the time, when it last moved. The rounding of that time is still in the value. */
+  Travel,
   Width,
 }
 
@@ -30,7 +33,7 @@ enum Path {
 const ROUNDING = 1e-12;
 
 /** A time that is a short decimal but for rounding is that decimal, so that a clock made of a flow meets samples and delays. */
-function tidy(time: number): number {
+export function tidy(time: number): number {
   const short = Math.round(time * 1e6) / 1e6;
   return Math.abs(short - time) <= ROUNDING * time ? short : time;
 }
@@ -62,6 +65,7 @@ export class Trajectories {
     const at = Path.Width * slot;
     this.data[at + Path.Side] = 0;
     this.data[at + Path.Arrived] = -1;
+    this.data[at + Path.Travel] = 0;
     this.hold(at, value);
   }
 
@@ -74,7 +78,11 @@ export class Trajectories {
       !Number.isNaN(target) && data[at + Path.End] - time <= (data[at + Path.NextSide] === 0 ? ROUNDING * time : 0);
     const value = arrives ? target : this.at(slot, time);
     if (arrives) data[at + Path.Arrived] = time;
-    if (arrives || value !== data[at + Path.Value]) data[at + Path.Side] = arrives ? data[at + Path.NextSide] : 0;
+    if (arrives || value !== data[at + Path.Value]) {
+      const scale = data[at + Path.Scale];
+      data[at + Path.Side] = arrives ? data[at + Path.NextSide] : 0;
+      data[at + Path.Travel] = time * scale * this.slopeAt(at, (time - data[at + Path.Start]) * scale);
+    }
     this.hold(at, value);
     return value;
   }
@@ -102,6 +110,25 @@ export class Trajectories {
     const x = this.valueAt(at, reach === 0 ? a : (a + b) / 2) - reach;
     const y = this.valueAt(at, reach === 0 ? b : (a + b) / 2) + reach;
     return [Math.min(x, y), Math.max(x, y)];
+  }
+
+  /** Its polynomial over a window. */
+  model(slot: number, from: number, to: number): TaylorModel {
+    const { data } = this;
+    const at = Path.Width * slot;
+    const scale = data[at + Path.Scale];
+    const middle = (from + to) / 2;
+    const s = (middle - data[at + Path.Start]) * scale;
+    const r = ((to - from) / 2) * scale;
+    const [value, slope] = [this.valueAt(at, s), this.slopeAt(at, s)];
+    const [c2, c3, c4] = [data[at + Path.C2], data[at + Path.C3], data[at + Path.C4]];
+    const travel = Math.max(Math.abs(middle * scale * slope), Math.abs(data[at + Path.Travel]));
+    return modelOf(
+      [value, r * slope, r * r * (c2 + s * (3 * c3 + s * 6 * c4)), r * r * r * (c3 + s * 4 * c4), r * r * r * r * c4],
+      0,
+      0,
+      VALUE_ROUNDING * (Math.abs(value) + travel),
+    );
   }
 
   /** -1, 0 or 1 as it is below, at or above a threshold; NaN if either is no number. */

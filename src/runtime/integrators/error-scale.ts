@@ -3,6 +3,7 @@
 //
 // The floor is a small share of the value's peak. A value that starts at rest at zero, as ahead of a front, has no
 // relative accuracy at first however short the step, so it also borrows a floor from the rest of the system.
+// A value that may regrow loses its floor as it falls, since growth would magnify any error that the floor allows.
 // Peaks are kept in the system's control numbers: positive for a value with a scale of its own, else zero or negative.
 
 import type { Trial } from "./methods/schemes.ts";
@@ -18,6 +19,8 @@ export interface StepTolerance {
 }
 
 const UNDERFLOW = 1e-300;
+/** A value this many times its floor does not feel it. */
+const CLEAR = 100;
 const ROUNDING = 16 * Number.EPSILON;
 
 export class ErrorScale {
@@ -66,15 +69,18 @@ export class ErrorScale {
   }
 
   /** The trial's largest error as a multiple of what is allowed; infinite if anything is not finite. */
-  measure(y: Float64Array, { next, error }: Trial, h: number, tolerance: StepTolerance): number {
+  measure(ode: Ode, y: Float64Array, { next, error }: Trial, h: number, tolerance: StepTolerance): number {
     const { size, peaks, at, allowed } = this;
     const borrowed = this.borrows ? tolerance.borrowed * this.systemScale(next) : 0;
     let most = 0;
     let worst = 0;
     for (let i = 0; i < size; i++) {
       const peak = peaks[at + i];
-      const floor = peak > 0 ? tolerance.faded * peak : borrowed - tolerance.faded * peak;
-      let limit = UNDERFLOW + tolerance.relative * (floor + Math.max(Math.abs(y[i]), Math.abs(next[i])));
+      const value = Math.max(Math.abs(y[i]), Math.abs(next[i]));
+      let floor = peak > 0 ? tolerance.faded * peak : borrowed - tolerance.faded * peak;
+      const isInTrough = value < CLEAR * floor && Math.abs(peak) > CLEAR * floor && y[i] * Math.sign(next[i]) > 0;
+      if (isInTrough && ode.mayRegrow?.(i)) floor = 0;
+      let limit = UNDERFLOW + tolerance.relative * (floor + value);
       if (this.gauged) limit += h * this.blur[i];
       allowed[i] = limit;
       const ratio = limit < Infinity ? Math.abs(error[i]) / limit : Infinity;

@@ -6,6 +6,8 @@ export interface Ode {
   readonly size: number;
   /** Overwrites `dy[0..size)`, with NaN where it has no value. Is called at trial states, so it must have no other effect. */
   derivative(time: number, y: Float64Array, dy: Float64Array): void;
+  /** Whether value i may grow back from what is left of it, so that its relative error matters however small it gets. */
+  mayRegrow?(i: number): boolean;
 }
 
 export interface System extends Ode {

@@ -114,7 +114,7 @@ export class Stepper {
       else if (chebyshev) trial.chebyshev(system, time, y, h, radius);
       else this.rosenbrock.attempt(system, time, y, h, trial, this.coefficients);
 
-      let error = scale.measure(y, trial, h, tolerance);
+      let error = scale.measure(ode, y, trial, h, tolerance);
       if (error === Infinity && system === ode) {
         system = scale.lifted(ode, y, tolerance);
         continue;
@@ -122,7 +122,7 @@ export class Stepper {
       let leapt = error > 0.01 && this.leapt(h);
       if ((leapt || h < TINY_STEP * least) && !scale.gauged) {
         scale.gaugeRounding(ode, time, y, trial.rate, h, control[at + Control.Forced]);
-        error = scale.measure(y, trial, h, tolerance);
+        error = scale.measure(ode, y, trial, h, tolerance);
         leapt = error > 0.01 && this.leapt(h);
       }
       if (error <= 1 && overshootsZero(system, time + h, y, trial, scale)) error = OVERSHOOT_ERROR;

@@ -43,26 +43,10 @@ function power(base: Interval, [c, d]: Interval): Interval {
   return a < 0 ? EVERYTHING : hull(a ** c, a ** d, b ** c, b ** d);
 }
 
-/** The most periods of a periodic operation that its argument has spanned, since a caller last set this to 0. */
-export const swept = { periods: 0 };
-
-function sweep(width: number, period: number): void {
-  if (width < Infinity) swept.periods = Math.max(swept.periods, width / period);
-}
-
-/** A staircase is periodic too, once its slope is taken off as in `x - floor(x)`. */
-function rounding(f: (x: number) => number) {
-  return (a: Interval): Interval => {
-    sweep(a[1] - a[0], 1);
-    return hull(f(a[0]), f(a[1]));
-  };
-}
-
 /** A wave whose crests are at `crest` and every 2π from it. */
 function wave(f: (x: number) => number, crest: number) {
   return ([low, high]: Interval): Interval => {
     const reaches = (x: number) => Math.floor((high - x) / (2 * Math.PI)) * 2 * Math.PI + x >= low;
-    sweep(high - low, 2 * Math.PI);
     if (!(high - low < 2 * Math.PI)) return [-1, 1];
     const ends = hull(f(low), f(high));
     return [reaches(crest + Math.PI) ? -1 : ends[0], reaches(crest) ? 1 : ends[1]];
@@ -71,7 +55,6 @@ function wave(f: (x: number) => number, crest: number) {
 
 function remainder(a: Interval, [c, d]: Interval): Interval {
   if (c <= 0 && d >= 0) return EVERYTHING;
-  sweep(a[1] - a[0], Math.max(-c, d));
   const withinOnePeriod = c === d && a[1] - a[0] < Math.abs(c) && modulo(a[0], c) <= modulo(a[1], c);
   return withinOnePeriod ? [modulo(a[0], c), modulo(a[1], c)] : hull(0, c, d);
 }
@@ -83,7 +66,6 @@ function angle(y: Interval, x: Interval): Interval {
 }
 
 function shortestWay(from: Interval, to: Interval, [length]: Interval): Interval {
-  sweep(from[1] - from[0] + to[1] - to[0], length);
   const ends = [offset(from[1], to[0], length), offset(from[0], to[1], length)];
   const width = from[1] - from[0] + to[1] - to[0];
   return width < length / 2 && ends[0] <= ends[1] ? hull(ends[0], ends[1]) : [-length / 2, length / 2];
@@ -93,7 +75,6 @@ function shortestWay(from: Interval, to: Interval, [length]: Interval): Interval
 function gap([from, to, [length]]: Interval[]): Interval {
   const middle = Math.abs(offset((from[0] + from[1]) / 2, (to[0] + to[1]) / 2, length));
   const reach = (from[1] - from[0] + to[1] - to[0]) / 2;
-  sweep(2 * reach, length);
   return hull(Math.max(0, middle - reach), middle + reach);
 }
 
@@ -125,9 +106,9 @@ export const OPERATIONS: Record<Exclude<Operator, "if" | "and" | "or">, (...args
   exp: rising(Math.exp),
   log: rising(Math.log),
   tanh: rising(Math.tanh),
-  floor: rounding(Math.floor),
-  ceil: rounding(Math.ceil),
-  round: rounding(Math.round),
+  floor: rising(Math.floor),
+  ceil: rising(Math.ceil),
+  round: rising(Math.round),
   atan2: angle,
   wrap: remainder,
   offset: shortestWay,
@@ -168,6 +149,8 @@ export function fold(op: string, terms: readonly { present: Interval; value: Int
   if (op === "sum") return sum;
   if (sure.length === 0) return EVERYTHING;
   const range = possible.reduce((all, { value }) => hull(all[0], all[1], value[0], value[1]), sure[0].value);
+  if (op === "quantile") return range;
+  if (op === "sd") return sure.length > 1 ? hull(0, range[1] - range[0]) : EVERYTHING;
   if (op === "mean") return sure.length === possible.length ? multiply(sum, point(1 / sure.length)) : range;
   const values = sure.map(({ value }) => value);
   return op === "min" ? [range[0], values.reduce(lowest)[1]] : [values.reduce(highest)[0], range[1]];

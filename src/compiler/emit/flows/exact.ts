@@ -14,7 +14,8 @@ import { allOf } from "../matching/join.ts";
 import { crossingsOf, endsOf, placeOf, presentValue, storedValue, trajectoriesOf } from "../storage/flowing.ts";
 import { wrapped } from "../storage/nearby.ts";
 import type { Writes } from "../storage/writes.ts";
-import { emitVector, findTimes, valueName } from "./terms.ts";
+import { findRows, searchRoughness, testRoughness } from "./roughness.ts";
+import { emitVector, valueName } from "./terms.ts";
 
 /** Gives the name of its `CoupledSystem` or `PartSystems`. */
 function emitSystem({ emitter, triggers }: Writes, system: ExactSystemPlan, hasImmediates: boolean): Js {
@@ -27,6 +28,7 @@ function emitSystem({ emitter, triggers }: Writes, system: ExactSystemPlan, hasI
   const wiring = [
     js`crossings: ${crossingsOf(emitter)}, ends: ${ends}, autonomous: ${`${system.autonomous}`}, jumps: ${`${system.jumps}`}`,
     js`control: ${system.kind === "coupled" ? module.structure("control", () => sized(control(), 1)) : module.structure("control", control, system.root.object)}`,
+    js`regrows: [${system.regrows.map(String)}]`,
     js`moveTo: (time) => { ${now} = time; }`,
     js`fail: (...trouble) => ${module.call(fail, "M.tables", "...trouble")}`,
   ];
@@ -44,7 +46,7 @@ function emitSystem({ emitter, triggers }: Writes, system: ExactSystemPlan, hasI
     return coupled;
   }
 
-  const { root, flows, pulses } = system;
+  const { root, flows } = system;
   const trial = new Expressions(emitter, { trial: new Set(quantities.map(quantityOf)) });
   const derivative = module.define(
     "derivative",
@@ -64,10 +66,17 @@ function emitSystem({ emitter, triggers }: Writes, system: ExactSystemPlan, hasI
       ),
     ),
   );
+  const present = new Expressions(emitter);
   const findPulses = module.define(
     "findPulses",
     [nameOf(root), "from", "to", "times"],
-    pulses.map((expr) => findTimes(new Expressions(emitter), expr, true)),
+    "const started = 0;",
+    flows.map(({ conditions, rough }) => {
+      const isRough = module.fresh("isRough");
+      const search = [testRoughness(present, isRough, rough.suspects), searchRoughness(present, isRough, rough)];
+      const finds = [rough.series.map((expr) => findRows(present, expr)), rough.changes.length > 0 && search];
+      return rough.series.length + rough.changes.length > 0 && when(allOf(present, conditions), finds);
+    }),
   );
   const own = js`values: [${quantities.map(valuesOf)}], derivative: ${derivative}, findPulses: ${findPulses}, hasImmediates: ${`${hasImmediates}`}`;
   const systems = module.bind("system", js`new ${module.constant(PartSystems)}({ ${[...wiring, own]} })`);

@@ -3,20 +3,21 @@ import { mayFail, type Quantity, quantityOf } from "../../../model/effects.ts";
 import { objectOf } from "../../../model/expressions.ts";
 import { groupBy } from "../../../model/group-by.ts";
 import { LIMITS } from "../../../model/limits.ts";
-import type { Expr } from "../../../model/model.ts";
-import { findPulse, findSwitches } from "../../../runtime/flows/pulses.ts";
+import { findSwitches } from "../../../runtime/flows/pulses.ts";
 import type { Table } from "../../../runtime/store.ts";
 import { IntList, RealList } from "../../../runtime/structures/arrays.ts";
 import { Buckets } from "../../../runtime/structures/buckets.ts";
 import type { FlowPlan, FlowTerm, Gathering } from "../../plan/flows/flows.ts";
+import type { RoughTerms } from "../../plan/flows/roughness.ts";
 import type { ProgramPlan } from "../../plan/plan.ts";
 import { refOf } from "../../plan/storage/storage.ts";
-import { isGlobal, variablesIn } from "../../plan/terms.ts";
+import { isGlobal, partition, variablesIn } from "../../plan/terms.ts";
 import { type Emitter, nameOf } from "../emitter.ts";
 import { Expressions } from "../expressions.ts";
 import { block, type Code, define, type Js, js, when } from "../js/code.ts";
 import { eachMatch } from "../matching/join.ts";
 import { timeFunction } from "../time-functions.ts";
+import { findRows, searchRoughness, testRoughness } from "./roughness.ts";
 
 /** A flow's `Terms`, and for each of its changes the list of the slots that it changes. `rates` names the array for each quantity. */
 function emitTerms(emitter: Emitter, flow: FlowPlan, rates: ReadonlyMap<string, Js>, exact: boolean) {
@@ -144,26 +145,31 @@ function emitTerms(emitter: Emitter, flow: FlowPlan, rates: ReadonlyMap<string, 
     scattered.length > 0 && scatter(),
     gathered.map(({ add }) => add),
   );
+  const eachListed = (body: Code) =>
+    block(
+      "for (let m = 0; m < n; m++)",
+      roots.map((root, i) => js`const ${nameOf(root)} = ${lists[i]}.items[m];`),
+      body,
+    );
   const finds = flow.switches.map((expr) => {
-    const find = findTimes(present, expr, exact);
-    return isGlobal(expr)
-      ? find
-      : block(
-          "for (let m = 0; m < n; m++)",
-          roots.map((root, i) => js`const ${nameOf(root)} = ${lists[i]}.items[m];`),
-          find,
-        );
+    const find =
+      findRows(present, expr) || js`${module.call(findSwitches, timeFunction(present, expr), "from", "to", "times")};`;
+    return isGlobal(expr) ? find : eachListed(find);
   });
-  const switches = module.define("switches", ["n", "from", "to", "times"], finds);
+  const findRough = (rough: RoughTerms) => {
+    const [shared, own] = partition(rough.suspects, isGlobal);
+    return [
+      rough.series.map((expr) => findRows(present, expr)),
+      rough.changes.length > 0 && [
+        "const started = 0;",
+        testRoughness(present, "allRough", shared),
+        own.length === 0 && "if (!allRough) return;",
+        eachListed([testRoughness(present, "isRough", own, "allRough"), searchRoughness(present, "isRough", rough)]),
+      ],
+    ];
+  };
+  const switches = module.define("switches", ["n", "from", "to", "times"], flow.rough ? findRough(flow.rough) : finds);
   return { terms: js`{ fixed: ${`${flow.fixed}`}, list: ${list}, add: ${add}, switches: ${switches} }`, targets };
-}
-
-/** A statement that adds to `times` those from `from` to `to` at which a step must look at this piece of a term. */
-export function findTimes(scope: Expressions, expr: Expr, exact: boolean): Js {
-  const { emitter } = scope;
-  if (expr.kind === "series")
-    return js`for (const time of ${emitter.curve(expr.series)}.rows(from, to)) times.push(time);`;
-  return js`${emitter.module.call(exact ? findPulse : findSwitches, timeFunction(scope, expr), "from", "to", "times")};`;
 }
 
 /** The `flows` and `quantities` of a `FlowVector`. `more` gives a quantity's other properties. */

@@ -7,12 +7,14 @@ import {
   atomRef,
   children,
   constant,
+  contains,
   equal,
   fieldOf,
   INT,
   mapChildren,
   mapPattern,
   REAL,
+  readsClock,
 } from "../../../model/expressions.ts";
 import type { Expr, Flow, Model, Pattern, Rule, Timer } from "../../../model/model.ts";
 import { COMPARISONS } from "../../../model/operators.ts";
@@ -40,6 +42,16 @@ function withFloor(expr: Expr): Expr {
 }
 
 export const isFlowingRead = (expr: Expr): expr is Quantity => (expr as HiddenRead).stands?.readsTime === true;
+
+const isClock = ({ kind }: Expr) => kind === "time" || kind === "elapsed";
+const varies = (expr: Expr): boolean =>
+  isFlowingRead(expr) || isClock(expr) || (!jumps(expr) && readsClock(expr) && children(expr).some(varies));
+
+/** Whether it is an `==` or `!=` of numbers that change continuously, which turns for no more than an instant. */
+export const isMeeting = (expr: Expr): boolean =>
+  expr.kind === "apply" &&
+  (expr.op === "==" || expr.op === "!=") &&
+  expr.args.some((arg) => arg.type.kind === "real" && varies(arg));
 
 export function markFlowing(model: Model): Model {
   const flowing = new Set(model.flows.flatMap(({ changes }) => changes.map(({ target }) => quantityOf(target))));
@@ -74,11 +86,11 @@ export function markFlowing(model: Model): Model {
   const located = (stated: Expr, inTime: boolean): Expr => {
     if (!effects(stated).readsTime) return stated;
     const expr = inTime ? withFloor(stated) : stated;
-    const isClock = ({ kind }: Expr) => kind === "time" || kind === "elapsed";
-    const varies = (e: Expr): boolean => isFlowingRead(e) || isClock(e) || (!jumps(e) && children(e).some(varies));
-    const hasClock = (e: Expr): boolean => isClock(e) || children(e).some(hasClock);
-    if (!jumps(expr) || !children(expr).some(varies)) return mapChildren(expr, (child) => located(child, inTime));
-    return inTime || !hasClock(expr) ? apply("located", expr.type, expr) : expr;
+    const inner = () => mapChildren(expr, (child) => located(child, inTime));
+    if (!jumps(expr) || !children(expr).some(varies)) return inner();
+    if (!inTime && contains(expr, isClock)) return expr;
+    // A search for the outer jump would pass over the instant of a meeting within it.
+    return apply("located", expr.type, children(expr).some((child) => contains(child, isMeeting)) ? inner() : expr);
   };
   const mark = (expr: Expr) => located(reads(expr), false);
   const markAll = <T extends { value: Expr }>(items: readonly T[]) =>

@@ -10,7 +10,6 @@ import {
   exists,
   INT,
   REAL,
-  readsClock,
   substitute,
 } from "../../../model/expressions.ts";
 import type { Atom, Expr, Flow, Model } from "../../../model/model.ts";
@@ -24,12 +23,15 @@ import { fieldAt, refOf } from "../storage/storage.ts";
 import { isGlobal, isLocated, partition, readsOnly } from "../terms.ts";
 import { isFlowingRead } from "./continuous.ts";
 import { type FlowPlan, planFlow } from "./flows.ts";
+import { regrowing } from "./regrowth.ts";
+import { type RoughTerms, roughTerms } from "./roughness.ts";
 
 /** A flow as it acts on one part. `entry` is a place among the system's quantities. */
 export interface PartFlow {
   readonly subject: Subject;
   readonly conditions: readonly Expr[];
   readonly changes: readonly { readonly entry: number; readonly by: Expr }[];
+  readonly rough: RoughTerms;
 }
 
 export type ExactSystemPlan = {
@@ -41,12 +43,13 @@ export type ExactSystemPlan = {
   /** Whether it reads neither the time nor another system, and whether it has located conditions. */
   readonly autonomous: boolean;
   readonly jumps: boolean;
+  /** For each quantity, whether it may feed its own growth. */
+  readonly regrows: readonly boolean[];
 } & (
   | {
       readonly kind: "per part";
       readonly root: Atom;
       readonly flows: readonly PartFlow[];
-      readonly pulses: readonly Expr[];
     }
   | { readonly kind: "coupled"; readonly flows: readonly FlowPlan[] }
 );
@@ -171,30 +174,6 @@ function systemsOf(flows: readonly RootedFlow[], shared: ReadonlySet<string>): R
   return ordered;
 }
 
-/** Operators that can be flat but for a brief pulse. So can two `tanh`s together, and a power of what is periodic. */
-const PEAKED = ["exp", "min", "max"];
-
-const uses = (expr: Expr, ops: readonly string[]) =>
-  contains(expr, (each) => each.kind === "apply" && ops.includes(each.op) && readsClock(each));
-
-/**
- * The pieces of a term that may pulse between the times at which a step looks: functions of time alone, and those of
- * flowing values that have no tails to warn the step. What jumps is located, and needs no such search.
- */
-function pulsesIn(expr: Expr, isOutermost = true): Expr[] {
-  if (!readsClock(expr) || expr.kind === "time") return [];
-  if (expr.kind === "series") return [expr];
-  if (expr.kind === "aggregate") return uses(expr, [...PEAKED, "tanh"]) ? [expr] : [];
-  const op = expr.kind === "apply" ? expr.op : "";
-  const isTimed = !contains(expr, isFlowingRead);
-  const mayPulse = isTimed
-    ? isOutermost || ["/", "^", "sin", "cos"].includes(op)
-    : (op === "^" && uses(expr, ["sin", "cos", "%", "floor"])) ||
-      children(expr).filter((child) => uses(child, ["tanh"])).length > 1;
-  const inner = children(expr).flatMap((child) => pulsesIn(child, !isTimed));
-  return PEAKED.includes(op) || mayPulse ? [expr, ...inner] : inner;
-}
-
 function planSystem(outer: Planner, members: readonly RootedFlow[], perPart: boolean): ExactSystemPlan {
   const planner = outer.about(subjectOf(members[0].flow));
   const { layout } = planner;
@@ -207,6 +186,7 @@ function planSystem(outer: Planner, members: readonly RootedFlow[], perPart: boo
   const lower = (expr: Expr) => planner.lower(expr, "block");
   const isInput = (e: Expr) => e.kind === "time" || (isFlowingRead(e) && !own.has(quantityOf(e)));
   const has = (test: (e: Expr) => boolean) => members.some(({ exprs }) => exprs.some((expr) => contains(expr, test)));
+  const regrown = regrowing(members.flatMap(({ changes }) => changes));
   const shared = {
     quantities: entries.map(({ target }) => target),
     blame: entries.map(
@@ -214,6 +194,7 @@ function planSystem(outer: Planner, members: readonly RootedFlow[], perPart: boo
     ),
     autonomous: !has(isInput),
     jumps: has(isLocated),
+    regrows: entries.map(({ key }) => regrown.has(key)),
   };
   planner.strategies.add(perPart ? "flows for each part" : "coupled flows");
   if (!perPart) {
@@ -228,7 +209,7 @@ function planSystem(outer: Planner, members: readonly RootedFlow[], perPart: boo
         ],
       ),
     );
-    const flows = members.map(({ flow }) => planFlow(outer.about(subjectOf(flow)), flow, own, pulsesIn));
+    const flows = members.map(({ flow }) => planFlow(outer.about(subjectOf(flow)), flow, own, true));
     return {
       ...shared,
       kind: "coupled",
@@ -239,23 +220,23 @@ function planSystem(outer: Planner, members: readonly RootedFlow[], perPart: boo
   const [root] = members[0].roots;
   const flows = members.map(({ flow, roots, conditions, changes }) => {
     const atRoot = (expr: Expr) => lower(substitute(expr, new Map([[roots[0].id, atomRef(root)]])));
+    const rooted = changes.map(({ target, by }) => ({ target: { ...target, of: atomRef(root) }, by: atRoot(by) }));
     const entryOf = (target: Quantity) => entries.findIndex(({ key }) => key === quantityOf(target));
     return {
       subject: subjectOf(flow),
       conditions: conditions.map(atRoot),
-      changes: changes.map(({ target, by }) => ({ entry: entryOf(target), by: atRoot(by) })),
+      changes: rooted.map(({ target, by }) => ({ entry: entryOf(target), by })),
+      rough: roughTerms(rooted, lower),
     };
   });
   const terms = flows.flatMap(({ changes }) => changes.map(({ by }) => by));
   const fields = shared.quantities.map((quantity) => ({ ...quantity, of: atomRef(root) }));
   const reads = readsOf(layout, [root], [], [...flows.flatMap(({ conditions }) => conditions), ...terms, ...fields]);
-  const pulses = terms.flatMap((term) => pulsesIn(term));
   return {
     ...shared,
     kind: "per part",
     root,
     flows,
-    pulses,
     watcher: planner.watch(root.object, reads, { upkeep: "marked" }).id,
   };
 }

@@ -12,6 +12,7 @@ import type { Subject } from "../matching/watchers.ts";
 import type { Planner } from "../planner.ts";
 import { turnsOver } from "../storage/storage.ts";
 import { baseOf, type Definition, isGlobal, partition, readsOnly, signature } from "../terms.ts";
+import { type RoughTerms, roughTerms } from "./roughness.ts";
 
 /** `part` is the place in `listed` of the part whose field is changed. */
 export interface FlowTerm {
@@ -39,8 +40,10 @@ export interface FlowPlan {
   /** The changes that are added match by match. */
   readonly scattered: readonly FlowTerm[];
   readonly gatherings: readonly Gathering[];
-  /** The series in its terms, and what else may switch or pulse between the times at which a step looks. */
+  /** For flows in steps: the series in its terms, and what else may switch between the times at which a step looks. */
   readonly switches: readonly Expr[];
+  /** What takes their place for exact flows. */
+  readonly rough?: RoughTerms;
   /** Whether nothing that the listing reads can ever change. */
   readonly fixed: boolean;
 }
@@ -54,13 +57,8 @@ export interface FlowSystemPlan {
 
 const SWITCHES = [...COMPARISONS, "floor", "ceil", "round"];
 
-/** `flowing` holds the quantities of the flow's system. `pulsesIn` replaces the search for switches. */
-export function planFlow(
-  planner: Planner,
-  flow: Flow,
-  flowing: ReadonlySet<string>,
-  pulsesIn?: (term: Expr) => Expr[],
-): FlowPlan {
+/** `flowing` holds the quantities of the flow's system. */
+export function planFlow(planner: Planner, flow: Flow, flowing: ReadonlySet<string>, isExact = false): FlowPlan {
   const { layout } = planner;
   // No trigger runs while the store holds an integrator's trial values.
   const lower = (expr: Expr) => planner.lower(expr, "block");
@@ -124,9 +122,12 @@ export function planFlow(
     return [...(isTimed ? [lower(expr)] : []), ...children(expr).flatMap(switchesIn)];
   };
 
-  const switches = flow.changes.flatMap(
-    ({ by }) => pulsesIn?.(substitute(by, paths)).map(lower) ?? switchesIn(substitute(by, paths)),
-  );
+  const rooted = flow.changes.map(({ target, by }) => ({
+    target: substitute(target, paths) as Quantity,
+    by: substitute(by, paths),
+  }));
+  const switches = isExact ? [] : rooted.flatMap(({ by }) => switchesIn(by));
+  const rough = isExact ? roughTerms(rooted, lower) : undefined;
 
   const values = bindings.map(({ value }) => value);
   const fixed =
@@ -142,6 +143,7 @@ export function planFlow(
     scattered,
     gatherings,
     switches: [...new Map(switches.map((expr) => [signature(expr), expr])).values()],
+    rough,
     fixed,
   };
 }
