@@ -24,7 +24,7 @@ export interface Lineage {
   readonly earlier: Lineage | undefined;
 }
 
-export interface Filtered extends Pick<FitTaskResult, "loglik" | "worst"> {
+export interface Filtered extends Pick<FitTaskResult, "loglik" | "worst" | "failure" | "failedShare"> {
   /** One particle, drawn by its weight, if `recorded` was given. */
   readonly drawn?: { readonly particle: Particle; readonly lineage: Lineage | undefined };
 }
@@ -36,7 +36,10 @@ function surprise(form: Form, seen: number, a: number, b: number, random: Random
   return usual - logLikelihood(form, seen, a, b) || 0;
 }
 
-/** `prepared` is of a model `withNoiseArguments`. The observables `recorded` are kept for each particle's ancestors. */
+/**
+ * `prepared` is of a model `withNoiseArguments`. The observables `recorded` are kept for each particle's ancestors.
+ * A particle that fails gets no weight, and the others go on: the estimate is of the data and a run without failure.
+ */
 export function filter(
   engine: Particles,
   prepared: Prepared,
@@ -67,47 +70,64 @@ export function filter(
     throw new RunError({ place, message: `observable ${name}, at time ${times[row]}: ${fault}` });
   };
 
-  let particles = engine.begin(prepared, count, random);
-  let parents: Int32Array = new Int32Array(count).map((_, k) => k % particles.length);
+  let failure: RunError | undefined;
+  let failed = 0;
+  const fail = (error: unknown) => {
+    if (!(error instanceof RunError)) throw error;
+    failure = error;
+    if (++failed === count) throw error;
+  };
+
+  let particles = engine.begin(prepared, count, random, fail);
+  let parents: Int32Array = new Int32Array(count).map((_, k) => Math.floor((k * particles.length) / count));
   let lineages: (Lineage | undefined)[] = [];
-  let loglik = 0;
+  let survival = 1 - failed / count;
+  let loglik = Math.log(survival);
   let worst: Filtered["worst"];
   for (const [row, time] of times.entries()) {
     for (let k = 0, next = 0; k < particles.length; k++) {
       while (next < count && parents[next] < k) next++;
-      if (parents[next] !== k) engine.release(particles[k]);
+      if (parents[next] !== k && particles[k]) engine.release(particles[k]);
     }
     const children = new Array<Particle>(count);
     const extended: Lineage[] = [];
     let best = -Infinity;
     explained.fill(0);
+    failed = 0;
     for (let k = 0; k < count; k++) {
       const parent = particles[parents[k]];
-      // A parent's last child takes its place.
-      const child =
-        k + 1 < count && parents[k + 1] === parents[k]
-          ? engine.advanceCopy(parent, time, random)
-          : engine.advance(parent, time, random);
-      children[k] = child;
-      engine.measure(child, sources, args);
       let weight = 0;
-      for (let column = 0; column < columns.length; column++) {
-        const density = score(row, column);
-        if (density > -Infinity) explained[column] = 1;
-        weight += density;
+      try {
+        // A parent's last child takes its place.
+        const child =
+          k + 1 < count && parents[k + 1] === parents[k]
+            ? engine.advanceCopy(parent, time, random)
+            : engine.advance(parent, time, random);
+        children[k] = child;
+        engine.measure(child, sources, args);
+        for (let column = 0; column < columns.length; column++) {
+          const density = score(row, column);
+          if (density > -Infinity) explained[column] = 1;
+          weight += density;
+        }
+        if (recorded) {
+          const values: number[] = [];
+          engine.measure(child, recorded, values);
+          extended[k] = { row: values, earlier: lineages[parents[k]] };
+        }
+      } catch (error) {
+        fail(error);
+        weight = -Infinity;
       }
       weights[k] = weight;
       if (weight > best) {
         best = weight;
         bestArgs.set(args);
       }
-      if (!recorded) continue;
-      const values: number[] = [];
-      engine.measure(child, recorded, values);
-      extended.push({ row: values, earlier: lineages[parents[k]] });
     }
     particles = children;
     lineages = extended;
+    survival *= 1 - failed / count;
     if (best === -Infinity) {
       const column = explained.includes(0)
         ? explained.indexOf(0)
@@ -127,6 +147,10 @@ export function filter(
     parents = systematic(weights, count, random);
   }
   const chosen = recorded && loglik > -Infinity ? parents[random.below(count)] : -1;
-  for (const [k, particle] of particles.entries()) if (k !== chosen) engine.release(particle);
-  return { loglik, worst, ...(chosen >= 0 && { drawn: { particle: particles[chosen], lineage: lineages[chosen] } }) };
+  for (const [k, particle] of particles.entries()) if (k !== chosen && particle) engine.release(particle);
+  return {
+    ...{ loglik, worst },
+    ...(failure && { failure: failure.diagnostic, failedShare: 1 - survival }),
+    ...(chosen >= 0 && { drawn: { particle: particles[chosen], lineage: lineages[chosen] } }),
+  };
 }

@@ -48,7 +48,7 @@ export interface Posterior {
   readonly forecast?: { readonly times: readonly number[]; readonly paths: readonly SimulatedPath[] };
 }
 
-/** A fit is unsound if the model fails at more than this share of the points that it tries last. */
+/** A fit is unsound if more than this share of the runs fail at the points that it tries last. */
 const MOST_FAILURES = 0.05;
 
 const plainColumns = ({ model, observed }: FitRequest) =>
@@ -149,7 +149,7 @@ export async function fitModel(request: FitRequest, size: number, withForecast: 
     const draws = tasks.map(({ values }) => values);
 
     const { lastFailure, failed, count, recentFailures } = trials;
-    const lead = `the model failed at ${failed} of the ${count} points that were tried, which were taken as impossible`;
+    const lead = `the model failed at ${failed} of the ${count} points that were tried, and each run that failed was taken as impossible`;
     const failures = lastFailure ? [failureAt(names, lastFailure, lead)] : [];
     const unsound = recentFailures > MOST_FAILURES;
     const posterior = {

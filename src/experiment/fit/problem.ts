@@ -50,8 +50,10 @@ export interface FitTaskResult {
   /** Of a plain simulation: its value for each cell of the data, row by row. */
   readonly cells?: readonly number[];
   readonly path?: SimulatedPath;
-  /** Why the model could not be run with these values. `loglik` is then -Infinity. */
+  /** Why a run with these values failed. */
   readonly failure?: Diagnostic;
+  /** Of a filter in which only some particles failed: the estimated chance that a run does. Otherwise all has failed. */
+  readonly failedShare?: number;
 }
 
 /** Does tasks, wherever that may be, and gives their results in order. */

@@ -36,7 +36,6 @@ export class TaskRunner {
       } catch (error) {
         if (error instanceof InputError) return { loglik: -Infinity, failure: error.diagnostics[0] };
         if (!(error instanceof RunError)) throw error;
-        this.engine.abandon();
         return { loglik: -Infinity, failure: error.diagnostic };
       }
     });
@@ -61,7 +60,6 @@ export class TaskRunner {
     } catch (error) {
       // The model may well run at other values than its own.
       if (!(error instanceof RunError)) throw error;
-      engine.abandon();
     }
     return { ...most, warnings: engine.warnings(particle) };
   }

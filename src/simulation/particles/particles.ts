@@ -1,7 +1,8 @@
 // Many runs of one model that are advanced in turn and copied, as a particle filter needs. Linking is slow, and
 // generated code is fastest with one instance, so particles take turns in one linked program wherever they can.
 import type { Dynamics, Linked } from "../../compiler/program.ts";
-import type { Diagnostic } from "../../model/errors.ts";
+import type { Origin } from "../../formats/states/checkpoint.ts";
+import { type Diagnostic, RunError } from "../../model/errors.ts";
 import type { Random } from "../../random/random.ts";
 import { Memory } from "../../runtime/memory.ts";
 import { snap } from "../../runtime/scheduling/instants.ts";
@@ -31,11 +32,21 @@ export class Particle {
   deltas: DeltaOrigins | undefined;
 
   constructor(
-    readonly linked: LinkedProgram,
+    readonly shared: SharedProgram,
     readonly codes: Codes,
     /** Out of date while the particle is its program's resident. */
     readonly saved: SavedState,
   ) {}
+
+  get linked(): LinkedProgram {
+    return this.shared.linked;
+  }
+}
+
+/** The program in which some particles take turns. If one breaks it, it is linked anew to the world of `origin`. */
+interface SharedProgram {
+  linked: LinkedProgram;
+  readonly origin: Origin;
 }
 
 class LinkedProgram {
@@ -48,6 +59,8 @@ class LinkedProgram {
   /** The particle whose state is in the memory. */
   resident: Particle | undefined;
   scheduler: Scheduler | undefined;
+  /** Set while it runs, so a failure leaves it set: its scratch space may be half used. */
+  broken = false;
 
   constructor(prepared: Prepared, store: Store, maxEvents: number) {
     const { dynamics, plan } = prepared.compiled;
@@ -89,29 +102,42 @@ const layoutOf = ({ compiled }: Prepared, memory: Memory, { tally, held }: RunHo
 /** One population at a time: `begin` ends the particles of the one before. */
 export class Particles {
   /** For each form of the model, the program that was linked last, which the next world is tried in. */
-  private programs = new WeakMap<Prepared["compiled"], LinkedProgram>();
+  private readonly programs = new WeakMap<Prepared["compiled"], LinkedProgram>();
   private readonly spare: SavedState[] = [];
 
   constructor(private readonly maxEvents = Infinity) {}
 
-  /** `count` worlds as `init` leaves them, or just one if it draws nothing. */
-  begin(prepared: Prepared, count: number, random: Random): Particle[] {
+  /**
+   * `count` worlds as `init` leaves them, or just one if it draws nothing. With `onFailure`, a world that fails by
+   * chance is left out.
+   */
+  begin(prepared: Prepared, count: number, random: Random, onFailure?: (error: RunError) => void): Particle[] {
     let linked = this.programs.get(prepared.compiled);
+    if (linked?.broken) linked = undefined;
     if (linked) {
       linked.resident = undefined;
       linked.host.prepared = prepared;
     }
     const worlds: Particle[] = [];
-    for (let differs = true; differs && worlds.length < count; ) {
-      const streams = new Streams(originOf(random.word() >>> 0, random.word() >>> 0), prepared.model);
+    let shared: SharedProgram | undefined;
+    for (let k = 0, differs = true; differs && k < count; k++) {
+      const origin = originOf(random.word() >>> 0, random.word() >>> 0);
+      const streams = new Streams(origin, prepared.model);
       const store = newStore(prepared.model, prepared.compiled.strings);
       const host = new RunHost(prepared, store, streams);
       const before = streams.random.state.slice();
-      runInit(prepared, store, host);
+      try {
+        runInit(prepared, store, host);
+      } catch (error) {
+        if (!onFailure || !(error instanceof RunError) || isEqual(before, streams.random.state)) throw error;
+        onFailure(error);
+        continue;
+      }
       differs = !isEqual(before, streams.random.state) || hasFixedOrder(prepared);
       if (!linked?.serves(store)) linked = new LinkedProgram(prepared, store, this.maxEvents);
       this.programs.set(prepared.compiled, linked);
-      const world = this.blank(linked, store.codes);
+      if (shared?.linked !== linked) shared = { linked, origin };
+      const world = this.blank(shared, store.codes);
       const memory = new Memory(prepared.compiled.dynamics.shape, store);
       layoutOf(prepared, memory, new RunHost(prepared, store, streams), streams).save(world.saved);
       worlds.push(world);
@@ -126,27 +152,23 @@ export class Particles {
 
   /** The same for a copy, whose future is independent of the parent's: its pending delays are drawn again. */
   advanceCopy(parent: Particle, time: number, random: Random): Particle {
-    return this.run(parent, this.blank(parent.linked, parent.codes), time, random);
+    return this.run(parent, this.blank(parent.shared, parent.codes), time, random);
   }
 
   /** Some observables of the particle that was advanced last, as codes. NaN is a missing value. */
   measure({ linked, time }: Particle, observables: readonly number[], into: Float64Array | number[]): void {
     const { program } = linked;
+    linked.broken = true;
     atTime(program, time, () => {
       for (let i = 0; i < observables.length; i++) into[i] = program.observables[observables[i]]() ?? Number.NaN;
     });
+    linked.broken = false;
   }
 
   /** Takes back a particle that is no longer needed, for the sake of its arrays. */
   release(particle: Particle): void {
     if (particle.linked.resident === particle) particle.linked.resident = undefined;
     this.spare.push(particle.saved);
-  }
-
-  /** After a failure, which may have left the program's scratch space half used. */
-  abandon(): void {
-    this.programs = new WeakMap();
-    this.spare.length = 0;
   }
 
   /** The memory that the particle which was advanced last takes, with its program's if it shares none. */
@@ -164,15 +186,25 @@ export class Particles {
     return warningsOf(host.prepared, host);
   }
 
-  private blank(linked: LinkedProgram, codes: Codes): Particle {
-    return new Particle(linked, codes, this.spare.pop() ?? []);
+  private blank(shared: SharedProgram, codes: Codes): Particle {
+    return new Particle(shared, codes, this.spare.pop() ?? []);
+  }
+
+  private relink(shared: SharedProgram): void {
+    const { prepared } = shared.linked.host;
+    const store = newStore(prepared.model, prepared.compiled.strings);
+    runInit(prepared, store, new RunHost(prepared, store, new Streams(shared.origin, prepared.model)));
+    shared.linked = new LinkedProgram(prepared, store, this.maxEvents);
+    this.programs.set(prepared.compiled, shared.linked);
   }
 
   private run(parent: Particle, child: Particle, time: number, random: Random): Particle {
+    if (parent.linked.broken) this.relink(parent.shared);
     const { linked } = parent;
     const { program, host } = linked;
     const { model } = host.prepared;
     linked.admit(parent, child);
+    linked.broken = true;
     linked.streams.branch(random);
     const begun = parent.time >= 0;
     const past = !begun ? -1 : model.schedule.update === "events" ? parent.time : program.now();
@@ -194,6 +226,7 @@ export class Particles {
       if (broken) throw broken;
       return origins;
     });
+    linked.broken = false;
     return child;
   }
 }

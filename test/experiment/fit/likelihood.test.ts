@@ -1,6 +1,7 @@
 // The filter's estimates against likelihoods that are known exactly.
 import { expect, test } from "vitest";
 import { likelihood } from "../../../src/experiment/fit/library.ts";
+import { TaskRunner } from "../../../src/experiment/fit/tasks.ts";
 import { libraryText } from "../../support/library.ts";
 import { modelOf } from "../../support/models.ts";
 import { mean, meanTest, SIGNIFICANCE, sample, variance } from "../../support/statistics.ts";
@@ -99,3 +100,18 @@ test("the likelihood is unbiased where parts are created, and a stop leaves the 
 
 test("the boarding school's is that of the forward algorithm over all of its states", () =>
   expectUnbiased(libraryText("boarding-school"), "rules/boarding-school.csv", -60.451, { particles: 1000, runs: 30 }));
+
+test.each([
+  ["in a firing", "rule slip { set x = 1 % x  timer ContinuousHazard(0.1) }", Math.exp(-0.6)],
+  ["in init", "init { if random() < 0.3 { set x = 1 % x } }", 0.7],
+  ["in an invariant", "at 3 { if random() < 0.3 { set x = 1 } }  invariant x == 0", 0.7],
+])("particles that fail %s leave the others' estimate unbiased", (_, fault, survival) => {
+  const { declarations } = modelOf(cohort(WEIBULL, { more: `var x = 0  ${fault}` }));
+  const observed = { times: TIMES, columns: [{ observable: 0, values: SEEN.map((seen) => seen ?? Number.NaN) }] };
+  const runner = new TaskRunner({ declarations, data: new Map(), seed: 1, observed, params: [] });
+  const results = runner.perform(sample(100, (stream) => ({ stream, values: [], particles: 20 })));
+  const ratios = results.map(({ loglik }) => Math.exp(loglik - cohortLoglik(weibull)) / survival);
+  expect(meanTest(ratios, 1)).toBeGreaterThan(SIGNIFICANCE);
+  expect(Math.sqrt(variance(ratios) / ratios.length)).toBeLessThan(0.08);
+  expect(mean(results.map(({ failedShare = 0 }) => failedShare))).toBeCloseTo(1 - survival, 1);
+});

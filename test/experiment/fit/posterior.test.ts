@@ -74,6 +74,24 @@ test("both modes of a posterior keep their shares", async () => {
   expect(Math.abs(mean(draws.map(({ a }) => Number(a > 0))) - 0.5)).toBeLessThan(0.1);
 });
 
+test.each([1, 2])("narrow modes are all kept, and have converged, with seed %i", async (seed) => {
+  const text = `param a = 1.0 ~ Normal(mean = -0.25, sd = 1)  param b = 1.0 ~ Normal(mean = 0, sd = 2)
+    observe y ~ Normal(mean = a * a, sd = 0.02)  observe z ~ Normal(mean = b * b, sd = 0.02)`;
+  const { draws, problems } = await fitted(text, { time: [1], y: [4], z: [1] }, { seed });
+  expect(problems).toEqual([]);
+  // The prior's density at a = -2 is e times that at 2.
+  expect(Math.abs(mean(draws.map(({ a }) => Number(a > 0))) - 1 / (1 + Math.E))).toBeLessThan(0.08);
+  expect(Math.abs(mean(draws.map(({ b }) => Number(b > 0))) - 0.5)).toBeLessThan(0.09);
+});
+
+test("a run that fails by chance costs its params only that chance", async () => {
+  const text = `param a = 0.0 ~ Normal(mean = 0, sd = 1)  var sound = true
+    at 0.5 { set sound = a < 0 or random() > 0.04 }  invariant sound  observe y ~ Normal(mean = a, sd = 1)`;
+  const { draws, converged, warnings } = await fitted(text, { time: [1], y: [0] }, { particles: 32 });
+  expect(Math.abs(mean(draws.map(({ a }) => Number(a > 0))) - 0.96 / 1.96)).toBeLessThan(0.09);
+  expect([converged, warnings[0].message]).toEqual([true, expect.stringContaining("the model failed at")]);
+});
+
 test("ABC with a tolerance of 0 is exact", async () => {
   const { summary, method, text } = await fitted(arrivals("Gamma(shape = 2, rate = 0.5)", "= n"), {
     time: [2],
@@ -125,6 +143,24 @@ describe("a fit that goes wrong says so", () => {
       arrivals(FLAT, "= delta(n)"),
       { ...COUNTS, y: [3, 5, 200, 4] },
       "no simulation comes near y = 200 at time 3",
+    ],
+    [
+      "data just beyond the prior under ABC",
+      "param a = 1.0 ~ Uniform(min = 0, max = 3)  observe y = a",
+      { time: [1], y: [3.1] },
+      "no simulation comes near y = 3.1 at time 1",
+    ],
+    [
+      "the same among noisy columns",
+      `${arrivals(FLAT, "= delta(n)")}  param a = 1.0 ~ Uniform(min = 2, max = 3)  observe z = a`,
+      { ...COUNTS, z: [4, null, null, null] },
+      "no simulation comes near z = 4 at time 1",
+    ],
+    [
+      "noisy data under ABC, for a model that draws nothing",
+      `param a = 1.0 ~ ${FLAT}  observe y = a * time`,
+      { time: [1, 2, 3], y: [2.1, 3.9, 6.1] },
+      "no simulation comes near",
     ],
     ["no prior", "param rate = 2.0  observe y ~ Poisson(mean = rate)", COUNTS, "no param has a prior"],
     [

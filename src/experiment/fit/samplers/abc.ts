@@ -5,11 +5,13 @@ import { type Diagnostic, RunError } from "../../../model/errors.ts";
 import type { DataCell, Observed } from "../problem.ts";
 import { type Density, proposalAbout, Spread } from "./densities.ts";
 import { type FitContext, NothingRuns, type SamplerAnswer, type TriedPoint } from "./trials.ts";
-import { effectiveSize, greatest, logSumExp, normalised, sum, systematic } from "./weights.ts";
+import { effectiveSize, greatest, logSumExp, normalised, sdOf, sum, systematic } from "./weights.ts";
 
 /** It stops once fewer than this share of a generation come within the tolerance, or the tolerance is this small. */
 const LEAST_ACCEPTANCE = 0.03;
 const LEAST_TOLERANCE = 1e-3;
+/** One cell alone may lie this many of its column's sds outside the range of the simulations. */
+const LEAST_GAP = 0.1;
 const MOST_GENERATIONS = 100;
 /** Simulations that are asked for at once, so that the results of a large generation are never all held. */
 const SIMULATIONS = 2000;
@@ -30,9 +32,7 @@ interface ScaledCell extends DataCell {
 function cellsOf({ columns }: Observed): ScaledCell[] {
   return columns.flatMap(({ values }, column) => {
     const given = values.filter((value) => !Number.isNaN(value));
-    const mean = sum(given) / given.length;
-    const sd = Math.sqrt(sum(given.map((value) => (value - mean) ** 2)) / given.length);
-    const scale = (given.some((value) => value !== given[0]) ? sd : Math.abs(mean)) || 1;
+    const scale = (given.some((value) => value !== given[0]) ? sdOf(given) : Math.abs(given[0])) || 1;
     return values.flatMap((seen, row) =>
       Number.isNaN(seen) ? [] : { row, column, index: row * columns.length + column, seen, scale },
     );
@@ -44,13 +44,25 @@ function errorAt({ cells }: TriedPoint, { index, seen, scale }: ScaledCell): num
   return Number.isNaN(error) ? Infinity : error;
 }
 
-/** The cell that lies furthest outside the range of the simulations, if that is by more than its column's sd. */
-function outlier(cells: readonly ScaledCell[], kept: readonly TriedPoint[]): ScaledCell | undefined {
-  const gaps = cells.map((cell) => {
-    const errors = kept.map((tried) => errorAt(tried, cell));
-    return Math.max(-greatest(errors), -greatest(errors.map((error) => -error)));
-  });
-  return greatest(gaps) > 1 ? cells[gaps.indexOf(greatest(gaps))] : undefined;
+/** How far a cell lies outside the range of the simulations, and how far chance might put it. Both are in its column's sd. */
+function gapAt(cell: ScaledCell, kept: readonly TriedPoint[]) {
+  const errors = kept.map((tried) => errorAt(tried, cell));
+  const gap = Math.max(0, -greatest(errors), -greatest(errors.map((error) => -error)));
+  // A count that is the same in all the simulations may still be one more or less in a rare run.
+  const unit = kept.every(({ cells }) => Number.isInteger(cells?.[cell.index])) ? 1.5 / cell.scale : 0;
+  return { cell, gap, allowed: Math.min(1, Math.max(LEAST_GAP, unit, sdOf(errors))) };
+}
+
+/**
+ * The cell that the simulations miss by most, if the model cannot give the data: either one cell is far outside their
+ * range, or the error that they all share makes up half of the tolerance. The draws then crowd about the least bad
+ * params, and their spread says nothing of what is known.
+ */
+function unreached(cells: readonly ScaledCell[], kept: readonly TriedPoint[], tolerance: number) {
+  const gaps = cells.map((cell) => gapAt(cell, kept)).sort((a, b) => b.gap - a.gap);
+  const shared = Math.sqrt(sum(gaps.map(({ gap }) => gap ** 2)) / gaps.length);
+  const isShared = shared > Math.max(tolerance / 2, LEAST_TOLERANCE);
+  return gaps.find(({ gap, allowed }) => isShared || gap > allowed)?.cell;
 }
 
 export async function sampleByAbc(context: FitContext): Promise<AbcAnswer> {
@@ -97,7 +109,7 @@ export async function sampleByAbc(context: FitContext): Promise<AbcAnswer> {
   const effectiveDraws = effectiveSize(weights);
   const unconverged = (why: string) =>
     problems.push({ message: `the fit has not converged: ${why}`, mend: "give more --draws, or narrow the priors" });
-  const far = outlier(cells, kept);
+  const far = unreached(cells, kept, tolerance);
   if (far) problems.push(unexplained(context, far));
   if (!settled) unconverged(`the tolerance was still falling after ${MOST_GENERATIONS} generations`);
   else if (effectiveDraws < size / 10)

@@ -4,6 +4,7 @@ import { type Diagnostic, RunError } from "../../../model/errors.ts";
 import { groupBy } from "../../../model/group-by.ts";
 import type { DataCell, FitTaskResult } from "../problem.ts";
 import { type Coordinates, type Density, proposalAbout, Spread } from "./densities.ts";
+import { covers, withModes } from "./modes.ts";
 import { LOW_ACCEPTANCE, TemperedPopulation } from "./tempering.ts";
 import { type FitContext, NothingRuns, type SamplerAnswer } from "./trials.ts";
 import { greatest, sum } from "./weights.ts";
@@ -175,18 +176,33 @@ function disagreement(first: readonly Coordinates[], second: readonly Coordinate
   return greatest(gaps);
 }
 
+/**
+ * The points of a pilot, and of an independent one if it has split into clusters. Those may be all the modes, or a few
+ * of very many, or clumps along a thin ridge: only in the first case does another search find the same ones.
+ */
+async function confirmed(context: FitContext, { points, hasSplit }: TemperedPopulation, particles: number) {
+  if (!hasSplit) return { points, repeats: true };
+  const other = await populate(context, context.prior, particles, points.length);
+  if (!(other instanceof TemperedPopulation)) return { points, repeats: false };
+  await temper(context, other, "search for modes", async () => false);
+  const repeats = covers(points, other.points) && covers(other.points, points);
+  return { points: [...points, ...other.points], repeats };
+}
+
 export async function sampleExactly(context: FitContext, options: ExactOptions): Promise<ExactAnswer> {
   const { population: pilot, particles } = await pilots(context, options);
   options.requireRoom(particles);
   const size = Math.max(context.size, pilot.members.length);
-  const after = async ({ points }: TemperedPopulation) => {
-    const population = await populate(context, proposalAbout(new Spread(points), context.prior), particles, size);
+  const after = async ({ points }: Pick<TemperedPopulation, "points">) => {
+    const start = withModes(proposalAbout(new Spread(points), context.prior), points, context.prior);
+    const population = await populate(context, start, particles, size);
     if (!(population instanceof TemperedPopulation))
       throw new RunError(unexplained(context, population, "the particles have collapsed"));
     await temper(context, population, "fit");
     return { population, agrees: disagreement(points, population.points) < 0.75 };
   };
-  const first = await after(pilot);
+  const found = await confirmed(context, pilot, particles);
+  const first = await after(found);
   const { population, agrees } = first.agrees ? first : await after(first.population);
   const { sd } = await measureNoise(context, population);
   const hardest = hardestCell(population.members);
@@ -200,6 +216,7 @@ export async function sampleExactly(context: FitContext, options: ExactOptions):
   if (hardest && isUnexplained(hardest)) problems.push(unexplained(context, hardest, "the model does not fit"));
   else if (sd > NOISE.collapsed) problems.push(collapse(context, particles, sd, hardest));
   if (population.temperature < 1) unconverged(`it had not reached the posterior after ${MOST_STAGES} stages`);
+  else if (!found.repeats) unconverged("two searches found different parts of the posterior");
   else if (!agrees) unconverged("successive samples of the posterior have different means");
   else if (population.correlation > 0.5) unconverged("the draws hardly move from where they were");
   const { members: draws, logEvidence, variance } = population;

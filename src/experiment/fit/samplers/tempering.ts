@@ -2,6 +2,7 @@
 // target is start^(1 - t) × (prior × likelihood)^t. Each point keeps the filter's estimate that it was accepted with,
 // and as that is unbiased the last target is the exact posterior (Andrieu and Roberts, 2009; Duan and Fulop, 2015).
 import { type Coordinates, type Density, proposalAbout, Spread } from "./densities.ts";
+import { withModes } from "./modes.ts";
 import type { FitContext, TriedPoint } from "./trials.ts";
 import { effectiveSize, logSumExp, normalised, sum, systematic } from "./weights.ts";
 
@@ -33,6 +34,8 @@ export class TemperedPopulation {
   acceptance = 1;
   /** With the points as they were before the moves at this temperature. */
   correlation = 1;
+  /** Whether the points have at any time lain in separate clusters. */
+  hasSplit = false;
   private resampled: readonly Coordinates[] = [];
   private sweeps = 0;
   private walks = false;
@@ -83,17 +86,19 @@ export class TemperedPopulation {
 
   /** One Metropolis-Hastings move for each point. */
   async sweep(): Promise<void> {
-    const { prior, random, trials } = this.context;
+    const { random, trials } = this.context;
     const spread = new Spread(this.points);
-    const independent = this.walks && this.sweeps % 2 === 1 ? undefined : proposalAbout(spread, prior);
-    const points = this.points.map((point) => independent?.draw(random) ?? spread.step(point, this.stride, random));
+    const independent = this.walks && this.sweeps % 2 === 1 ? undefined : this.proposals(spread);
+    const points = this.points.map(
+      (point, k) => independent?.[k].draw(random) ?? spread.step(point, this.stride, random),
+    );
     const proposed = await trials.of(points, this.particles);
-    const logWeight = (tried: TriedPoint) =>
+    const logWeight = (tried: TriedPoint, k: number) =>
       this.start.logDensity(tried.point) +
       this.temperature * this.logRatio(tried) -
-      (independent?.logDensity(tried.point) ?? 0);
+      (independent?.[k].logDensity(tried.point) ?? 0);
     const accepted = this.members.map(
-      (member, k) => logWeight(proposed[k]) - logWeight(member) > -random.exponential(),
+      (member, k) => logWeight(proposed[k], k) - logWeight(member, k) > -random.exponential(),
     );
     this.members = this.members.map((member, k) => (accepted[k] ? proposed[k] : member));
     this.acceptance = accepted.filter(Boolean).length / accepted.length;
@@ -101,6 +106,21 @@ export class TemperedPopulation {
     else this.stride *= Math.exp(2 * (this.acceptance - LOW_ACCEPTANCE));
     this.correlation = correlation(this.resampled, this.points);
     this.sweeps++;
+  }
+
+  /**
+   * One for each point, with the modes of the other half of the population. Resampling keeps a point's descendants next
+   * to each other, so a clump of them is not taken for a mode about which they themselves may move.
+   */
+  private proposals(spread: Spread): Density[] {
+    const { points, context } = this;
+    const whole = proposalAbout(spread, context.prior);
+    const half = points.length >> 1;
+    const [first, second] = [points.slice(half), points.slice(0, half)].map((others) =>
+      withModes(whole, others, context.prior),
+    );
+    this.hasSplit ||= first !== whole || second !== whole;
+    return points.map((_, k) => (k < half ? first : second));
   }
 
   private logRatio({ point, logPrior, loglik }: TriedPoint): number {

@@ -3,6 +3,7 @@ import type { Diagnostic } from "../../../model/errors.ts";
 import type { Random } from "../../../random/random.ts";
 import type { DataCell, Evaluate, FitTask, FitTaskResult, Observed } from "../problem.ts";
 import type { Coordinates, JointPrior } from "./densities.ts";
+import { sum } from "./weights.ts";
 
 /** A point that has been tried. Its task repeats the very same simulation. */
 export interface TriedPoint extends FitTaskResult {
@@ -37,8 +38,8 @@ export class Trials {
   count = 0;
   failed = 0;
   lastFailure: TriedPoint | undefined;
-  /** Whether the model failed at each of the latest points. */
-  private recent: boolean[] = [];
+  /** The share of runs that failed at each of the latest points. */
+  private recent: number[] = [];
   private streams = 0;
 
   constructor(
@@ -46,9 +47,9 @@ export class Trials {
     private readonly evaluate: Evaluate,
   ) {}
 
-  /** The share of the latest points at which the model failed. */
+  /** The share of runs that failed at the latest points. */
   get recentFailures(): number {
-    return this.recent.filter(Boolean).length / this.recent.length;
+    return sum(this.recent) / this.recent.length;
   }
 
   /** A point that the prior rules out is not simulated. */
@@ -69,7 +70,9 @@ export class Trials {
     const failures = tried.filter(({ failure }) => failure);
     this.count += possible.length;
     this.failed += failures.length;
-    this.recent = [...this.recent, ...tried.map(({ failure }) => failure !== undefined)].slice(-RECENT);
+    this.recent = [...this.recent, ...tried.map(({ failure, failedShare = 1 }) => (failure ? failedShare : 0))].slice(
+      -RECENT,
+    );
     this.lastFailure = failures.at(-1) ?? this.lastFailure;
     return tried;
   }

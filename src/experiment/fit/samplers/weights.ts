@@ -5,6 +5,11 @@ export const sum = (values: readonly number[]): number => values.reduce((total, 
 
 export const greatest = (values: readonly number[]): number => values.reduce((a, b) => Math.max(a, b), -Infinity);
 
+export function sdOf(values: readonly number[]): number {
+  const mean = sum(values) / values.length;
+  return Math.sqrt(sum(values.map((value) => (value - mean) ** 2)) / values.length);
+}
+
 export function logSumExp(logs: readonly number[]): number {
   const top = greatest(logs);
   return Number.isFinite(top) ? top + Math.log(sum(logs.map((log) => Math.exp(log - top)))) : top;
