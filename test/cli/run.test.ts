@@ -127,6 +127,16 @@ describe("output files", () => {
     expect(Math.min(stats.setupSeconds, stats.runSeconds)).toBeGreaterThan(0);
   });
 
+  test("--events is a table if its file is named so", () => {
+    const m = `object A  object B  object C  init { create A, C }
+      rule turn { keep C  delete a: A  create 2 of B  timer DiscreteHazard(1.5) }`;
+    const { pushout, read } = folder({ m });
+    pushout("run m --until 2 --events e.csv");
+    expect(read("e.csv")).toBe("time,rule,block,matched,created,matched_a\n0,,init,,,\n1.5,turn,,2 1,3 4,1\n");
+    pushout("run m --until 2 --runs 2 --start 2020-03-01 --events E.CSV");
+    expect(read("E.CSV")).toMatch(/^run,time,date,rule,.*\n2,1.5,2020-03-02T12:00:00,turn,,2 1,3 4,1\n$/s);
+  });
+
   test("--events has a line for each block and firing", () => {
     const m = "object A  object B  init { create A }  rule turn { delete a: A  create b: B  timer DiscreteHazard(1) }";
     const { pushout, read } = folder({ m });
@@ -152,6 +162,8 @@ describe("output files", () => {
     ["--stats nowhere/s.json", "no such file"],
     ["--stats new/", "does not name a file"],
     ["--events .", "folder"],
+    ["--events e.xlsx", "writes no .xlsx file"],
+    ["--stats s.csv", "writes JSON"],
     ["--stats ./m", "the model or one of its files"],
     ["--stats lib", "the model or one of its files"],
     ["--events a.csv", "the model or one of its files"],

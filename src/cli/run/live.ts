@@ -4,14 +4,13 @@ import type { Value } from "../../algebra/csets/schema.ts";
 import type { RunResult, Start } from "../../experiment/design.ts";
 import type { TableFolder } from "../../experiment/part-tables/folder.ts";
 import { csvLine } from "../../formats/tables/csv.ts";
-import { datedEvent, timeCells, timeHeadings } from "../../formats/tables/date-column.ts";
+import { timeCells, timeHeadings } from "../../formats/tables/date-column.ts";
 import { type Diagnostic, RunError } from "../../model/errors.ts";
 import type { Prepared } from "../../simulation/prepare.ts";
 import type { LoggedEvent, Row, Run, RunOptions } from "../../simulation/run.ts";
 import { type PartTables, writeParts } from "../../simulation/states/part-rows.ts";
 import type { Figures } from "../figures/figures.ts";
 import { catchSignals, Interrupted, Pacer } from "../interrupt.ts";
-import type { Output } from "../output/file.ts";
 import type { Outcomes } from "../output/outcomes.ts";
 import { ClosedPipe, stdout } from "../output/sink.ts";
 import type { Keep } from "./ending.ts";
@@ -24,7 +23,7 @@ export interface RunJob extends Pick<RunFlags, "runs" | "run" | "maxEvents" | "t
   readonly start: Start | undefined;
   readonly begin: (options: RunOptions) => Run;
   readonly outcomes: Outcomes;
-  readonly log: Output | undefined;
+  readonly log: ((event: LoggedEvent, run: number) => void) | undefined;
   readonly keep: Keep | undefined;
   readonly profiler: Profiler | undefined;
   readonly figures: Figures | undefined;
@@ -63,8 +62,7 @@ async function finish(run: Run, { outcomes }: RunJob, pacer: Pacer, onRow: (row:
 async function simulate(job: RunJob, run: number, pacer: Pacer, print: (text: string) => void): Promise<void> {
   const { prepared, seed, runs, maxEvents, outcomes, log, profiler, figures, folder } = job;
   const { schedule } = prepared.model;
-  const lineOf = (event: LoggedEvent) => `${JSON.stringify(runs ? { run, ...event } : event)}\n`;
-  const onEvent = log && ((event: LoggedEvent) => log.write(lineOf(datedEvent(schedule, event))));
+  const onEvent = log && ((event: LoggedEvent) => log(event, run));
   const label = runs ? `${run},` : "";
   const times: number[] = [];
   const columns = prepared.model.observables.map((): (Value | undefined)[] => []);

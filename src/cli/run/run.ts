@@ -66,6 +66,15 @@ async function runModel(path: string, options: RunFlags, before?: RunRecord): Pr
   const [statsFile, eventsFile] = [options.stats, options.events].map((file) =>
     file === undefined ? undefined : outputs.claim(file),
   );
+  if (/\.(csv|tsv|xlsx?|parquet|gz)$/i.test(options.stats ?? ""))
+    throw new InputError({
+      message: `--stats writes JSON, which "${options.stats}" would not seem to be`,
+      mend: "end its name in .json",
+    });
+  const format =
+    options.events === undefined
+      ? undefined
+      : (await import("./event-log.ts")).eventFormat(options.events, model, options.runs !== undefined);
   const keep = given("save", "species", "speciesBy", "checkpoint")
     ? (await import("./ending.ts")).claimEnding(outputs, model, options)
     : undefined;
@@ -90,6 +99,7 @@ async function runModel(path: string, options: RunFlags, before?: RunRecord): Pr
   if (eventsFile) catchSignals();
   const log = eventsFile?.();
   try {
+    if (format) log?.write(format.header);
     const cut = await simulate(
       {
         ...options,
@@ -99,7 +109,7 @@ async function runModel(path: string, options: RunFlags, before?: RunRecord): Pr
         start,
         begin,
         outcomes,
-        log,
+        log: log && format && ((event, run) => log.write(format.line(event, run))),
         keep,
         profiler,
         figures,
