@@ -46,6 +46,8 @@ export interface SystemWiring {
   readonly autonomous: boolean;
   /** Whether its conditions or terms can jump as values flow. */
   readonly jumps: boolean;
+  /** Whether `findPulses` has anything to look at. */
+  readonly mayPulse: boolean;
   /** For each quantity, whether it may feed its own growth. */
   readonly regrows: readonly boolean[];
   moveTo(time: number): void;
@@ -134,7 +136,7 @@ abstract class ExactSystem<Wiring extends SystemWiring> implements Ode {
       this.fault = undefined;
       const length = stepper.step(this, this.y, now, longest, control, at, this.aligned);
       this.install(now, length);
-      if (length === 0 || longest < Infinity) return length;
+      if (length === 0 || longest < Infinity || !this.wiring.mayPulse) return length;
       this.wiring.moveTo(now);
       this.findPulses(now, now + length, pulses);
       if (pulses.length === 0) return length;

@@ -40,7 +40,8 @@ function power(base: Interval, [c, d]: Interval): Interval {
   const isInteger = c === d && Number.isInteger(c);
   if (isInteger && c % 2 !== 0) return c > 0 ? hull(base[0] ** c, base[1] ** c) : inverse(power(base, [-c, -c]));
   const [a, b] = isInteger ? abs(base) : base;
-  return a < 0 ? EVERYTHING : hull(a ** c, a ** d, b ** c, b ** d);
+  if (a < 0) return EVERYTHING;
+  return c === d ? hull(a ** c, b ** c) : hull(a ** c, a ** d, b ** c, b ** d);
 }
 
 /** A wave whose crests are at `crest` and every 2π from it. */

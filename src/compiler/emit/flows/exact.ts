@@ -5,6 +5,7 @@ import { exactFailure } from "../../../runtime/flows/trouble.ts";
 import type { Table } from "../../../runtime/store.ts";
 import { sized } from "../../../runtime/structures/arrays.ts";
 import type { ExactSystemPlan } from "../../plan/flows/exact.ts";
+import { mayPulse } from "../../plan/flows/roughness.ts";
 import type { DynamicsPlan } from "../../plan/plan.ts";
 import type { Channel } from "../clocks/channels.ts";
 import { nameOf } from "../emitter.ts";
@@ -28,7 +29,7 @@ function emitSystem({ emitter, triggers }: Writes, system: ExactSystemPlan, hasI
   const wiring = [
     js`crossings: ${crossingsOf(emitter)}, ends: ${ends}, autonomous: ${`${system.autonomous}`}, jumps: ${`${system.jumps}`}`,
     js`control: ${system.kind === "coupled" ? module.structure("control", () => sized(control(), 1)) : module.structure("control", control, system.root.object)}`,
-    js`regrows: [${system.regrows.map(String)}]`,
+    js`mayPulse: ${`${system.flows.some(({ rough }) => rough && mayPulse(rough))}`}, regrows: [${system.regrows.map(String)}]`,
     js`moveTo: (time) => { ${now} = time; }`,
     js`fail: (...trouble) => ${module.call(fail, "M.tables", "...trouble")}`,
   ];
@@ -75,7 +76,7 @@ function emitSystem({ emitter, triggers }: Writes, system: ExactSystemPlan, hasI
       const isRough = module.fresh("isRough");
       const search = [testRoughness(present, isRough, rough.suspects), searchRoughness(present, isRough, rough)];
       const finds = [rough.series.map((expr) => findRows(present, expr)), rough.changes.length > 0 && search];
-      return rough.series.length + rough.changes.length > 0 && when(allOf(present, conditions), finds);
+      return mayPulse(rough) && when(allOf(present, conditions), finds);
     }),
   );
   const own = js`values: [${quantities.map(valuesOf)}], derivative: ${derivative}, findPulses: ${findPulses}, hasImmediates: ${`${hasImmediates}`}`;

@@ -15,6 +15,8 @@ export interface RoughTerms {
   readonly changes: readonly { readonly target: Quantity; readonly by: Expr }[];
 }
 
+export const mayPulse = ({ series, changes }: RoughTerms): boolean => series.length + changes.length > 0;
+
 /** Whether its outermost operation can be rough. What is located is steady within a step, and reads no clock. */
 function canBeRough(expr: Expr): boolean {
   if (!readsClock(expr)) return false;
