@@ -1,8 +1,9 @@
-// Bundles the entry points into dist/, or into the folder given. One chunk loads far faster than its many modules.
+// `bundle.mjs [FOLDER [ENTRY]]` bundles the package's entry points, or the one given, into dist/ or that folder.
+// One chunk loads far faster than its many modules.
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
+import { build } from "rolldown";
 import { licences } from "./licences.mjs";
 
 const ENTRIES = {
@@ -17,31 +18,28 @@ const ENTRIES = {
 const root = fileURLToPath(new URL("..", import.meta.url));
 const outdir = process.argv[2] ? resolve(process.argv[2]) : join(root, "dist");
 const { dependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
-const chunksFirst = (a, b) => b.path.includes("chunks") - a.path.includes("chunks");
 
-const { outputFiles, metafile } = await build({
-  absWorkingDir: root,
-  entryPoints: ENTRIES,
-  outdir,
-  // src/cli/installation.ts counts on being two folders below the package's root.
-  chunkNames: "chunks/[name]-[hash]",
-  bundle: true,
-  splitting: true,
+// Unlike esbuild, this bundler keeps a module's `const`, which V8 then compiles into the engine's inner loops.
+const { output } = await build({
+  cwd: root,
+  input: process.argv[3] ?? ENTRIES,
   // `dependencies` are installed with the package. All else is bundled, and is in `devDependencies`: Node takes longer
   // to find and load the parser's libraries than a small model takes to run.
-  external: Object.keys(dependencies),
-  metafile: true,
-  format: "esm",
+  external: (id) => Object.keys(dependencies).some((name) => id === name || id.startsWith(`${name}/`)),
   platform: "node",
-  target: "node20",
+  transform: { target: "node20" },
   write: false,
-}).catch(() => process.exit(1));
+  // src/cli/installation.ts counts on being two folders below the package's root.
+  output: { chunkFileNames: "chunks/[name]-[hash].js", comments: false },
+});
 
 // Each file appears whole and after what it imports, so the command keeps working while it is rebuilt.
-for (const { path, text } of outputFiles.sort(chunksFirst)) {
+for (const { fileName, code } of output.toSorted((a, b) => a.isEntry - b.isEntry)) {
+  const path = join(outdir, fileName);
   const draft = `${path}.${process.pid}`;
   mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(draft, text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
+  writeFileSync(draft, code, { mode: code.startsWith("#!") ? 0o755 : 0o644 });
   renameSync(draft, path);
 }
-writeFileSync(join(outdir, "licences.txt"), licences(root, Object.keys(metafile.inputs)));
+const inputs = output.flatMap(({ moduleIds }) => moduleIds);
+writeFileSync(join(outdir, "licences.txt"), licences(root, inputs));

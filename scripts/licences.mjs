@@ -1,6 +1,6 @@
 // The notices that must go with a bundle of other people's code.
 import { readdirSync, readFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join, relative, resolve, sep } from "node:path";
 
 function licence(folder) {
   const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
@@ -11,8 +11,11 @@ function licence(folder) {
   ].join("\n");
 }
 
-/** `inputs` are the bundled files, as esbuild names them from `root`. */
+/** `inputs` are the paths of the bundled files, absolute or from `root`. */
 export function licences(root, inputs) {
-  const folders = inputs.flatMap((input) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? []);
+  const folders = inputs.flatMap(
+    (input) =>
+      /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(relative(root, resolve(root, input)).replaceAll(sep, "/"))?.[0] ?? [],
+  );
   return [...new Set(folders.map((folder) => resolve(root, folder)))].sort().map(licence).join("\n\n");
 }

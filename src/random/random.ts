@@ -10,6 +10,8 @@ widths[0] = TAIL + 1;
 widths[1] = TAIL;
 for (let i = 2; i < LAYERS; i++) widths[i] = -Math.log(Math.exp(-widths[i - 1]) + LAYER_AREA / widths[i - 1]);
 const heights = widths.map((x) => Math.exp(-x));
+/** Carries a real to and from a rare path. As an argument or a result it would be boxed on the common path too. */
+const carried = new Float64Array(1);
 
 function mix(word: number): number {
   let x = Math.imul(word ^ (word >>> 16), 0x21f0aaad);
@@ -18,7 +20,8 @@ function mix(word: number): number {
 }
 
 export class Random {
-  readonly state = new Int32Array(4);
+  // With a buffer of its own, an array lies at a fixed address, which the JavaScript engine compiles into the code.
+  readonly state = new Int32Array(new ArrayBuffer(16));
 
   /** The stream named by `keys`, which are whole numbers below 2^53, such as a seed and a run. */
   constructor(...keys: number[]) {
@@ -40,10 +43,12 @@ export class Random {
     const { state } = this;
     const b = state[1];
     const c = state[2];
-    const out = (state[0] + b + state[3]++) | 0;
+    const count = state[3];
+    const out = (state[0] + b + count) | 0;
     state[0] = b ^ (b >>> 9);
     state[1] = c + (c << 3);
     state[2] = ((c << 21) | (c >>> 11)) + out;
+    state[3] = count + 1;
     return out;
   }
 
@@ -55,10 +60,14 @@ export class Random {
   /** Exactly uniform on 0 to n - 1, for n below 2^31 (Lemire, 2019). */
   below(n: number): number {
     const word = this.word();
+    // Unless the product's low word is within n of wrapping round, the draw stands and rounding cannot move it.
+    if ((Math.imul(word, n) + n) >>> 0 < (n << 1) >>> 0) return this.belowEdge(word, n) | 0;
+    return ((word >>> 0) * (n * 2.3283064365386963e-10)) | 0;
+  }
+
+  private belowEdge(word: number, n: number): number {
     const low = Math.imul(word, n) >>> 0;
-    // A loop here would slow every caller that inlines this.
-    if (low < n && low < 4294967296 % n) return this.below(n);
-    return (((word >>> 0) * n - low) * 2.3283064365386963e-10 + 0.5) | 0;
+    return low < 4294967296 % n ? this.below(n) : ((word >>> 0) * n - low) * 2.3283064365386963e-10 + 0.5;
   }
 
   /** Exponential with mean 1. */
@@ -66,13 +75,17 @@ export class Random {
     const word = this.word();
     const layer = word & 255;
     const x = ((word >>> 11) * 4294967296 + (this.word() >>> 0) + 0.5) * 1.1102230246251565e-16 * widths[layer];
-    return x < widths[layer + 1] ? x : this.exponentialEdge(layer, x);
+    if (x < widths[layer + 1]) return x;
+    carried[0] = x;
+    this.exponentialEdge(layer);
+    return carried[0];
   }
 
-  private exponentialEdge(layer: number, x: number): number {
-    if (layer === 0) return TAIL + this.exponential();
-    const height = heights[layer] + this.uniform() * (heights[layer + 1] - heights[layer]);
-    return height < Math.exp(-x) ? x : this.exponential();
+  private exponentialEdge(layer: number): void {
+    const x = carried[0];
+    if (layer === 0) carried[0] = TAIL + this.exponential();
+    else if (heights[layer] + this.uniform() * (heights[layer + 1] - heights[layer]) >= Math.exp(-x))
+      carried[0] = this.exponential();
   }
 
   /** Standard normal: an exponential, thinned to the half-normal, with a random sign. */

@@ -3,7 +3,6 @@ import { spawnSync } from "node:child_process";
 import { copyFileSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { buildSync } from "esbuild";
 
 const TIMEOUT_SECONDS = 120;
 
@@ -45,15 +44,9 @@ export function buildCommand() {
 
 /** A script of this folder, bundled as the command is. Gives the function that runs it and reads its JSON. */
 export function script(name) {
-  const outfile = join(scratch, `${name}.js`);
-  buildSync({
-    entryPoints: [here(name)],
-    outfile,
-    bundle: true,
-    packages: "external",
-    format: "esm",
-    platform: "node",
-  });
+  const folder = join(scratch, "scripts");
+  node([here("../../scripts/bundle.mjs"), folder, here(name)]);
+  const outfile = join(folder, `${basename(name, ".ts")}.js`);
   return (...args) => JSON.parse(node([outfile, ...args]).stdout);
 }
 

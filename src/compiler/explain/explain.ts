@@ -100,11 +100,11 @@ const nameOf = (plan: DynamicsPlan, { name, object }: Atom) => name || tableName
 const joinText = (plan: DynamicsPlan, { steps }: Join) =>
   steps.map(({ atom, access }) => `${nameOf(plan, atom)} ${ACCESS_PATHS[access.kind]}`).join(", then ") || "nothing";
 
-function completionText(plan: DynamicsPlan, { join, drawable, weighted, choice }: CompletionPlan): string {
+function completionText(plan: DynamicsPlan, { join, drawable, certain, weighted, choice }: CompletionPlan): string {
   if (join.steps.length === 0) return "given by links";
   const drawn =
     weighted === undefined
-      ? "drawn, and listed after a few misses"
+      ? `drawn${certain ? "" : ", and listed after a few misses"}`
       : `drawn by ${choice?.kind === "prefer" ? "preference" : "weight"}`;
   return `${drawable ? drawn : "listed"}: ${joinText(plan, join)}`;
 }

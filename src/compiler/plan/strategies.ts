@@ -25,6 +25,7 @@ export const STRATEGIES = [
   "sum of terms",
   "null events",
   "listed matches",
+  "certain completion",
   "drawn completion",
   "searched completion",
   "queue",

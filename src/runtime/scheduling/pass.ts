@@ -17,82 +17,87 @@ export interface Chance {
 
 const RANKS = 2 ** 30;
 
+/** An agent's number is its slot, plus the slots of all earlier tables of the pass. */
 export class Pass {
-  /** For each agent: its slot, its birth number, and which of the pass's tables it is in. */
-  slots = NO_INTS;
+  /** By agent: its birth number, and which of the pass's tables it is in. */
   births = NO_REALS;
   tables = NO_INTS;
-  /** For each agent, its `priority` under `incentive`; NaN if it has no clock. */
+  /** By table: what is added to its slots. */
+  offsets = NO_INTS;
+  /** By agent: its `priority` under `incentive`; NaN if it has no clock. */
   priorities = NO_REALS;
-  /** For each agent, how many turns it has had in this pass. Kept only with `streams per_agent`. */
+  /** By agent: how many turns it has had in this pass. Kept only with `streams per_agent`. */
   taken = NO_INTS;
-  size = 0;
-  /** The agents, by number, in the order of their turns. */
+  /** The agents: once each after `gather`, and in the order of their turns after `order`. */
   turns = new IntList();
-  /** The agent's slot for each turn. */
-  lineup = NO_INTS;
 
   gather(tables: readonly Table[]): void {
-    this.size = tables.reduce((size, table) => size + table.size, 0);
-    if (this.size > this.slots.length) {
-      const room = this.size + (this.size >> 2);
-      this.slots = widen(this.slots, room);
+    let end = 1;
+    for (const { top } of tables) end += top;
+    if (end > this.births.length) {
+      const room = end + (end >> 2);
       this.births = widen(this.births, room);
       this.tables = widen(this.tables, room);
       this.priorities = widen(this.priorities, room);
       this.taken = widen(this.taken, room);
     }
-    let agent = 0;
-    for (const [index, { births, top }] of tables.entries()) {
-      this.tables.fill(index, agent, agent + tables[index].size);
-      for (let slot = 1; slot <= top; slot++) {
-        if (births[slot] === 0) continue;
-        this.slots[agent] = slot;
-        this.births[agent++] = births[slot];
-      }
+    this.offsets = widen(this.offsets, tables.length);
+    this.turns.items = widen(this.turns.items, this.births.length);
+    this.turns.size = 0;
+    for (let index = 0, offset = 0; index < tables.length; offset += tables[index++].top) {
+      this.offsets[index] = offset;
+      if (tables.length > 1) this.tables.fill(index, offset + 1, offset + 1 + tables[index].top);
+      this.list(tables[index], offset);
     }
   }
 
   order(update: Exclude<Update, "events">, chance: Chance): void {
-    this.orderTurns(update, chance);
-    const { items, size } = this.turns;
-    this.lineup = widen(this.lineup, items.length);
-    const { lineup, slots } = this;
-    for (let turn = 0; turn < size; turn++) lineup[turn] = slots[items[turn]];
-  }
-
-  private orderTurns(update: Exclude<Update, "events">, chance: Chance): void {
-    const { size, turns, births } = this;
+    const { turns, births } = this;
+    const { size } = turns;
     const { random } = chance;
     if (chance.select) this.taken.fill(0);
-    if (update === "poisson") {
+    if (update === "random" || update === "poisson") {
+      const agents = turns.items.slice(0, size);
       turns.size = 0;
-      for (let agent = 0; agent < size; agent++) {
-        chance.select?.(-births[agent]);
-        for (let count = poisson(random, 1); count > 0; count--) turns.push(agent);
+      for (const agent of agents) {
+        if (update === "random") turns.push(agents[random.below(size)]);
+        else {
+          chance.select?.(-births[agent]);
+          for (let count = poisson(random, 1); count > 0; count--) turns.push(agent);
+        }
       }
-      this.shuffle(chance);
-      return;
     }
-    turns.items = widen(turns.items, this.slots.length);
-    turns.size = size;
-    const order = turns.items.subarray(0, size);
-    for (let i = 0; i < size; i++) order[i] = update === "random" ? random.below(size) : i;
-    if (update === "ordered" || update === "reversed") sortByKey(order, births);
-    if (update === "reversed") order.reverse();
-    if (update === "fixed_random") {
+    if (update === "uniform" || update === "incentive" || update === "poisson") this.shuffle(chance);
+    if (update === "ordered" || update === "reversed" || update === "fixed_random") {
+      const order = turns.items.subarray(0, size);
       sortByKey(order, births);
-      sortByKey(
-        order,
-        births.subarray(0, size).map((birth) => Math.floor(chance.place(birth) * RANKS)),
-      );
+      if (update === "reversed") order.reverse();
+      if (update === "fixed_random") {
+        const places = new Float64Array(births.length);
+        for (const agent of order) places[agent] = Math.floor(chance.place(births[agent]) * RANKS);
+        sortByKey(order, places);
+      }
     }
-    if (update === "uniform" || update === "incentive") this.shuffle(chance);
     if (update === "incentive") {
       const { priorities } = this;
       const idle = (agent: number) => Number(Number.isNaN(priorities[agent]));
-      order.set(Array.from(order).sort((a, b) => idle(a) - idle(b) || priorities[b] - priorities[a] || 0));
+      const byPriority = (a: number, b: number) => idle(a) - idle(b) || priorities[b] - priorities[a] || 0;
+      turns.items.set(Array.from(turns.items.subarray(0, size)).sort(byPriority));
     }
+  }
+
+  private list({ births, top }: Table, offset: number): void {
+    const { items } = this.turns;
+    const own = this.births;
+    let { size } = this.turns;
+    // Each slot is written down and kept only if it is in use, since a branch on that would often be mispredicted.
+    for (let slot = 1; slot <= top; slot++) {
+      const birth = births[slot];
+      own[offset + slot] = birth;
+      items[size] = offset + slot;
+      size += +(birth !== 0);
+    }
+    this.turns.size = size;
   }
 
   /** With a stream for each agent, each turn draws its own place, so that one agent more leaves the rest in order. */

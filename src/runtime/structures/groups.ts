@@ -2,18 +2,22 @@ import type { Random } from "../../random/random.ts";
 import { NO_INTS, NO_REALS, widen } from "./arrays.ts";
 import { SumTree } from "./sum-tree.ts";
 
-/** Each key has a head of this many numbers, side by side so that one cache miss finds them all. */
-const HEAD = 3;
-const START = 0;
-const SIZE = 1;
-const ROOM = 2;
+/** A key's head is its size, how far its members lie from their place in the head, and that place. */
+const HEAD = 4;
+const SIZE = 0;
+const OFFSET = 1;
+const INLINE = 2;
+const INLINE_ROOM = HEAD - INLINE;
 
-/** Slots sorted under keys. Each key's members lie side by side in `items`. */
+/**
+ * Slots sorted under keys. Each key's members lie side by side in `items`, which begins with the heads. A small group
+ * lies in its head, so that one cache miss finds it all. A larger one lies after the heads, behind a note of its room.
+ */
 export class Groups {
-  heads = NO_INTS;
   items = NO_INTS;
   /** A member's place within its group. */
   position = NO_INTS;
+  keys = 0;
   used = 0;
 
   reserve(capacity: number): void {
@@ -21,20 +25,20 @@ export class Groups {
   }
 
   reserveKeys(capacity: number): void {
-    this.heads = widen(this.heads, HEAD * capacity);
+    if (capacity > this.keys) this.compact(capacity, 0);
   }
 
   clear(): void {
-    this.heads.fill(0);
-    this.used = 0;
+    this.used = HEAD * this.keys;
+    this.items.fill(0, 0, this.used);
   }
 
   size(key: number): number {
-    return this.heads[HEAD * key + SIZE];
+    return this.items[HEAD * key + SIZE];
   }
 
   start(key: number): number {
-    return this.heads[HEAD * key + START];
+    return HEAD * key + INLINE + this.items[HEAD * key + OFFSET];
   }
 
   member(key: number, position: number): number {
@@ -51,24 +55,26 @@ export class Groups {
   }
 
   add(key: number, slot: number): void {
-    const { heads } = this;
     const head = HEAD * key;
-    const at = heads[head + SIZE];
-    if (at === heads[head + ROOM]) this.move(head, at + (at >> 1) + 2);
-    this.items[heads[head + START] + at] = slot;
+    const at = this.items[head + SIZE];
+    if (at >= INLINE_ROOM) this.makeRoom(key);
+    const { items } = this;
+    items[head + INLINE + items[head + OFFSET] + at] = slot;
+    items[head + SIZE] = at + 1;
     this.position[slot] = at;
-    heads[head + SIZE] = at + 1;
   }
 
   remove(key: number, slot: number): void {
-    const { heads, items, position } = this;
-    const size = --heads[HEAD * key + SIZE];
-    if (size === 0) return;
-    const start = heads[HEAD * key + START];
+    const { items, position } = this;
+    const head = HEAD * key;
+    const size = --items[head + SIZE];
+    const start = head + INLINE + items[head + OFFSET];
     const at = position[slot];
     const last = items[start + size];
     items[start + at] = last;
     position[last] = at;
+    // A group that is now empty goes back to its head. A branch here would often be mispredicted.
+    items[head + OFFSET] &= (0 - size) >> 31;
   }
 
   /** When a member has moved to another slot. */
@@ -81,30 +87,45 @@ export class Groups {
     return this.member(key, random.below(this.size(key)));
   }
 
-  private move(head: number, room: number): void {
-    if (this.used + room > this.items.length) this.compact(room);
-    const { heads, items, used } = this;
-    for (let i = 0, from = heads[head + START]; i < heads[head + SIZE]; i++) items[used + i] = items[from + i];
-    heads[head + START] = used;
-    heads[head + ROOM] = room;
-    this.used += room;
+  /** For one more member. */
+  private makeRoom(key: number): void {
+    const size = this.size(key);
+    if (this.items[HEAD * key + OFFSET] !== 0 && size < this.items[this.start(key) - 1]) return;
+    const room = size + (size >> 1) + 2;
+    if (this.used + 1 + room > this.items.length) this.compact(this.keys, 1 + room);
+    this.lay(key, this.items, this.start(key), room);
+  }
+
+  /** Gives a group a new place with this much room, and copies its members there from `first` in an array. */
+  private lay(key: number, from: Int32Array, first: number, room: number): void {
+    const { items } = this;
+    const start = room > INLINE_ROOM ? this.used + 1 : HEAD * key + INLINE;
+    if (room > INLINE_ROOM) {
+      items[this.used] = room;
+      this.used = start + room;
+    }
+    for (let i = 0, size = this.size(key); i < size; i++) items[start + i] = from[first + i];
+    items[HEAD * key + OFFSET] = start - (HEAD * key + INLINE);
   }
 
   /** Closes the gaps that moved groups left. The spare room pays for the next walk over the keys. */
-  private compact(extra: number): void {
-    const { heads, items } = this;
+  private compact(keys: number, extra: number): void {
+    const old = this.items;
+    const firstOf = (key: number) => HEAD * key + INLINE + old[HEAD * key + OFFSET];
+    const roomOf = (key: number) => {
+      const size = old[HEAD * key + SIZE];
+      return size > INLINE_ROOM ? Math.min(old[firstOf(key) - 1], 2 * size) : 0;
+    };
     let needed = extra;
-    for (let head = 0; head < heads.length; head += HEAD) {
-      heads[head + ROOM] = Math.min(heads[head + ROOM], 2 * heads[head + SIZE]);
-      needed += heads[head + ROOM];
+    for (let key = 0; key < this.keys; key++) if (roomOf(key) > 0) needed += 1 + roomOf(key);
+    this.used = HEAD * keys;
+    this.items = new Int32Array(this.used + (needed > 0 ? 2 * needed + 2 * keys : 0));
+    for (let key = 0; key < this.keys; key++) {
+      if (old[HEAD * key + SIZE] === 0) continue;
+      this.items[HEAD * key + SIZE] = old[HEAD * key + SIZE];
+      this.lay(key, old, firstOf(key), roomOf(key));
     }
-    this.items = new Int32Array(2 * needed + heads.length);
-    this.used = 0;
-    for (let head = 0; head < heads.length; head += HEAD) {
-      for (let i = 0; i < heads[head + SIZE]; i++) this.items[this.used + i] = items[heads[head + START] + i];
-      heads[head + START] = this.used;
-      this.used += heads[head + ROOM];
-    }
+    this.keys = keys;
   }
 }
 

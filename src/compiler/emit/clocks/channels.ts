@@ -1,6 +1,5 @@
 // A set of channels, one for each rule that takes part in one of the event loop's races.
 import { sized } from "../../../runtime/structures/arrays.ts";
-import { Bag } from "../../../runtime/structures/bag.ts";
 import { Heap } from "../../../runtime/structures/heap.ts";
 import { SumTree } from "../../../runtime/structures/sum-tree.ts";
 import { FEW_CHANNELS } from "../../plan/clocks/clocks.ts";
@@ -21,24 +20,22 @@ export class ChannelSet {
   private readonly module: Module;
   /** By rule, from 1. */
   private readonly places: ReadonlyMap<number, number>;
+  /** A stack of places, linked from `[0]` to -1. A place that is not on it has 0. */
   private readonly stale: Js;
 
   constructor(module: Module, rules: readonly number[]) {
     this.module = module;
     this.places = new Map(rules.map((rule, i) => [rule, i + 1]));
     this.many = rules.length > FEW_CHANNELS;
-    const allStale = () => {
-      const bag = sized(new Bag(), rules.length + 1);
-      for (const place of this.places.values()) bag.add(place);
-      return bag;
-    };
+    const allStale = () => Int32Array.from([rules.length, ...rules.map((_, i) => i || -1)]);
     this.stale = this.many ? module.structure("stale", allStale) : "";
   }
 
   /** A statement to run whenever this rule's `next` may have changed. */
   invalidate(rule: number): Code {
     const place = this.places.get(rule) as number;
-    return this.many && js`if (${this.stale}.position[${place}] === 0) ${this.stale}.add(${place});`;
+    const { stale } = this;
+    return this.many && js`if (${stale}[${place}] === 0) { ${stale}[${place}] = ${stale}[0]; ${stale}[0] = ${place}; }`;
   }
 
   /** For rates: locals and statements that work out their `total`, and statements that fire one in proportion. */
@@ -96,10 +93,11 @@ export class ChannelSet {
     ]);
     const firings = table(({ fire }) => fire);
     const refresh = block(
-      js`while (${stale}.size !== 0)`,
-      js`const channel = ${stale}.items[${stale}.size];`,
+      js`while (${stale}[0] > 0)`,
+      js`const channel = ${stale}[0];`,
+      js`${stale}[0] = ${stale}[channel];`,
       js`${cache}.set(channel, ${values}[channel]());`,
-      js`${stale}.remove(channel);`,
+      js`${stale}[channel] = 0;`,
     );
     return {
       cache,

@@ -1,13 +1,13 @@
 // The sampler of an `Immediate` rule: its enabled matches, by priority.
 import { readsClock } from "../../../model/expressions.ts";
-import { Bag } from "../../../runtime/structures/bag.ts";
 import { BestTree } from "../../../runtime/structures/best-tree.ts";
 import type { ImmediateClocks } from "../../plan/clocks/clocks.ts";
 import type { RulePlan } from "../../plan/plan.ts";
 import { isGlobal } from "../../plan/terms.ts";
 import { Expressions } from "../expressions.ts";
-import { and, block, call, define, js, named, when } from "../js/code.ts";
+import { and, block, call, define, type Js, js, named, when } from "../js/code.ts";
 import { bindRoots } from "../matching/matches.ts";
+import { Bag } from "../storage/bags.ts";
 import { fireAlone } from "./firing.ts";
 import { charge, type Sampler, type SamplerContext, slotAccess } from "./sampler.ts";
 
@@ -23,39 +23,32 @@ export function immediateSampler(
     define("priority", scope.value(priority)),
     when("priority !== priority", emitter.fault("its priority is NaN")),
   ];
-  const alike = isGlobal(priority);
-  const held = module.structure(alike ? "bag" : "best_tree", () => (alike ? new Bag() : new BestTree()), set.table);
-  const place = [rank, js`${held}.set(slot, priority);`];
-  // Priorities that flow are read again for each firing, so the matches are also kept in a list.
-  const list = !alike && readsClock(priority) && module.structure("bag", () => new Bag(), set.table);
+  const tree = !isGlobal(priority) && module.structure("best_tree", () => new BestTree(), set.table);
+  const place = tree && [rank, js`${tree}.set(slot, priority);`];
+  // Matches of one priority need only a bag. Priorities that flow are read again for each firing, from a bag too.
+  const bag = !tree || readsClock(priority) ? new Bag(module, set.table) : undefined;
   const hooks = {
     set,
-    isEnabled: alike ? js`${held}.position[slot] !== 0` : js`${held}.has(slot)`,
-    enable: alike ? js`${held}.add(slot);` : [place, list && js`${list}.add(slot);`],
-    update: !alike && !list && place,
-    disable: [js`${held}.remove(slot);`, list && js`${list}.remove(slot);`],
+    isEnabled: bag ? js`${bag.placeOf("slot")} !== 0` : js`${tree as Js}.has(slot)`,
+    enable: [place, bag?.add("slot")],
+    update: !bag && place,
+    disable: [tree && js`${tree}.remove(slot);`, bag?.remove("slot")],
   };
   const refresh =
-    list &&
-    block(
-      js`for (let i = ${list}.size; i > 0; i--)`,
-      js`const slot = ${list}.items[i];`,
-      bindRoots(emitter, set),
-      place,
-    );
-  const next = alike ? js`${held}.size` : js`${held}.ties[1]`;
+    bag &&
+    block(js`for (let i = ${bag.size}; i > 0; i--)`, define("slot", bag.at("i")), bindRoots(emitter, set), place);
+  const [next, slot] = tree ? [js`${tree}.ties[1]`, js`${tree}.draw(R)`] : [(bag as Bag).size, (bag as Bag).draw()];
   const test = emitter.guard(rule.subject, [], js`return ${and([js`${next} !== 0`, scope.value(gate)])};`);
   const isEnabled = call(module.define(named("isEnabled", rule.index), [], test));
-  const slot = alike ? js`${held}.items[1 + R.below(${next})]` : js`${held}.draw(R)`;
   const fire = [charge(emitter, rule.index), define("slot", slot), bindRoots(emitter, set), fireAlone(context, rule)];
   return {
     hooks: [hooks],
-    immediate: { next, fire, rank: alike ? rank : [refresh, define("priority", js`${held}.best[1]`)] },
+    immediate: { next, fire, rank: tree ? [refresh, define("priority", js`${tree}.best[1]`)] : rank },
     ...slotAccess(
       emitter,
       rule,
       { set, isEnabled: and([hooks.isEnabled, isEnabled]) },
-      js`clock.priority = ${alike || list ? scope.value(priority) : js`${held}.get(slot)`};`,
+      js`clock.priority = ${bag ? scope.value(priority) : js`${tree as Js}.get(slot)`};`,
     ),
   };
 }

@@ -98,5 +98,6 @@ export function print(code: Code, spell = leafText): string {
     } else lines.push(indent + inline(node as Js));
   };
   walk(code, "");
-  return lines.join("\n");
+  // These two are names of globals. Until a line has run, V8 cannot know them for numbers, and boxes whatever meets them.
+  return lines.join("\n").replace(/(?<!\.)\b(Infinity|NaN)\b/g, (name) => (name === "NaN" ? "(0 / 0)" : "1e999"));
 }

@@ -4,7 +4,7 @@ import { type CompletionPlan, testsOf } from "../../plan/matching/completion.ts"
 import { nameOf } from "../emitter.ts";
 import type { Expressions } from "../expressions.ts";
 import { assign, block, type Code, define, js, uses, when } from "../js/code.ts";
-import { eachMatch, tryDraws } from "./join.ts";
+import { drawOnce, eachMatch, tryDraws } from "./join.ts";
 import { Projections } from "./projections.ts";
 
 /** Statements that find one completion and go on with `then`, or else run `none`, which must not fall through. */
@@ -14,7 +14,7 @@ export function complete(
   none: Code,
   then: (scope: Expressions) => Code,
 ): Code {
-  const { roots, paths, join, choice, drawable, weighted } = completion;
+  const { roots, paths, join, choice, drawable, certain, weighted } = completion;
   const { emitter } = scope;
   const { module } = emitter;
   const [label, seen, top] = ["complete", "seen", "top"].map((stem) => module.fresh(stem));
@@ -59,29 +59,27 @@ export function complete(
     weighted === undefined
       ? join
       : { ...join, steps: [{ ...join.steps[0], access: { kind: "view", view: weighted } as const }] };
+  const found = (inner: Expressions) => [preference(inner), take(inner), js`break ${label};`];
+  const search = certain
+    ? [drawOnce(scope, join, found), none]
+    : [
+        drawable && tryDraws(scope, drawn, found, weighted !== undefined),
+        js`let ${seen} = 0, ${top} = -Infinity;`,
+        eachMatch(scope, join, consider),
+        when(js`${seen} === 0`, none),
+      ];
   return [
     kept.map(({ chosen }) => js`let ${chosen} = 0;`),
-    block(
-      js`${label}:`,
-      drawable &&
-        tryDraws(
-          scope,
-          drawn,
-          (inner) => [preference(inner), take(inner), js`break ${label};`],
-          weighted !== undefined,
-        ),
-      js`let ${seen} = 0, ${top} = -Infinity;`,
-      eachMatch(scope, join, consider),
-      when(js`${seen} === 0`, none),
-    ),
+    block(js`${label}:`, search),
     kept.map(({ name, chosen }) => define(name, chosen)),
     rest,
   ];
 }
 
 /** Statements that set `far` to the number of tests that the best candidate passes. */
-export function farthest(scope: Expressions, { join }: CompletionPlan): Code {
-  const nested = testsOf(join).reduceRight((inner: Code, test, index) => {
+export function farthest(scope: Expressions, { join, certain }: CompletionPlan): Code {
+  // What stops a certain draw is that there is no candidate.
+  const nested = (certain ? [] : testsOf(join)).reduceRight((inner: Code, test, index) => {
     const body = [js`if (far <= ${index}) far = ${index + 1};`, inner];
     return "access" in test
       ? eachMatch(scope, { before: [], steps: [{ ...test, conditions: [] }], after: [] }, body)

@@ -168,6 +168,14 @@ export function eachMatch<Scope extends ExpressionWriter>(
   return when(allOf(scope, join.before), uses(loops, looked) && js`let ${looked} = 0;`, loops);
 }
 
+/** For a join that `isCertain`: draws a match and runs `found`, unless there is none. */
+export function drawOnce<Scope extends ExpressionWriter>(scope: Scope, join: Join, found: Body<Scope>): Code {
+  const size = scope.emitter.module.fresh("size");
+  return nest(scope, join, found, [], (candidates, inner) =>
+    candidates.draw?.(inner, (count, draw) => [define(size, count), when(js`${size} > 0`, draw(size))]),
+  );
+}
+
 /**
  * Draws each root on its own and runs `found` if they match, which must leave the loop. It gives up after as many
  * rejections as would pay for enumerating, or after 32 if `weighted`. It is uniform only if `isDrawable(join)`.

@@ -7,7 +7,7 @@ import type { MaterializedView, Memo } from "../../plan/matching/watchers.ts";
 import { type Emitter, nameOf } from "../emitter.ts";
 import { Expressions, memoCell } from "../expressions.ts";
 import { and, assign, block, type Code, define, type Js, js, named, run, when } from "../js/code.ts";
-import { structureOf } from "../storage/structures.ts";
+import { bagOf, structureOf } from "../storage/structures.ts";
 import { timeFunction } from "../time-functions.ts";
 import { allOf, eachMatch } from "./join.ts";
 import type { Triggers } from "./triggers.ts";
@@ -71,7 +71,7 @@ function membership(scope: Expressions, view: MaterializedView, changed: Code): 
       return pair(js`${held}++;`, js`${held}--;`);
     case "bag":
     case "unindexed bag":
-      return pair(js`${held}.add(${x});`, js`${held}.remove(${x});`);
+      return pair(bagOf(emitter, view).add(x), bagOf(emitter, view).remove(x));
     case "best tree":
       // NaN goes to the top, where a draw meets it and reports it.
       return pair(js`${held}.set(${x}, weight === weight ? weight : Infinity);`, js`${held}.remove(${x});`);
@@ -130,11 +130,10 @@ export function emitView(emitter: Emitter, triggers: Triggers, view: Materialize
     verb("drop", when(js`${held}.has(${x})`, remove));
   } else {
     // A part's record is 0 while it is out, and else its key. A bag's own index serves as that.
-    const records =
+    const record =
       structure === "bag"
-        ? js`${held}.position`
-        : module.column(key ? "keyOf" : "member", table, key ? Int32Array : Uint8Array);
-    const record = js`${records}[${x}]`;
+        ? bagOf(emitter, view).placeOf(x)
+        : js`${module.column(key ? "keyOf" : "member", table, key ? Int32Array : Uint8Array)}[${x}]`;
     const note = (value: string) => structure !== "bag" && assign(record, value);
     const reweigh =
       weight && block(js`else if (${held}.weights[${x}] !== weight)`, js`${held}.set(key, ${x}, weight);`, changed);

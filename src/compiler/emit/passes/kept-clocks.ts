@@ -111,7 +111,7 @@ export function keptClocks({ emitter, writes }: SamplerContext, rule: RulePlan, 
     state,
     started,
     due,
-    rang: [stop(RUNG), writes.triggers.invalidateLater(set.watcher, "slot")],
+    rang: stop(RUNG),
     sampler: { hooks: [hooks], beginStep, ...access },
   };
 }

@@ -131,10 +131,12 @@ function emitPass(context: SamplerContext, turns: readonly RuleTurn[], update: S
     // A random order differs from run to run, and so is part of the state.
     if (isFixed && update === "fixed_random") return module.structure("pass", () => new Pass());
     const name = module.bind("pass", js`new ${module.constant(Pass)}()`);
-    module.onRederive(js`${name}.size = 0;`);
+    module.onRederive(js`${name}.turns.size = 0;`);
     return name;
   };
   const pass = module.once(isFixed ? `pass ${update} ${tables}` : "pass", newPass);
+  /** Names the agent at place `i` of `items`, and its slot. */
+  const agent = js`const agent = items[i], x = agent${byTable.length > 1 ? js` - ${pass}.offsets[${pass}.tables[agent]]` : ""};`;
   const byKind = (code: (table: number, own: RuleTurn[]) => Code): Code =>
     byTable.length === 1
       ? code(...byTable[0])
@@ -144,11 +146,7 @@ function emitPass(context: SamplerContext, turns: readonly RuleTurn[], update: S
         );
   const rank = (own: readonly RuleTurn[]) =>
     own.map(({ priority }) =>
-      block(
-        "",
-        js`const priority = ${priority as Js}(${pass}.slots[agent]);`,
-        "if (priority > top || top !== top) top = priority;",
-      ),
+      block("", js`const priority = ${priority as Js}(x);`, "if (priority > top || top !== top) top = priority;"),
     );
   // An agent seldom has more than a few turns in a pass.
   const count = perAgent ? js`step * 64 + ${pass}.taken[agent]++` : 0;
@@ -175,14 +173,9 @@ function emitPass(context: SamplerContext, turns: readonly RuleTurn[], update: S
     reads &&
     module.define(
       "prefetch",
-      ["lineup", "items", "from", "to"],
+      ["items", "from", "to"],
       "let seen = 0;",
-      block(
-        "for (let i = from; i < to; i++)",
-        "const x = lineup[i];",
-        byTable.length > 1 && "const agent = items[i];",
-        reads,
-      ),
+      block("for (let i = from; i < to; i++)", agent, reads),
       // Reads whose values go nowhere would be left out.
       js`${module.bind("seen", "new Int32Array(1)")}[0] = seen;`,
     );
@@ -190,7 +183,8 @@ function emitPass(context: SamplerContext, turns: readonly RuleTurn[], update: S
     js`${pass}.gather([${tables.map((table) => emitter.table(table))}]);`,
     update === "incentive" &&
       block(
-        js`for (let agent = 0; agent < ${pass}.size; agent++)`,
+        js`for (let i = 0, { items, size } = ${pass}.turns; i < size; i++)`,
+        agent,
         "let top = NaN;",
         byKind((_, own) => rank(own)),
         js`${pass}.priorities[agent] = top;`,
@@ -200,17 +194,15 @@ function emitPass(context: SamplerContext, turns: readonly RuleTurn[], update: S
   const name = module.define(
     "runPass",
     ["step"],
-    when(isFixed ? js`${pass}.size === 0` : "true", listing),
+    when(isFixed ? js`${pass}.turns.size === 0` : "true", listing),
     emitter.logs && js`H.beginsPass([${turns.map(({ rule }) => rule.index)}], ${pass});`,
-    js`const { lineup, turns: { items, size } } = ${pass}, born = S.born;`,
+    js`const { items, size } = ${pass}.turns, born = S.born;`,
     js`${tallied(turns[0].rule.index, "turns")} += size;`,
     prefetch && "const isLarge = S.outgrowsCache();",
     block(
       "for (let i = 0; i < size; i++)",
-      prefetch &&
-        js`if ((i & ${AHEAD - 1}) === 0 && isLarge) ${prefetch}(lineup, items, i, Math.min(size, i + ${AHEAD}));`,
-      "const x = lineup[i];",
-      (byTable.length > 1 || perAgent) && "const agent = items[i];",
+      prefetch && js`if ((i & ${AHEAD - 1}) === 0 && isLarge) ${prefetch}(items, i, Math.min(size, i + ${AHEAD}));`,
+      agent,
       byKind(takeTurn),
     ),
     update === "synchronous" && [commitRound(context), afterFiring(emitter)],

@@ -24,6 +24,18 @@ import { forgetSearches, searchCells } from "./shared-searches.ts";
 export const agendaOf = ({ module }: Emitter): Js =>
   module.once("agenda", () => module.bind("agenda", js`new ${module.constant(WaitingLine)}()`));
 
+/** Whether another rule of the same turns keeps delays. */
+function hasRivalDelays({ rules, schedule }: DynamicsPlan, { index }: RulePlan): boolean {
+  const [own, phases] = [rules[index].clocks as TurnClocks, schedule.phases.filter((p) => p.rules.includes(index))];
+  const isRival = (other: number) => {
+    const { agent, timer } = rules[other].clocks as TurnClocks;
+    return (
+      other !== index && agent.object === own.agent.object && (timer.kind === "delay" || timer.kind === "exponential")
+    );
+  };
+  return schedule.mode === "by_agent" && phases.some((phase) => phase.rules.some(isRival));
+}
+
 /** After each round or firing in a turn. */
 export function afterFiring({ logs, plan }: Emitter<DynamicsPlan>): Code {
   return ["settle();", when(logs ? "true" : js`${anyImmediate(plan)} || T[${EVENTS}] > H.maxEvents`, "H.afterTurn();")];
@@ -34,7 +46,7 @@ export function turnSampler(
   rule: RulePlan,
   { agent, own, timer, priority }: TurnClocks,
 ): Sampler {
-  const { emitter } = context;
+  const { emitter, writes } = context;
   const { module, now } = emitter;
   const { index } = rule;
   const { step } = emitter.plan.schedule;
@@ -48,12 +60,22 @@ export function turnSampler(
   const kept = set && keptClocks(context, rule, timer, set);
   const { state, started, due } = kept ?? {};
   const findSlot = set && define("slot", slotOf(emitter, set));
-  const alone = () => [charge(emitter, index), kept?.rang, fireAlone(context, rule)];
+  const alone = () => [
+    charge(emitter, index),
+    kept?.rang,
+    fireAlone(context, rule),
+    set && writes.triggers.invalidate(set.watcher, "slot"),
+  ];
   const slots = [agent, ...own.roots].map(nameOf);
   const rings: Code = rule.inTurn
     ? [state && assign(state, WAITING), joinLine(emitter, rule, slots)]
     : rule.ordering
-      ? [charge(emitter, index), kept?.rang, prepareFiring(context, rule)]
+      ? [
+          charge(emitter, index),
+          kept?.rang,
+          set && writes.triggers.invalidateLater(set.watcher, "slot"),
+          prepareFiring(context, rule),
+        ]
       : [alone(), forgetSearches(emitter, ({ changedBy }) => changedBy.includes(index)), afterFiring(emitter)];
   // Without `per`, a priority may read all of L, and all of L is the clock's.
   const highest =
@@ -185,6 +207,13 @@ export function turnSampler(
     isAgents && due ? module.define("isDue", [nameOf(agent)], findSlot, js`return ${due} <= ${now};`) : undefined;
   if (inRounds || !set || !state || !due) return sampler({ fire: ringAll(), isDue: hasDue });
 
+  const mayBeShort = timer.kind === "delay" && timer.timer.kind === "delay" && timer.timer.delay.kind !== "constant";
+  // An agent's only clock needs no agenda to put it in order.
+  if (isAgents && !hasRivalDelays(emitter.plan, rule)) {
+    const long = block("", eachDue([nextStream(emitter, index, set.roots[0]), rings], RUNNING));
+    return sampler({ fire: forAgent("turn", [], long, mayBeShort && eachDue(rings)), isDue: hasDue });
+  }
+
   const agenda = agendaOf(emitter);
   const add = [
     js`const at = ${agenda}.add(${index}, ${due}, 0, 1);`,
@@ -208,6 +237,5 @@ export function turnSampler(
     nextStream(emitter, index, set.roots[0]),
     rings,
   );
-  const mayBeShort = timer.kind === "delay" && timer.timer.kind === "delay" && timer.timer.delay.kind !== "constant";
   return sampler({ agenda: { list, ring }, fire: mayBeShort ? ringAll() : undefined, isDue: hasDue });
 }

@@ -6,7 +6,7 @@ import { show, showAtom } from "../../../model/show.ts";
 import type { Planner } from "../planner.ts";
 import { type Definition, isGlobal, otherwise, readsOnly } from "../terms.ts";
 import { planJoin } from "./join.ts";
-import { isDrawable, type Join, type JoinStep } from "./join-plan.ts";
+import { isCertain, isDrawable, type Join, type JoinStep } from "./join-plan.ts";
 import { planPaths, planRoots } from "./roots.ts";
 import type { MaterializedView } from "./watchers.ts";
 
@@ -19,6 +19,8 @@ export interface CompletionPlan {
   readonly drawable: boolean;
   /** Whether a semi-join leaves only candidates that are in a match, so that to list them costs no more than the matches. */
   readonly reduced: boolean;
+  /** Whether the first draw is sure to be a match, so that nothing is ever enumerated. */
+  readonly certain: boolean;
   /** For one free root with a weight or a preference of its own: the view to draw it from. */
   readonly weighted?: number;
   /** What stops a candidate at each of the join's `testsOf`, in the model's words; and last, that no weight is above 0. */
@@ -83,7 +85,8 @@ export function planCompletion(
   const choice = stated && { kind: stated.kind, value: lower(substitute(stated.value, rooted.paths)) };
   const weighted = choice && weightedView(planner, join, choice);
   const drawable = isDrawable(planner.layout, join) && (!choice || weighted !== undefined);
-  planner.strategies.add(drawable ? "drawn completion" : "searched completion");
+  const certain = drawable && !choice && isCertain(join);
+  planner.strategies.add(certain ? "certain completion" : drawable ? "drawn completion" : "searched completion");
   const written = [...rooted.origins].filter(([, origin]) => origin !== basis?.hasPartner);
   const origins = new Map(
     written.flatMap(([condition, origin]) =>
@@ -98,6 +101,7 @@ export function planCompletion(
     choice,
     drawable,
     reduced: implied.length > 0,
+    certain,
     weighted,
     obstacles,
   };

@@ -90,3 +90,8 @@ export function isDrawable(storage: Storage, { steps, after }: Join): boolean {
   });
   return independent && drawn.size > 0 && !after.some(isRandom);
 }
+
+/** Whether a drawable join has nothing to test, so that one draw finds a match if there is any. */
+export function isCertain(join: Join): boolean {
+  return join.steps.length === 1 && join.steps[0].access.kind !== "scan" && conditionsIn(join).length === 0;
+}
