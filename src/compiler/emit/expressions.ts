@@ -4,14 +4,14 @@ import { Fault } from "../../model/errors.ts";
 import { children, freeVariables, objectOf } from "../../model/expressions.ts";
 import { byAxis, offset, square, wrap } from "../../model/geometry.ts";
 import type { Distribution, Expr } from "../../model/model.ts";
-import { COMPARISONS, divide, exactInt, Missing, modulo } from "../../model/operators.ts";
+import { divide, exactInt, Missing, modulo } from "../../model/operators.ts";
 import { ask, inputOf, representative } from "../../model/varying.ts";
 import { argumentFault, FORMS, type Form } from "../../random/distributions.ts";
 import type { Random } from "../../random/random.ts";
 import type { FusedLoop } from "../plan/matching/fusion.ts";
 import { joinOf } from "../plan/matching/join-plan.ts";
 import { refOf } from "../plan/storage/storage.ts";
-import { type AggregateExpr, type Definition, type FieldExpr, signature } from "../plan/terms.ts";
+import { type AggregateExpr, type Bound, boundOf, type Definition, type FieldExpr, signature } from "../plan/terms.ts";
 import { component, componentNode, observedComponent } from "./components.ts";
 import { type Emitter, nameOf } from "./emitter.ts";
 import { assign, block, type Code, call, define, type Js, join, js, type Name, named } from "./js/code.ts";
@@ -42,7 +42,7 @@ function present(value: number): number {
 export const memoCell = ({ module }: Emitter, memo: number): Js => module.once(`memo ${memo}`, () => module.real());
 
 /** Where the values of some searches are kept once they are known. */
-export type SearchCells = ReadonlyMap<Expr, { readonly cell: Js; readonly stopsEarly: boolean }>;
+export type SearchCells = ReadonlyMap<Expr, { readonly cell: Js; readonly stops?: Bound["stops"] }>;
 
 interface Surroundings {
   readonly shared?: SearchCells;
@@ -247,10 +247,7 @@ export class Expressions implements ExpressionWriter {
       ]);
     }
     if (op === "located") return this.located(args[0]);
-    // A count that is compared with a constant can stop once it is past it.
-    const bound = COMPARISONS.includes(op) ? args.find((arg) => arg.kind === "constant") : undefined;
-    const enough = bound && js`Math.floor(${this.number(bound)}) + 1`;
-    const values = args.map((arg) => (arg.kind === "aggregate" ? this.search(arg, enough) : this.value(arg)));
+    const values = args.map((arg) => (arg.kind === "aggregate" ? this.search(arg, boundOf(expr)) : this.value(arg)));
     const [a, b, c] = values;
     const exact = (code: Js) => (type.kind === "int" ? module.call(exactInt, code) : js`(${code})`);
     switch (op) {
@@ -309,11 +306,14 @@ export class Expressions implements ExpressionWriter {
     }
   }
 
-  /** A count may stop once it has reached `enough`. */
-  private search(expr: AggregateExpr, enough?: Js): Js {
-    const { cell, stopsEarly = true } = this.around.shared?.get(expr) ?? {};
+  /** A count that is compared with a constant stops once the outcome is settled. */
+  private search(expr: AggregateExpr, bound?: Bound): Js {
+    const { cell, stops } = this.around.shared?.get(expr) ?? { cell: undefined, stops: bound?.stops };
+    const limit = bound && stops && this.number(bound.value);
+    const enough =
+      limit === undefined ? limit : stops === "at" ? js`Math.ceil(${limit})` : js`Math.floor(${limit}) + 1`;
     const value = this.outline("search", expr, (inner) =>
-      expr.op === "count" ? searchCount(inner, expr, stopsEarly ? enough : undefined) : searchAggregate(inner, expr),
+      expr.op === "count" ? searchCount(inner, expr, enough) : searchAggregate(inner, expr),
     );
     return cell ? js`(${cell} === ${cell} ? ${cell} : (${cell} = ${value}))` : value;
   }

@@ -3,6 +3,7 @@ import type { Value } from "../../algebra/csets/schema.ts";
 import { isSpeculable, isTotal } from "../../model/effects.ts";
 import { apply, BOOL, children, constant, equal, freeVariables, mapChildren } from "../../model/expressions.ts";
 import type { Expr, Variable } from "../../model/model.ts";
+import { COMPARISONS } from "../../model/operators.ts";
 import { representative } from "../../model/varying.ts";
 
 export type FieldExpr = Extract<Expr, { kind: "field" }>;
@@ -133,3 +134,16 @@ export function best<T>(items: readonly T[], score: (item: T) => number): T {
 }
 
 export const isLocated = (expr: Expr): boolean => expr.kind === "apply" && expr.op === "located";
+
+/** A constant that a count is compared with. The outcome is settled once the count is `at` it, or else `past` it. */
+export interface Bound {
+  readonly value: Expr;
+  readonly stops: "at" | "past";
+}
+
+export function boundOf(expr: Expr): Bound | undefined {
+  if (expr.kind !== "apply" || !COMPARISONS.includes(expr.op)) return undefined;
+  const side = expr.args.findIndex(({ kind }) => kind === "constant");
+  const isReached = (side === 1 ? ["<", ">="] : [">", "<="]).includes(expr.op);
+  return side < 0 ? undefined : { value: expr.args[side], stops: isReached ? "at" : "past" };
+}

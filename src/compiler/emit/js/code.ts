@@ -70,6 +70,15 @@ export function someName(code: Code, test: (name: Name) => boolean): boolean {
   return children.some((child) => someName(child, test));
 }
 
+/** The same code with each name replaced. */
+export function rename<T extends Code>(code: T, to: (name: Name) => Name): T {
+  if (typeof code !== "object") return code;
+  if ("stem" in code) return to(code) as T;
+  if ("head" in code) return { head: rename(code.head, to), body: rename(code.body, to) } as T;
+  if ("holes" in code) return { ...code, holes: rename(code.holes, to) };
+  return code.map((child) => rename(child, to)) as Code as T;
+}
+
 /** Whether a variable is live in `code`. */
 export const uses = (code: Code, { stem, id }: Name): boolean =>
   someName(code, (name) => name.id === id && name.stem === stem);

@@ -2,12 +2,7 @@
 // each do late or never. So functions whose trees differ only in their names and numbers become closures of one text.
 import { groupBy } from "../../../model/group-by.ts";
 import { block, type Code, type Js, js, type Leaf, leafText, type Name, print, someName, textOf } from "./code.ts";
-
-export interface FunctionCode {
-  readonly name: Name;
-  readonly parameters: readonly Js[];
-  readonly body: Code;
-}
+import { declareFunction, type FunctionCode } from "./hoisting.ts";
 
 export interface ModuleVariable {
   readonly name: Name;
@@ -18,7 +13,6 @@ export interface ModuleVariable {
 /** The fewest functions of one shape that are merged. Fewer run faster apart, each optimised for its own constants. */
 const MANY = 64;
 
-const declare = ({ name, parameters, body }: FunctionCode) => block(js`function ${name}(${parameters})`, body);
 // Unlike a `let`, a `var` is read with no check for the temporal dead zone.
 const bind = ({ name, value, changes }: ModuleVariable) => js`${changes ? "var" : "const"} ${name} = ${value};`;
 
@@ -28,6 +22,8 @@ export function declareAll(
   functions: readonly FunctionCode[],
   many = MANY,
 ): Code {
+  const constants = new Set(variables.filter(({ changes }) => !changes).map(({ name }) => textOf(name)));
+  const declare = (code: FunctionCode) => declareFunction(code, constants);
   const candidates = [...groupBy(functions, ({ name }) => name.stem).values()]
     .filter(({ length }) => length >= many)
     .flat();

@@ -4,7 +4,8 @@ import type { ColumnType } from "../../../runtime/structures/arrays.ts";
 import { refill } from "../../../runtime/structures/constants.ts";
 import type { Program } from "../../program.ts";
 import { assign, block, type Code, call, type Js, js, type Name, named, print, run, textOf } from "./code.ts";
-import { declareAll, type FunctionCode, type ModuleVariable } from "./merging.ts";
+import { COMMON, type FunctionCode } from "./hoisting.ts";
+import { declareAll, type ModuleVariable } from "./merging.ts";
 
 /** In the text, `M` is the memory, `S` its store, `V` the vars, `H` the host, `R` its random stream and `T` its tally. */
 export class Module {
@@ -115,7 +116,7 @@ export class Module {
     const rederive = this.define("rederive", [], this.rederivers, "return true;");
     const source = print([
       '"use strict";',
-      "const N = M.ints, F = M.reals, S = M.store, V = S.vars, R = H.random, T = H.tally;",
+      js`const S = M.store, ${Object.entries(COMMON).map(([name, value]) => `${name} = ${value}, $${name} = ${name}`)};`,
       declareAll(this.variables, this.functions),
       block(
         "return",

@@ -12,7 +12,7 @@ export const searchCells = (emitter: Emitter<DynamicsPlan>, rule: number): Searc
     emitter.plan.sharedSearches.flatMap((search) =>
       search.uses
         .filter((use) => use.rule === rule)
-        .map(({ expr }) => [expr, { cell: cellOf(emitter, search), stopsEarly: search.stopsEarly }] as const),
+        .map(({ expr }) => [expr, { cell: cellOf(emitter, search), stops: search.stops }] as const),
     ),
   );
 

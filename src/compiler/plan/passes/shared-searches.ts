@@ -3,26 +3,29 @@ import { effects, isTotal, quantityOf } from "../../../model/effects.ts";
 import { children, contains } from "../../../model/expressions.ts";
 import { groupBy } from "../../../model/group-by.ts";
 import type { Expr, Schedule } from "../../../model/model.ts";
-import { COMPARISONS } from "../../../model/operators.ts";
 import type { FiringPlan } from "../firing.ts";
 import { fieldAt, refOf, type Storage } from "../storage/storage.ts";
-import { readsOnly, signature } from "../terms.ts";
+import { type Bound, boundOf, readsOnly, signature } from "../terms.ts";
 import type { TurnClocks } from "./turns.ts";
 
 export interface SharedSearch {
   /** Each place where it is written. */
   readonly uses: readonly { readonly rule: number; readonly expr: Expr }[];
-  /** Whether all compare it with one constant, so that it may stop once it is past that. */
-  readonly stopsEarly: boolean;
+  /** If all compare it with one constant, how far it must go. */
+  readonly stops?: Bound["stops"];
   /** The rules whose firings may change it. */
   readonly changedBy: readonly number[];
 }
 
-/** The outermost counts and sums, each with the signature of the constant that it is compared with. */
-function searchesIn(expr: Expr, bound?: string): { expr: Expr; bound?: string }[] {
+/** The outermost counts and sums, each with the constant that it is compared with. */
+function searchesIn(expr: Expr, bound?: Bound): { expr: Expr; bound?: Bound }[] {
   if (expr.kind === "aggregate") return expr.op === "count" || expr.op === "sum" ? [{ expr, bound }] : [];
-  const limit = expr.kind === "apply" && COMPARISONS.includes(expr.op) && expr.args.find((a) => a.kind === "constant");
-  return children(expr).flatMap((child) => searchesIn(child, limit ? signature(limit) : undefined));
+  return children(expr).flatMap((child) => searchesIn(child, boundOf(expr)));
+}
+
+function commonStop([first, ...others]: readonly (Bound | undefined)[]): SharedSearch["stops"] {
+  if (!first || others.some((other) => !other || signature(other.value) !== signature(first.value))) return undefined;
+  return others.some((other) => other?.stops === "past") ? "past" : first.stops;
 }
 
 function mayChange(plan: Storage, { rewrite }: FiringPlan, search: Expr): boolean {
@@ -57,7 +60,7 @@ export function planSharedSearches(
     .filter(({ length }) => length > 1)
     .map((group) => ({
       uses: group,
-      stopsEarly: group.every(({ bound }) => bound === group[0].bound),
+      stops: commonStop(group.map(({ bound }) => bound)),
       changedBy: [...rules.keys()].filter((rule) => mayChange(plan, rules[rule].firing, group[0].expr)),
     }));
 }
