@@ -32,3 +32,21 @@ export const square = (x: number): number => x * x;
 export function distance(args: readonly number[]): number {
   return Math.sqrt(byAxis(args).reduce((sum, axis) => sum + square(offset(...axis)), 0));
 }
+
+/**
+ * The least number whose square root is at least `radius`, or with `beyond` is above it. A squared distance compares
+ * with this just as the distance does with the radius, which must be finite.
+ */
+export function leastSquare(radius: number, beyond: boolean): number {
+  // Reals that are not negative are in the order of their bits.
+  const real = Float64Array.of(Infinity);
+  const bits = new BigInt64Array(real.buffer);
+  let [low, high] = [-1n, bits[0]];
+  while (high - low > 1n) {
+    bits[0] = (low + high) >> 1n;
+    if (beyond ? Math.sqrt(real[0]) > radius : Math.sqrt(real[0]) >= radius) high = bits[0];
+    else low = bits[0];
+  }
+  bits[0] = high;
+  return real[0];
+}

@@ -29,7 +29,11 @@ test.each(SPACES.flatMap((lengths) => [0.05, 1, 4, 30].map((width) => [lengths, 
       grid.near(...centre, radius, found);
       expect(listed()).toEqual(within);
       grid.around(...centre, radius, found);
-      expect(listed().filter((each) => far(each) <= radius)).toEqual(within);
+      const around = Array.from({ length: found.size / 2 }, (_, i) => [
+        ...grid.members.subarray(found.items[2 * i], found.items[2 * i + 1]),
+      ]).flat();
+      expect(around.filter((each) => far(each) <= radius).sort()).toEqual(within);
+      expect(grid.candidates()).toBe(around.length);
     }
   },
 );

@@ -19,6 +19,13 @@ export const nameOf = ({ id }: Pick<Variable, "id">): Name => named(id < 0 ? "w"
 
 export const tallied = (rule: number, count: Count): Js => js`T[${placeOf(rule, count)}]`;
 
+/** Code for the parts that point at one: how many there are, and once `names` are declared, the one at a place from 0. */
+export interface Preimage {
+  readonly names: readonly Js[];
+  readonly size: Js;
+  at(place: Js): Js;
+}
+
 export class Emitter<Plan extends ProgramPlan = ProgramPlan> {
   readonly plan: Plan;
   readonly module: Module;
@@ -154,39 +161,32 @@ export class Emitter<Plan extends ProgramPlan = ProgramPlan> {
     return this.module.once(`preimage ${ref.table} ${ref.field}`, make);
   }
 
-  /** The arrays behind one that cannot. */
-  packed(ref: FieldRef): { rows: Name; start: Name; items: Name } {
+  /** With `far`, a preimage that never changes gives not its parts but where that link of each leads. */
+  preimage(ref: FieldRef, part: Js, far?: number): Preimage {
     const { module } = this;
-    return module.once(`preimage ${ref.table} ${ref.field}`, () => {
-      const { table, field } = backOf(this.plan, ref);
-      const rows = module.derive(
-        "rows",
-        module.call(packRows, js`M.tables[${table}]`, field, js`M.tables[${ref.table}]`),
-      );
-      return { rows, start: module.bind("start", js`${rows}.start`), items: module.bind("items", js`${rows}.items`) };
-    });
-  }
-
-  /** The preimage of a part: it lies at `size` places from `first`. */
-  preimage(ref: FieldRef, part: Js): { first: Js; size: Js; at(place: Js): Js } {
+    const first = module.fresh("first");
     if (!isPacked(this.plan, ref)) {
       const groups = this.groups(ref);
       return {
-        first: js`${groups}.start(${part})`,
+        names: [js`${first} = ${groups}.start(${part})`],
         size: js`${groups}.size(${part})`,
-        at: (place) => js`${groups}.items[${place}]`,
+        at: (place) => js`${groups}.items[${first} + ${place}]`,
       };
     }
-    const { start, items } = this.packed(ref);
-    const size = this.module.shared(
-      named("size", `${ref.table}_${ref.field}`),
-      ["x"],
-      () => js`return ${start}[x + 1] - ${start}[x];`,
-    );
+    const [rowOf, rows, stride] = module.once(`packed ${ref.table} ${ref.field} ${far}`, () => {
+      const { table, field } = backOf(this.plan, ref);
+      const link = [js`M.tables[${table}]`, field, js`M.tables[${ref.table}]`, far ?? "undefined"];
+      const packed = module.derive("packed", module.call(packRows, ...link));
+      return ["rowOf", "rows", "stride"].map((array) => module.bind(array, js`${packed}.${array}`));
+    });
+    const base = module.fresh("base");
     return {
-      first: js`${start}[${part}]`,
-      size: call(size, part),
-      at: (place) => js`(${items} === undefined ? ${place} + 1 : ${items}[${place}])`,
+      names: [
+        js`${first} = ${rowOf}[${part}] + 1`,
+        js`${base} = ${far === undefined ? js`${stride}[0] * ` : ""}${part}`,
+      ],
+      size: js`${rows}[${rowOf}[${part}]]`,
+      at: (place) => js`(${base} + ${rows}[${first} + ${place}])`,
     };
   }
 

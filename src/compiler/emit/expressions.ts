@@ -1,11 +1,11 @@
 // Lowered expressions as JavaScript. A bool is a boolean there, and every other value is a number.
 import { mayFail, quantityOf } from "../../model/effects.ts";
 import { Fault } from "../../model/errors.ts";
-import { children, freeVariables, objectOf } from "../../model/expressions.ts";
-import { byAxis, offset, square, wrap } from "../../model/geometry.ts";
+import { children, freeVariables, objectOf, REAL } from "../../model/expressions.ts";
+import { byAxis, leastSquare, offset, square, wrap } from "../../model/geometry.ts";
 import type { Distribution, Expr } from "../../model/model.ts";
 import { divide, exactInt, Missing, modulo } from "../../model/operators.ts";
-import { ask, inputOf, representative } from "../../model/varying.ts";
+import { ask, derived, inputOf, representative } from "../../model/varying.ts";
 import { argumentFault, FORMS, type Form } from "../../random/distributions.ts";
 import type { Random } from "../../random/random.ts";
 import type { FusedLoop } from "../plan/matching/fusion.ts";
@@ -18,6 +18,7 @@ import { assign, block, type Code, call, define, type Js, join, js, type Name, n
 import { searchAggregate, searchCount } from "./matching/aggregates.ts";
 import { type ExpressionWriter, eachMatch } from "./matching/join.ts";
 import type { Projections } from "./matching/projections.ts";
+import { squareKey } from "./matching/separation.ts";
 import { crossingsOf, presentValue, storedValue } from "./storage/flowing.ts";
 import { wrapped } from "./storage/nearby.ts";
 import { readField, totalOf } from "./storage/structures.ts";
@@ -246,6 +247,8 @@ export class Expressions implements ExpressionWriter {
         block("catch", js`return ${inner.value(fallback)};`),
       ]);
     }
+    const squares = this.compareSquares(expr);
+    if (squares) return squares;
     if (op === "located") return this.located(args[0]);
     const values = args.map((arg) => (arg.kind === "aggregate" ? this.search(arg, boundOf(expr)) : this.value(arg)));
     const [a, b, c] = values;
@@ -278,7 +281,10 @@ export class Expressions implements ExpressionWriter {
       case "%":
         return module.call(modulo, a, b);
       case "^":
-        return js`Math.pow(${a}, ${b})`;
+        // A power is a slow call, and gives just this for a square.
+        return args[1].kind === "constant" && ask([args[1]], (power) => power === 2)
+          ? module.call(square, a)
+          : js`Math.pow(${a}, ${b})`;
       case "negate":
         return type.kind === "int" ? js`(0 - ${a})` : js`(- ${a})`;
       case "min":
@@ -304,6 +310,19 @@ export class Expressions implements ExpressionWriter {
       default:
         return js`Math.${op}(${a})`;
     }
+  }
+
+  /** A known distance is compared with a constant by its square, which spares the root. */
+  private compareSquares(expr: Extract<Expr, { kind: "apply" }>): Js | undefined {
+    const bound = this.around.known && expr.op !== "==" && expr.op !== "!=" ? boundOf(expr) : undefined;
+    const distance = expr.args.find((arg) => arg.kind === "apply" && arg.op === "distance");
+    const squared = bound && distance && this.around.known?.get(squareKey(distance));
+    if (!squared || !ask([bound.value], Number.isFinite)) return undefined;
+    const least = derived({ kind: "constant", type: REAL } as const, [bound.value], (radius) =>
+      leastSquare(radius as number, bound.stops === "past"),
+    );
+    const isUpper = expr.op.startsWith("<") === (expr.args[0] === distance);
+    return js`(${squared} ${isUpper ? "<" : ">="} ${this.number(least)})`;
   }
 
   /** A count that is compared with a constant stops once the outcome is settled. */

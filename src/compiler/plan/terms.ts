@@ -135,15 +135,15 @@ export function best<T>(items: readonly T[], score: (item: T) => number): T {
 
 export const isLocated = (expr: Expr): boolean => expr.kind === "apply" && expr.op === "located";
 
-/** A constant that a count is compared with. The outcome is settled once the count is `at` it, or else `past` it. */
+/** A constant that a value is compared with. As the value rises, the outcome is settled once it is `at` the constant, or else `past` it. */
 export interface Bound {
-  readonly value: Expr;
+  readonly value: Extract<Expr, { kind: "constant" }>;
   readonly stops: "at" | "past";
 }
 
 export function boundOf(expr: Expr): Bound | undefined {
   if (expr.kind !== "apply" || !COMPARISONS.includes(expr.op)) return undefined;
-  const side = expr.args.findIndex(({ kind }) => kind === "constant");
-  const isReached = (side === 1 ? ["<", ">="] : [">", "<="]).includes(expr.op);
-  return side < 0 ? undefined : { value: expr.args[side], stops: isReached ? "at" : "past" };
+  const value = expr.args.find((arg) => arg.kind === "constant");
+  const isReached = (value === expr.args[0] ? [">", "<="] : ["<", ">="]).includes(expr.op);
+  return value && { value, stops: isReached ? "at" : "past" };
 }

@@ -4,36 +4,17 @@ import type { Table } from "../store.ts";
 import type { Column } from "./arrays.ts";
 
 /**
- * The inverse of a link: the sources of `key` are `items[start[key]..start[key + 1])`. There are no `items` if they
- * would be the slots in order, as they are for the `src` of a grid or a network.
+ * A list of slots for each key. At `rowOf[key]` in `rows` stands its length, and then each slot less `stride[0]` times
+ * the key. Neighbouring keys with equal rows share one, which keeps a regular graph in the cache.
  */
 export interface PackedRows {
-  readonly start: Int32Array;
-  readonly items: Int32Array | undefined;
+  readonly rowOf: Uint16Array | Int32Array;
+  readonly rows: Int32Array;
+  readonly stride: Int32Array;
 }
 
-export function packRows({ columns, births, top }: Table, field: number, target: Table): PackedRows {
-  const targets = columns[field];
-  const keys = target.top + 1;
-  const start = new Int32Array(keys + 1);
-  let inOrder = true;
-  for (let slot = 1; slot <= top; slot++) {
-    if (births[slot] !== 0) start[targets[slot]]++;
-    if (births[slot] === 0 || targets[slot] < targets[slot - 1]) inOrder = false;
-  }
-  for (let key = 1; key <= keys; key++) start[key] += start[key - 1];
-  if (inOrder) return { start: start.copyWithin(1, 0), items: undefined };
-  const items = new Int32Array(start[keys]);
-  for (let slot = top; slot > 0; slot--) if (births[slot] !== 0) items[--start[targets[slot]]] = slot;
-  return { start, items };
-}
-
-/**
- * Another link of the sources in packed rows, so that a row is read from one place. At `rowOf[key]` in `rows` stands
- * the row's length, and then each target less the key. Neighbouring keys with equal rows share one, which keeps a
- * regular graph in the cache.
- */
-export function project({ start, items }: PackedRows, link: Column) {
+/** The slots of `key` are `slots[start[key]..start[key + 1])`. */
+function pack(start: Int32Array, slots: Int32Array, stride: number): PackedRows {
   const keys = start.length - 1;
   const rowOf = new Int32Array(keys);
   const rows = new Int32Array(start[keys] + keys + 1);
@@ -42,19 +23,38 @@ export function project({ start, items }: PackedRows, link: Column) {
     const first = start[key];
     const length = start[key + 1] - first;
     let same = rows[row] === length;
-    rows[used] = length;
-    for (let i = 0; i < length; i++) {
-      const offset = link[items ? items[first + i] : first + i + 1] - key;
-      rows[used + 1 + i] = offset;
-      same &&= rows[row + 1 + i] === offset;
-    }
+    for (let i = 0; same && i < length; i++) same = rows[row + 1 + i] === slots[first + i] - stride * key;
     if (!same) {
       row = used;
-      used += 1 + length;
+      rows[used++] = length;
+      for (let i = 0; i < length; i++) rows[used++] = slots[first + i] - stride * key;
     }
     rowOf[key] = row;
   }
-  return used < 2 ** 16 ? { rowOf: new Uint16Array(rowOf), rows: rows.slice(0, used) } : { rowOf, rows };
+  return {
+    rowOf: used < 2 ** 16 ? new Uint16Array(rowOf) : rowOf,
+    // Otherwise its length depends only on the number of edges, so that another run's network is likely to fit.
+    rows: used < rows.length / 2 ? rows.slice(0, used) : rows,
+    stride: Int32Array.of(stride),
+  };
+}
+
+/**
+ * The inverse of a link: for each target, its sources in the order of their slots. With `far`, another link of the
+ * sources stands in their place, so that a row of neighbours is read from one place.
+ */
+export function packRows({ columns, births, top }: Table, field: number, target: Table, far?: number): PackedRows {
+  const targets = columns[field];
+  const ends = far === undefined ? undefined : columns[far];
+  const keys = target.top + 1;
+  const start = new Int32Array(keys + 1);
+  for (let slot = 1; slot <= top; slot++) if (births[slot] !== 0) start[targets[slot]]++;
+  for (let key = 1; key <= keys; key++) start[key] += start[key - 1];
+  const slots = new Int32Array(start[keys]);
+  for (let slot = top; slot > 0; slot--)
+    if (births[slot] !== 0) slots[--start[targets[slot]]] = ends ? ends[slot] : slot;
+  // In a regular graph, the slots of a part's edges rise by its degree from one part to the next.
+  return pack(start, slots, ends ? 1 : Math.round(slots.length / Math.max(1, target.top)));
 }
 
 /** A column of ints in the narrowest array that holds them, since less memory is fewer cache misses. */
@@ -71,8 +71,7 @@ export function narrow({ columns, top }: Table, field: number): Column {
 }
 
 /** Copies an array, or each array of a record, over one of the same kind and length. False if one is of another. */
-export function refill(target: object | undefined, source: object | undefined): boolean {
-  if (!target || !source) return target === source;
+export function refill(target: object, source: object): boolean {
   if (!ArrayBuffer.isView(source)) {
     const arrays = Object.values(source);
     return Object.values(target).every((array, i) => refill(array, arrays[i]));

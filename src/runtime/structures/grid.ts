@@ -1,6 +1,6 @@
 // A spatial hash. Space is cut into cells about as wide as a query's radius, and the parts of each cell lie in one
 // bucket. It finds every part within a radius whatever the width is, so the width bears only on speed.
-import { type IntList, NO_INTS, NO_REALS, RealList, widen } from "./arrays.ts";
+import { IntList, NO_INTS, NO_REALS, RealList, widen } from "./arrays.ts";
 import { Groups } from "./groups.ts";
 
 /** Odd numbers that scatter rows and layers over the buckets, while the cells of a row stay side by side. */
@@ -8,8 +8,9 @@ const [ROW, LAYER] = [0x9e3779b1 | 0, 0x85ebca77 | 0];
 /** Covers the rounding of a distance. */
 const MARGIN = 1e-12;
 const MOST_CELLS = 2 ** 30;
-/** The centre, the radius and the `limit` of the last query. */
-const ball = new Float64Array(5);
+/** The centre, the radius, the `limit` and the `candidates` of the last query. */
+const ball = new Float64Array(new ArrayBuffer(48));
+const scratch = new IntList();
 
 export class Grid {
   size = 0;
@@ -56,7 +57,6 @@ export class Grid {
     this.buckets.reserve(capacity);
     if (this.visits.length >= 2 * capacity) return;
     this.visits = new Int32Array(2 ** Math.ceil(Math.log2(2 * capacity)));
-    this.buckets.reserveKeys(this.visits.length + 1);
     this.rehash();
   }
 
@@ -115,32 +115,27 @@ export class Grid {
     before.size = 0;
   }
 
-  /** Fills `found` with the parts of each cell that comes within `radius` of a point along all axes. */
-  around(x: number, y: number, z: number, radius: number, found: IntList): void {
+  /**
+   * Finds the parts of each cell that comes within `radius` of a point along all axes. They are left in `members`, and
+   * `spans` gets the start and the end of each run of them there. That holds until the grid changes.
+   */
+  around(x: number, y: number, z: number, radius: number, spans: IntList): void {
     // Kept small, so that it is inlined and no real has to be boxed for a call.
     ball[0] = x;
     ball[1] = y;
     ball[2] = z;
     ball[3] = radius;
-    this.search(found);
+    this.search(spans);
   }
 
-  /** Of those, only the parts within `radius`, and perhaps some that rounding leaves in doubt. */
+  /** Lists those of them that are within `radius`, and perhaps some that rounding leaves in doubt. */
   near(x: number, y: number, z: number, radius: number, found: IntList): void {
-    this.around(x, y, z, radius, found);
-    const { points, lengths } = this;
-    const { items, size } = found;
-    const limit = this.limit();
-    let count = 0;
-    for (let i = 0; i < size; i++) {
-      const at = 3 * items[i];
-      const dx = gap(points[at] - x, lengths[0]);
-      const dy = gap(points[at + 1] - y, lengths[1]);
-      const dz = gap(points[at + 2] - z, lengths[2]);
-      items[count] = items[i];
-      count += +!(dx * dx + dy * dy + dz * dz > limit);
-    }
-    found.size = count;
+    this.around(x, y, z, radius, scratch);
+    this.filter(found);
+  }
+
+  get members(): Int32Array {
+    return this.buckets.items;
   }
 
   /** No part within the radius of the last query has a greater squared distance. */
@@ -148,11 +143,34 @@ export class Grid {
     return ball[4];
   }
 
-  private search(found: IntList): void {
+  /** How many parts were in the cells of the last query. */
+  candidates(): number {
+    return ball[5];
+  }
+
+  private filter(found: IntList): void {
+    const { points, lengths, members } = this;
+    if (found.items.length < this.size) found.items = new Int32Array(2 * this.size);
+    const { items } = found;
+    let count = 0;
+    for (let span = 0; span < scratch.size; span += 2) {
+      for (let i = scratch.items[span], end = scratch.items[span + 1]; i < end; i++) {
+        const slot = members[i];
+        const dx = gap(points[3 * slot] - ball[0], lengths[0]);
+        const dy = gap(points[3 * slot + 1] - ball[1], lengths[1]);
+        const dz = gap(points[3 * slot + 2] - ball[2], lengths[2]);
+        items[count] = slot;
+        count += +!(dx * dx + dy * dy + dz * dz > ball[4]);
+      }
+    }
+    found.size = count;
+  }
+
+  private search(spans: IntList): void {
     const { lengths, scales, counts, size } = this;
-    found.size = 0;
+    spans.size = ball[5] = 0;
     if (!(ball[3] >= 0)) return;
-    if (found.items.length < size) found.items = new Int32Array(2 * size);
+    if (spans.items.length < 2 * size + 2) spans.items = new Int32Array(4 * size + 2);
     const scale = extent(ball[0], lengths[0]) + extent(ball[1], lengths[1]) + extent(ball[2], lengths[2]);
     const reach = ball[3] + MARGIN * (ball[3] + scale);
     ball[4] = reach * reach;
@@ -163,19 +181,24 @@ export class Grid {
     const wy = Math.min(counts[1], Math.floor((ball[1] + reach) * scales[1]) - y0 + 1);
     const wz = Math.min(counts[2], Math.floor((ball[2] + reach) * scales[2]) - z0 + 1);
     if (wx * wy * wz <= size + 27 && Math.abs(x0) + Math.abs(y0) + Math.abs(z0) < MOST_CELLS)
-      found.size = this.gather(x0 | 0, y0 | 0, z0 | 0, wx | 0, wy | 0, wz | 0, found.items);
-    else this.all(found);
+      this.gather(x0 | 0, y0 | 0, z0 | 0, wx | 0, wy | 0, wz | 0, spans);
+    else this.all(spans);
   }
 
-  /** Lists the members of a box of cells, given by its corner and its widths, and says how many there are. */
-  private gather(x0: number, y0: number, z0: number, wx: number, wy: number, wz: number, into: Int32Array): number {
+  /** Lists the spans of a box of cells, given by its corner and its widths. */
+  private gather(x0: number, y0: number, z0: number, wx: number, wy: number, wz: number, spans: IntList): void {
     const { buckets, counts, strides, visits, collides } = this;
-    if (collides && ++this.query === MOST_CELLS) this.rehash();
+    if (collides && ++this.query === MOST_CELLS) {
+      visits.fill(0);
+      this.query = 1;
+    }
     const { query } = this;
+    const { items } = spans;
     const mask = visits.length - 1;
     const nx = counts[0];
     const left = within(x0, nx);
-    let count = 0;
+    let used = 0;
+    let total = 0;
     for (let k = 0; k < wz; k++) {
       const layer = Math.imul(within(z0 + k, counts[2]), strides[2]);
       for (let j = 0; j < wy; j++) {
@@ -186,15 +209,30 @@ export class Grid {
             if (visits[bucket] === query) continue;
             visits[bucket] = query;
           }
-          count = buckets.copy(bucket + 1, into, count);
+          const start = buckets.start(bucket + 1);
+          const size = buckets.size(bucket + 1);
+          items[used] = start;
+          items[used + 1] = start + size;
+          // An empty span is written over, since a branch on that would often be mispredicted.
+          used += +(size !== 0) << 1;
+          total += size;
         }
       }
     }
-    return count;
+    spans.size = used;
+    ball[5] = total;
   }
 
-  private all(found: IntList): void {
-    for (let slot = 1; found.size < this.size; slot++) if (this.homes[slot] !== 0) found.push(slot);
+  /** In the order of their slots, which does not depend on the cells. */
+  private all(spans: IntList): void {
+    const { buckets, homes } = this;
+    for (let slot = 1; spans.size < 2 * this.size; slot++) {
+      if (homes[slot] === 0) continue;
+      const at = buckets.start(homes[slot]) + buckets.position[slot];
+      spans.push(at);
+      spans.push(at + 1);
+    }
+    ball[5] = this.size;
   }
 
   private note(slot: number): void {
@@ -225,7 +263,9 @@ export class Grid {
 
   private rehash(): void {
     const { homes, counts, size } = this;
-    this.collides = counts[0] * counts[1] * counts[2] > this.visits.length;
+    const cells = counts[0] * counts[1] * counts[2];
+    this.collides = cells > this.visits.length;
+    this.buckets.reserveKeys(1 + Math.min(cells, this.visits.length));
     this.strides.set(this.collides ? [1, ROW, LAYER] : [1, counts[0], counts[0] * counts[1]]);
     this.buckets.clear();
     this.visits.fill(0);

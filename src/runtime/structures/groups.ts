@@ -45,15 +45,6 @@ export class Groups {
     return this.items[this.start(key) + position];
   }
 
-  /** Writes a key's members at a place in a list, and gives the place after them. */
-  copy(key: number, into: Int32Array, at: number): number {
-    const { items } = this;
-    const start = this.start(key);
-    const size = this.size(key);
-    for (let i = 0; i < size; i++) into[at + i] = items[start + i];
-    return at + size;
-  }
-
   add(key: number, slot: number): void {
     const head = HEAD * key;
     const at = this.items[head + SIZE];

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { model, printModel, real, schema, simulate } from "../../../src/index.ts";
-import { offset, wrap } from "../../../src/model/geometry.ts";
+import { leastSquare, offset, wrap } from "../../../src/model/geometry.ts";
 import { show } from "../../../src/model/show.ts";
 import { checked, faults, lastRow, said } from "../checked.ts";
 
@@ -19,6 +19,19 @@ test("a wrapped value is in range, and an offset is the shortest way and as long
     { seed: 1 },
   );
   expect(wrap(-1e-20, 10)).toBe(0);
+});
+
+test("a squared distance compares with its bound just as the distance does with the radius", () => {
+  const radii = fc.double({ noNaN: true, noDefaultInfinity: true });
+  fc.assert(
+    fc.property(radii, fc.integer({ min: -4, max: 4 }), (radius, ulps) => {
+      for (const squared of [0, Infinity, radius * radius * (1 + (ulps * Number.EPSILON) / 2)]) {
+        expect(squared < leastSquare(radius, false)).toBe(Math.sqrt(squared) < radius);
+        expect(squared < leastSquare(radius, true)).toBe(Math.sqrt(squared) <= radius);
+      }
+    }),
+    { seed: 1, numRuns: 300 },
+  );
 });
 
 test("distances go across the seam of an axis that wraps, and not of an open one", () => {

@@ -6,7 +6,7 @@ import { LONG_LOOP } from "../../tally.ts";
 import { component, componentNode } from "../components.ts";
 import { type Emitter, nameOf } from "../emitter.ts";
 import { and, block, type Code, define, type Js, js, type Name, uses, when } from "../js/code.ts";
-import { eachListed, gridOf, inThreeAxes, listNear } from "../storage/nearby.ts";
+import { eachAround, gridOf, inThreeAxes } from "../storage/nearby.ts";
 import { hop, rowOf } from "../storage/rows.ts";
 import { drawFrom, memberOf, totalOf } from "../storage/structures.ts";
 import { Projections } from "./projections.ts";
@@ -72,14 +72,16 @@ function candidatesOf(
       };
     }
     case "near": {
-      const [grid, at] = [
-        gridAt(plan, access.via) as GridPlan,
-        inThreeAxes(access.at.map((each) => scope.value(each))),
-      ];
-      const { list, fill } = listNear(emitter, grid, "around", at, scope.value(access.radius), access.inBlock);
-      const bound = define(limit, js`${gridOf(emitter, grid)}.limit()`);
+      const grid = gridAt(plan, access.via) as GridPlan;
+      const held = gridOf(emitter, grid);
+      const point = inThreeAxes(access.at.map((each) => scope.value(each)));
+      const ball = { point, radius: scope.value(access.radius), inBlock: access.inBlock };
       return {
-        each: (body, measure) => [fill, bound, measure?.(js`${list}.size`), eachListed(emitter, list, part, body)],
+        each: (body, measure) =>
+          eachAround(emitter, grid, ball, part, body, [
+            define(limit, js`${held}.limit()`),
+            measure?.(js`${held}.candidates()`),
+          ]),
       };
     }
     case "component": {

@@ -3,8 +3,11 @@ import { apply, REAL } from "../../../model/expressions.ts";
 import { byAxis, offset } from "../../../model/geometry.ts";
 import type { Expr } from "../../../model/model.ts";
 import { signature } from "../../plan/terms.ts";
-import { type Code, define, type Js, join, js, type Name, when } from "../js/code.ts";
+import { type Code, define, type Js, join, js, type Name, uses, when } from "../js/code.ts";
 import type { Module } from "../js/module.ts";
+
+/** What the square of a distance is known by. */
+export const squareKey = (distance: Expr): string => `square ${signature(distance)}`;
 
 /** Defines `name` as `offset` does. A call that is not inlined boxes its reals, so one is left only for ends out of range. */
 function defineOffset(module: Module, name: Name, [from, to, length]: readonly Js[]): Code {
@@ -38,12 +41,18 @@ export function separationOf(
   return {
     names: [
       ...axes.map((axis, i): [string, Name] => [signature(apply("offset", REAL, ...axis)), offsets[i]]),
-      ...ways.map((way): [string, Name] => [signature(apply("distance", REAL, ...way)), distance]),
+      ...ways.flatMap((way): [string, Name][] => {
+        const whole = apply("distance", REAL, ...way);
+        return [
+          [signature(whole), distance],
+          [squareKey(whole), squared],
+        ];
+      }),
     ],
     within: (limit, body) => [
       axes.map((axis, i) => defineOffset(module, offsets[i], axis.map(value))),
       define(squared, join(squares, " + ")),
-      when(js`${squared} <= ${limit}`, define(distance, js`Math.sqrt(${squared})`), body),
+      when(js`${squared} <= ${limit}`, uses(body, distance) && define(distance, js`Math.sqrt(${squared})`), body),
     ],
   };
 }

@@ -11,7 +11,7 @@ import { type Emitter, nameOf } from "../emitter.ts";
 import { Expressions } from "../expressions.ts";
 import { block, type Code, define, type Js, js, when } from "../js/code.ts";
 import { allOf } from "../matching/join.ts";
-import { canProject, projectionOf } from "../storage/rows.ts";
+import { canProject } from "../storage/rows.ts";
 import { readField } from "../storage/structures.ts";
 
 /** The fields that a turn reads of a part, each with what it reads where that leads. */
@@ -75,20 +75,18 @@ function readAll(emitter: Emitter, table: number, part: Js, tree: ReadTree): Cod
     const ref = { table, field };
     if (fieldAt(plan, ref).kind !== "preimage") return onward(ref, readField(emitter, ref, part), next);
     if (!isPacked(plan, ref) || next.size === 0) return js`seen ^= ${emitter.read(ref, part)};`;
-    const [members, preimage, size] = [targetOf(plan, ref), emitter.preimage(ref, part), module.fresh("size")];
+    const members = targetOf(plan, ref);
     const links = [...next].filter(([link]) => link !== backOf(plan, ref).field);
-    const [first] = links
-      .filter(([link]) => canProject(emitter, ref, link))
-      .map(([link]) => projectionOf(emitter, ref, link));
-    const ends = [0, js`${size} - 1`].map((place) =>
-      links.map(([link, beyond]) => {
-        if (!canProject(emitter, ref, link))
-          return readAll(emitter, members, preimage.at(js`${preimage.first} + ${place}`), new Map([[link, beyond]]));
-        const { row, at } = projectionOf(emitter, ref, link);
-        return onward({ table: members, field: link }, at(part, row(part), place), beyond);
-      }),
-    );
-    return [define(size, first ? first.size(first.row(part)) : preimage.size), when(js`${size} > 0`, ends)];
+    return links.map(([link, beyond]) => {
+      const isProjected = canProject(emitter, ref, link);
+      const [row, size] = [emitter.preimage(ref, part, isProjected ? link : undefined), module.fresh("size")];
+      const ends = [0, js`${size} - 1`].map((place) =>
+        isProjected
+          ? onward({ table: members, field: link }, row.at(place), beyond)
+          : readAll(emitter, members, row.at(place), new Map([[link, beyond]])),
+      );
+      return [js`const ${row.names}, ${size} = ${row.size};`, when(js`${size} > 0`, ends)];
+    });
   });
 }
 

@@ -106,10 +106,13 @@ export class Grids {
     const { emitter, triggers } = this;
     return this.all.map((grid) => {
       const walks = grid.watchedFrom.map(({ via, grid: theirs }) =>
-        eachNear(emitter, this.all[theirs], ["px", "py", "pz"], js`${named("reach", theirs)}()`, "x", [
-          emitter.visit,
-          triggers.changed(via, "x"),
-        ]),
+        eachNear(
+          emitter,
+          this.all[theirs],
+          { point: ["px", "py", "pz"], radius: js`${named("reach", theirs)}()` },
+          "x",
+          [emitter.visit, triggers.changed(via, "x")],
+        ),
       );
       const moved =
         walks.length > 0 &&

@@ -29,17 +29,19 @@ export const pointOf = (emitter: Emitter, table: number, part: Js): Js[] =>
 export const defineMaxima = (emitter: Emitter, grid: GridPlan): Code =>
   grid.maxima.map(({ variable }, i) => define(nameOf(variable), js`${gridOf(emitter, grid)}.most[${i}]`));
 
-/**
- * Statements that leave the parts near a point in a list of this place's own. A caller that tests each distance itself
- * asks for those `around`, which are more but are found sooner.
- */
-export function listNear(
+interface Ball {
+  readonly point: readonly Js[];
+  readonly radius: Js;
+  /** Whether a block asks, which may have made many parts since the cells were fitted. */
+  readonly inBlock?: boolean;
+}
+
+/** Statements that ask a grid about a point, and leave its answer in a list of this place's own. */
+function search(
   emitter: Emitter,
   grid: GridPlan,
   query: "near" | "around",
-  point: readonly Js[],
-  radius: Js,
-  inBlock = false,
+  { point, radius, inBlock }: Ball,
 ): { list: Js; fill: Code } {
   const { module, now } = emitter;
   const held = gridOf(emitter, grid);
@@ -53,17 +55,32 @@ export function listNear(
   };
 }
 
-/** Runs `body` with `to` as each part in a list. */
-export function eachListed({ module }: Emitter, list: Js, to: Js, body: Code): Code {
-  const [i, items, size] = ["i", "items", "size"].map((stem) => module.fresh(stem));
-  return block(
-    js`for (let ${i} = 0, ${items} = ${list}.items, ${size} = ${list}.size; ${i} < ${size}; ${i}++)`,
-    define(to, js`${items}[${i}]`),
-    body,
-  );
+/** Runs `body` with `to` as each part within a ball. `first` runs once they have been found. */
+export function eachNear(emitter: Emitter, grid: GridPlan, ball: Ball, to: Js, body: Code, first?: Code): Code {
+  const { list, fill } = search(emitter, grid, "near", ball);
+  const [i, items, size] = ["i", "items", "size"].map((stem) => emitter.module.fresh(stem));
+  const head = js`for (let ${i} = 0, ${items} = ${list}.items, ${size} = ${list}.size; ${i} < ${size}; ${i}++)`;
+  return [fill, first, block(head, define(to, js`${items}[${i}]`), body)];
 }
 
-export function eachNear(emitter: Emitter, grid: GridPlan, point: readonly Js[], radius: Js, to: Js, body: Code): Code {
-  const { list, fill } = listNear(emitter, grid, "near", point, radius);
-  return [fill, eachListed(emitter, list, to, body)];
+/** The same for a body that tests each distance itself. It gets all parts of the cells around, straight from the grid. */
+export function eachAround(emitter: Emitter, grid: GridPlan, ball: Ball, to: Js, body: Code, first: Code): Code {
+  // A grid that is not kept may be rebuilt within the body, if that looks at another time.
+  if (!grid.kept) return eachNear(emitter, grid, ball, to, body, first);
+  const { list, fill } = search(emitter, grid, "around", ball);
+  const [span, spans, i, end, members] = ["span", "spans", "i", "end", "members"].map((stem) =>
+    emitter.module.fresh(stem),
+  );
+  return [
+    fill,
+    first,
+    block(
+      js`for (let ${span} = 0, ${spans} = ${list}.items, ${members} = ${gridOf(emitter, grid)}.members; ${span} < ${list}.size; ${span} += 2)`,
+      block(
+        js`for (let ${i} = ${spans}[${span}], ${end} = ${spans}[${span} + 1]; ${i} < ${end}; ${i}++)`,
+        define(to, js`${members}[${i}]`),
+        body,
+      ),
+    ),
+  ];
 }

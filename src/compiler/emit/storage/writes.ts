@@ -164,8 +164,10 @@ export class Writes {
   drain(inverse: FieldRef, target: Js, body: Code): Code {
     const { emitter } = this;
     const preimage = fieldAt(emitter.plan, inverse).kind === "preimage" && emitter.preimage(inverse, target);
-    const first = preimage ? preimage.at(preimage.first) : emitter.follow(inverse, target);
-    return block(js`while (${emitter.read(inverse, target)} !== 0)`, define("y", first), body);
+    const first = preimage
+      ? js`const ${preimage.names}, y = ${preimage.at(0)};`
+      : define("y", emitter.follow(inverse, target));
+    return block(js`while (${emitter.read(inverse, target)} !== 0)`, first, body);
   }
 
   deferWritten(ref: FieldRef, part: Js, old: Js): Code {
