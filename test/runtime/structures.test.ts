@@ -2,9 +2,9 @@
 import { describe, expect, test } from "vitest";
 import { Random } from "../../src/random/random.ts";
 import { BestTree } from "../../src/runtime/structures/best-tree.ts";
-import { packRows, project } from "../../src/runtime/structures/constants.ts";
+import { packRows } from "../../src/runtime/structures/constants.ts";
 import { FoldTree, NEUTRAL } from "../../src/runtime/structures/fold-tree.ts";
-import { WeightedGroups } from "../../src/runtime/structures/groups.ts";
+import { Groups, WeightedGroups } from "../../src/runtime/structures/groups.ts";
 import { Heap } from "../../src/runtime/structures/heap.ts";
 import { Marks } from "../../src/runtime/structures/marks.ts";
 import { Queue } from "../../src/runtime/structures/queue.ts";
@@ -51,6 +51,27 @@ test("a best tree draws among the highest priorities, and counts their ties", ()
     const top = Math.max(...priorities.values());
     expect(tree.ties[1]).toBe([...priorities.values()].filter((priority) => priority === top).length);
     if (priorities.size > 0) expect(priorities.get(tree.draw(random))).toBe(top);
+  });
+});
+
+test("groups keep each key's members in their order, in their heads and beyond, as keys are added", () => {
+  const [groups, lists, keyOf] = [new Groups(), [[], []], new Map()];
+  groups.reserveKeys(lists.length);
+  churn(groups, (slot, random) => {
+    if (random.below(20) === 0) groups.reserveKeys(lists.push([]));
+    const key = keyOf.get(slot) ?? random.below(1 + random.below(lists.length));
+    const list = lists[key];
+    if (keyOf.delete(slot)) {
+      groups.remove(key, slot);
+      list[list.indexOf(slot)] = list.at(-1);
+      list.pop();
+    } else {
+      groups.add(key, slot);
+      list.push(slot);
+      keyOf.set(slot, key);
+    }
+    const found = lists.map((_, each) => Array.from({ length: groups.size(each) }, (_, i) => groups.member(each, i)));
+    expect(found.join(";")).toBe(lists.join(";"));
   });
 });
 
@@ -196,7 +217,7 @@ test.each([
   ["a ring", 3, (node, i) => 1 + ((node + i) % 1000), 50],
   ["a random graph", 3, (_node, _i, random) => 1 + random.below(1000), 4002],
   ["a graph too large for short offsets", 80, (_node, _i, random) => 1 + random.below(1000), 82_000],
-])("the rows of %s give each node's neighbours, either way round", (_, degree, far, most) => {
+])("the rows of %s give each node's neighbours and edges, either way round", (_, degree, far, most) => {
   const random = new Random(1);
   const edges = Array.from({ length: 1000 * degree }, (_, e) => {
     const node = 1 + Math.floor(e / degree);
@@ -204,12 +225,12 @@ test.each([
   });
   const columns = [0, 1].map((end) => Int32Array.of(0, ...edges.map((edge) => edge[end])));
   const table = { columns, births: columns[0], top: edges.length };
-  for (const near of [0, 1]) {
-    const { rowOf, rows } = project(packRows(table, near, { top: 1000 }), columns[1 - near]);
+  for (const [near, far] of [[0, 1], [1, 0], [0], [1]]) {
+    const { rowOf, rows, stride } = packRows(table, near, { top: 1000 }, far);
     const wanted = Array.from({ length: 1001 }, () => []);
-    for (const edge of edges) wanted[edge[near]].push(edge[1 - near]);
+    for (const [e, edge] of edges.entries()) wanted[edge[near]].push(far === undefined ? e + 1 : edge[far]);
     const found = Array.from(rowOf, (row, node) =>
-      Array.from(rows.subarray(row + 1, row + 1 + rows[row]), (to) => node + to),
+      Array.from(rows.subarray(row + 1, row + 1 + rows[row]), (offset) => stride[0] * node + offset),
     );
     expect(found).toEqual(wanted);
     expect(rows.length).toBeLessThanOrEqual(most);
