@@ -12,6 +12,7 @@ for (let i = 2; i < LAYERS; i++) widths[i] = -Math.log(Math.exp(-widths[i - 1]) 
 const heights = widths.map((x) => Math.exp(-x));
 /** Carries a real to and from a rare path. As an argument or a result it would be boxed on the common path too. */
 const carried = new Float64Array(1);
+const second = new Int32Array(new ArrayBuffer(4));
 
 function mix(word: number): number {
   let x = Math.imul(word ^ (word >>> 16), 0x21f0aaad);
@@ -52,9 +53,33 @@ export class Random {
     return out;
   }
 
+  /** Two calls of `word` for little more than the price of one. It gives the first, and leaves the other in `second`. */
+  private twoWords(): number {
+    const { state } = this;
+    const count = state[3];
+    const b = state[1];
+    const c = state[2];
+    const first = (state[0] + b + count) | 0;
+    const nextB = (c + (c << 3)) | 0;
+    const nextC = (((c << 21) | (c >>> 11)) + first) | 0;
+    const out = ((b ^ (b >>> 9)) + nextB + count + 1) | 0;
+    state[0] = nextB ^ (nextB >>> 9);
+    state[1] = nextC + (nextC << 3);
+    state[2] = ((nextC << 21) | (nextC >>> 11)) + out;
+    state[3] = count + 2;
+    second[0] = out;
+    return first;
+  }
+
   /** Uniform on [0, 1), with 53 bits. */
   uniform(): number {
-    return ((this.word() >>> 5) * 67108864 + (this.word() >>> 6)) * 1.1102230246251565e-16;
+    return ((this.twoWords() >>> 5) * 67108864 + (second[0] >>> 6)) * 1.1102230246251565e-16;
+  }
+
+  /** True with exactly this probability. A word settles it, but for the one whose span holds `p`. */
+  bernoulli(p: number): boolean {
+    const rest = p * 4294967296 - (this.word() >>> 0);
+    return rest >= 1 || (rest > 0 && this.bernoulli(rest));
   }
 
   /** Exactly uniform on 0 to n - 1, for n below 2^31 (Lemire, 2019). */
@@ -72,9 +97,9 @@ export class Random {
 
   /** Exponential with mean 1. */
   exponential(): number {
-    const word = this.word();
+    const word = this.twoWords();
     const layer = word & 255;
-    const x = ((word >>> 11) * 4294967296 + (this.word() >>> 0) + 0.5) * 1.1102230246251565e-16 * widths[layer];
+    const x = ((word >>> 11) * 4294967296 + (second[0] >>> 0) + 0.5) * 1.1102230246251565e-16 * widths[layer];
     if (x < widths[layer + 1]) return x;
     carried[0] = x;
     this.exponentialEdge(layer);

@@ -47,7 +47,7 @@ export function attemptFiring(
           "!(chance >= 0 && chance <= 1)",
           emitter.fault("a chance must be from 0 to 1, and this one is {}", "chance"),
         ),
-        when("R.uniform() >= chance", reject("chance")),
+        when("!R.bernoulli(chance)", reject("chance")),
       ],
       rewrite.evaluate,
       checkUnique(rewrite, (link) =>

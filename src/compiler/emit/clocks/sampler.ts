@@ -44,7 +44,7 @@ export interface Sampler extends ClockAccess {
     /** For a long delay outside a round: `list` puts the agent's due clocks on the agenda, and `ring` rings the one in a slot. */
     readonly agenda?: { readonly list: Js; readonly ring: Js };
     /** If each agent has one delay at most: whether that is due. A turn has nothing to do with the rule otherwise. */
-    readonly isDue?: Js;
+    isDue?(slot: Js): Js;
     /** For a rate, the total over the agent's clocks. */
     readonly rate?: Js;
     /** Under `incentive`, the highest priority among the agent's clocks, or NaN. */

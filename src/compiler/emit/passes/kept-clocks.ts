@@ -26,7 +26,8 @@ export function keptClocks({ emitter, writes }: SamplerContext, rule: RulePlan, 
   const state = js`${module.column("state", set.table, Uint8Array)}[slot]`;
   const ages = timer.kind === "rate" || (timer.kind === "exponential" && readsElapsed(timer.rate));
   const started = (ages || emitter.logs) && column("started");
-  const due = timer.kind !== "rate" && column("due");
+  const dueTimes = timer.kind !== "rate" && module.column("due", set.table, Float64Array);
+  const due = dueTimes && js`${dueTimes}[slot]`;
   /** Where a clock that rings starts again, or NaN for the present. */
   const again = due && column("again");
 
@@ -111,6 +112,7 @@ export function keptClocks({ emitter, writes }: SamplerContext, rule: RulePlan, 
     state,
     started,
     due,
+    dueTimes,
     rang: stop(RUNG),
     sampler: { hooks: [hooks], beginStep, ...access },
   };

@@ -9,7 +9,7 @@ import { turnsOver } from "../../plan/storage/storage.ts";
 import { commitRound } from "../clocks/rounds.ts";
 import type { Sampler, SamplerContext } from "../clocks/sampler.ts";
 import { type Emitter, tallied } from "../emitter.ts";
-import { around, block, type Code, call, dispatch, firstOf, type Js, js, or, run, when } from "../js/code.ts";
+import { around, block, type Code, dispatch, firstOf, type Js, js, or, run, when } from "../js/code.ts";
 import { prefetchTurn } from "./prefetch.ts";
 import { forgetSearches } from "./shared-searches.ts";
 import { afterFiring, agendaOf } from "./turns.ts";
@@ -50,6 +50,14 @@ function defineTurn(
   const { step, streams } = plan.schedule;
   const stream = (purpose: string, { rule }: RuleTurn) =>
     streams === "per_agent" && js`H.select("${purpose}", ${rule.index}, birth, count);`;
+  const removes = ({ firing: { rewrite } }: RulePlan) =>
+    rewrite.merges.length > 0 || rewrite.cascades || rewrite.deletions.some(({ atom }) => atom.object === table);
+  // If each rule fires at its own place and nothing fires between, only the one before can have removed the agent.
+  const isPlain =
+    plan.schedule.rule_order === "declared" &&
+    plan.rules.every(({ clocks }) => clocks.kind === "turns") &&
+    turns.every(({ rate, agenda }) => !rate && !agenda);
+  const mayBeGone = (i: number) => (isPlain ? i > 0 && removes(turns[i - 1].rule) : turns.length > 1);
   const lives = plan.tables[table].mortal && js`if (${emitter.birth(table, "x")} !== birth) return;`;
   const rated = turns.filter(({ rate }) => rate);
   const rates = rated.map((_, i) => `own${i}`);
@@ -94,7 +102,7 @@ function defineTurn(
       ],
   );
   const steps = turns.map((turn, i) => [
-    turns.length > 1 && lives,
+    mayBeGone(i) && lives,
     emitter.logs && js`H.comesTo(${turn.rule.index}, birth);`,
     turn.agenda && js`while (${`due${i}`}-- > 0) ${ringNext as Js}();`,
     competition && turn.rate
@@ -153,15 +161,28 @@ function emitPass(context: SamplerContext, turns: readonly RuleTurn[], update: S
   const takeTurn = (table: number, own: readonly RuleTurn[]): Code => {
     const turn = defineTurn(emitter, own, table, update);
     const birth = emitter.birth(table, "x");
-    // A turn in which no delay is due does nothing, unless it is logged or draws the order of its rules.
-    const draws = perAgent || (plan.schedule.rule_order === "shuffled" && own.length > 1);
-    const isIdle = !emitter.logs && !draws && own.every(({ isDue }) => isDue);
-    const ifBusy = (body: Code) => (isIdle ? when(or(own.map(({ isDue }) => call(isDue as Js, "x"))), body) : body);
-    if (!plan.tables[table].mortal) return ifBusy(run(turn, "x", emitter.logs || perAgent ? birth : 0, count));
+    if (!plan.tables[table].mortal) return run(turn, "x", emitter.logs || perAgent ? birth : 0, count);
     // A part that was born in this pass may have the slot of an agent that has gone.
-    return [js`const birth = ${birth};`, when("birth !== 0 && birth <= born", ifBusy(run(turn, "x", "birth", count)))];
+    return [js`const birth = ${birth};`, when("birth !== 0 && birth <= born", run(turn, "x", "birth", count))];
   };
+  // A turn in which no delay is due does nothing, unless it is logged or draws the order of its rules.
+  const draws = perAgent || (plan.schedule.rule_order === "shuffled" && turns.length > 1);
+  const nextBusy =
+    !emitter.logs &&
+    !draws &&
+    turns.every(({ isDue }) => isDue) &&
+    module.define(
+      "nextBusy",
+      ["items", "from", "size"],
+      block(
+        "for (let i = from; i < size; i++)",
+        agent,
+        byKind((_, own) => js`if ${or(own.map(({ isDue }) => isDue?.("x") as Js))} return i;`),
+      ),
+      "return size;",
+    );
   const reads =
+    !nextBusy &&
     !IN_MEMORY_ORDER.includes(update) &&
     byKind((_, own) =>
       prefetchTurn(
@@ -200,7 +221,7 @@ function emitPass(context: SamplerContext, turns: readonly RuleTurn[], update: S
     js`${tallied(turns[0].rule.index, "turns")} += size;`,
     prefetch && "const isLarge = S.outgrowsCache();",
     block(
-      "for (let i = 0; i < size; i++)",
+      js`for (let i = 0; ${nextBusy ? js`(i = ${nextBusy}(items, i, size))` : "i"} < size; i++)`,
       prefetch && js`if ((i & ${AHEAD - 1}) === 0 && isLarge) ${prefetch}(items, i, Math.min(size, i + ${AHEAD}));`,
       agent,
       byKind(takeTurn),

@@ -203,8 +203,8 @@ export function turnSampler(
       : eachMatch(inOwnTurn, own.join, [scope.defineAll(own.paths), ifDue(body, kind)]);
   const ringAll = () =>
     forAgent("turn", [], isAgents || inRounds || own.roots.length === 0 ? eachDue(rings) : inRandomOrder());
-  const hasDue =
-    isAgents && due ? module.define("isDue", [nameOf(agent)], findSlot, js`return ${due} <= ${now};`) : undefined;
+  const dueTimes = isAgents && kept?.dueTimes;
+  const hasDue = dueTimes ? (slot: Js) => js`${dueTimes}[${slot}] <= ${now}` : undefined;
   if (inRounds || !set || !state || !due) return sampler({ fire: ringAll(), isDue: hasDue });
 
   const mayBeShort = timer.kind === "delay" && timer.timer.kind === "delay" && timer.timer.delay.kind !== "constant";
