@@ -47,6 +47,18 @@ export class Table {
     return true;
   }
 
+  /** Takes on the parts of a table that has no gaps. Its arrays are shared until `detach`. */
+  share({ size, top, capacity, births, columns }: Table): void {
+    Object.assign(this, { size, top, capacity, births });
+    Object.assign(this.columns, columns);
+  }
+
+  /** Replaces the arrays with copies of its own. */
+  detach(): void {
+    this.births = this.births.slice();
+    for (const [field, column] of this.columns.entries()) this.columns[field] = column.slice();
+  }
+
   release(): void {
     while (this.held.size > 0) this.free.push(this.held.pop());
   }

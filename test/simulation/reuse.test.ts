@@ -64,6 +64,20 @@ test.each([
   if (name === "random constants") expect(links).toBe(1);
 });
 
+test("a second builder leaves alone the edges that runs share", () => {
+  const init = "grid(Node, Edge, width = 5, height = 5, neighbours = 4)  erdos_renyi(Node, Edge, degree = 0.3)";
+  compare(new Array(5).fill(prepare(modelOf(`${SPREAD}  init { ${init} }`), DATA)));
+});
+
+test("settings whose lattices differ can take turns in one program", () => {
+  const text = `${SPREAD}  param wide = 2  init { grid(Node, Edge, width = wide, height = 8 - wide, neighbours = 4, wrap = true) }`;
+  const settingOf = parametric(modelOf(text), DATA, ["wide"]);
+  const [a, b] = [settingOf([3]), settingOf([5])];
+  // After these, the next cache's program is linked to tables that are shared.
+  compare([a, a]);
+  compare([a, b, b, a, b, a]);
+});
+
 test("settings of one compiled model share a program", () => {
   const text = `${SPREAD}  init { grid(Node, Edge, width = 4, height = 4, neighbours = 4) }`;
   const settingOf = parametric(modelOf(text), DATA, ["level"]);

@@ -21,7 +21,7 @@ import { planTurns, regimeOf } from "./passes/turns.ts";
 import { type DynamicsPlan, type Plan, type ProgramPlan, type RulePlan, walk } from "./plan.ts";
 import type { Planner } from "./planner.ts";
 import { deletionMutations } from "./rewrite.ts";
-import { changesOf } from "./storage/changes.ts";
+import { changesOf, onlyBuilt } from "./storage/changes.ts";
 import { Layout } from "./storage/layout.ts";
 import { fieldAt, refOf } from "./storage/storage.ts";
 import { chooseStructures } from "./storage/structures.ts";
@@ -171,7 +171,12 @@ export function planModel(model: Model, options: PlanOptions = {}): Plan {
     ),
   );
   const setup = { ...planBlocks(first, true), ...finish(first, {}) };
-  const plan = { setup, ...planDynamics(planner, { ...options }), strategies: [...planner.strategies] };
+  const plan = {
+    setup,
+    ...planDynamics(planner, { ...options }),
+    onlyBuilt: onlyBuilt(model),
+    strategies: [...planner.strategies],
+  };
   walk(plan, Object.freeze);
   return plan;
 }

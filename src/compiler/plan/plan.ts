@@ -67,6 +67,8 @@ export interface Plan {
   /** `init` is a program of its own, so that the other can treat all that only `init` changes as constant. */
   readonly setup: ProgramPlan;
   readonly dynamics: DynamicsPlan;
+  /** The objects that only the builders of `init` change, whose arrays runs can therefore share. */
+  readonly onlyBuilt: readonly number[];
   readonly strategies: readonly Strategy[];
   readonly tallySize: number;
 }

@@ -16,7 +16,13 @@ export interface Linkage {
   readonly program: Dynamics & Linked;
 }
 
-type KeptLinkage = Linkage & { readonly layout: StateLayout };
+interface KeptLinkage extends Linkage {
+  readonly layout: StateLayout;
+  /** By table, the births of the last world. Those of the next are the very same array only if the two share the table. */
+  sources: readonly Float64Array[];
+}
+
+const sourcesOf = ({ store }: Memory) => store.tables.map(({ births }) => births);
 
 const layoutOf = (memory: Memory, { prepared }: RunHost) =>
   new StateLayout(memory, prepared.compiled.plan.dynamics.tables, []);
@@ -40,8 +46,11 @@ export class ProgramCache {
     // An integrator remembers things that are not in the memory, such as what it has warned of.
     const layout =
       host.prepared.model.flows.length === 0 && memory.store.parts <= MOST_COPIED && layoutOf(memory, host);
+    const sources = sourcesOf(memory);
+    // Later worlds are written over this one.
+    if (layout) for (const object of host.prepared.compiled.plan.onlyBuilt) memory.tables[object].detach();
     const linkage = link(memory, host);
-    this.kept = layout ? { ...linkage, layout } : undefined;
+    this.kept = layout ? { ...linkage, layout, sources } : undefined;
     return linkage;
   }
 
@@ -51,7 +60,9 @@ export class ProgramCache {
     if (prepared.compiled !== kept.host.prepared.compiled) return false;
     const plans = prepared.compiled.plan.dynamics.tables;
     const fixed = memory.store.tables.flatMap((from, table) =>
-      plans[table].grows ? [] : { from, to: kept.memory.tables[table], plan: plans[table] },
+      plans[table].grows || from.births === kept.sources[table]
+        ? []
+        : { from, to: kept.memory.tables[table], plan: plans[table] },
     );
     const fits = ({ from, to, plan }: (typeof fixed)[number]) =>
       from.capacity === to.capacity && (plan.mortal || (from.top === to.top && from.size === to.size));
@@ -68,6 +79,7 @@ export class ProgramCache {
         differs = true;
       }
     }
+    kept.sources = sourcesOf(memory);
     layoutOf(memory, host).save(this.saved);
     kept.layout.load(this.saved);
     kept.memory.store.codes = memory.store.codes;

@@ -23,7 +23,7 @@ export function builtObjects(builder: Builder): number[] {
   return [builder.object, ...("targets" in builder ? builder.targets : [])];
 }
 
-export function changesOf(model: Model, stage: "setup" | "dynamics"): Changes {
+export function changesOf(model: Model, stage: "setup" | "dynamics", withBuilders = true): Changes {
   const created = new Set<number>();
   const deleted = new Set<number>();
   const cascading = new Set<number>();
@@ -61,7 +61,7 @@ export function changesOf(model: Model, stage: "setup" | "dynamics"): Changes {
         write(statement.assignments);
         handOver(statement.assignments);
       }
-      if (statement.kind !== "build") continue;
+      if (statement.kind !== "build" || !withBuilders) continue;
       for (const object of builtObjects(statement.builder)) {
         created.add(object);
         for (const field of model.schema.objects[object].fields.keys()) written.add(`${object} ${field}`);
@@ -91,4 +91,12 @@ export function changesOf(model: Model, stage: "setup" | "dynamics"): Changes {
     }
   }
   return { created, deleted, cascading, merged, written, handedOver };
+}
+
+/** The objects whose parts nothing changes but the builders of `init`, such as the edges of a lattice. */
+export function onlyBuilt(model: Model): number[] {
+  const stages = [changesOf(model, "setup", false), changesOf(model, "dynamics")];
+  const changes = (object: number, { created, deleted, written }: Changes) =>
+    created.has(object) || deleted.has(object) || [...written].some((field) => field.startsWith(`${object} `));
+  return [...model.schema.objects.keys()].filter((object) => !stages.some((stage) => changes(object, stage)));
 }
