@@ -18,6 +18,12 @@ export type Js = string | number | Name | Template;
 
 export type Code = Js | false | undefined | readonly Code[] | { readonly head: Js; readonly body: Code };
 
+export interface FunctionCode {
+  readonly name: Name;
+  readonly parameters: readonly Js[];
+  readonly body: Code;
+}
+
 export const js = (strings: readonly string[], ...holes: Template["holes"]): Js => ({ strings, holes });
 export const named = (stem: string, id: Name["id"] = ""): Name => ({ stem, id });
 export const textOf = ({ stem, id }: Name): string => `${stem}${id}`;
@@ -26,6 +32,13 @@ export const isName = (code: Code): code is Name => typeof code === "object" && 
 export const call = (callee: Js, ...args: Js[]): Js => js`${callee}(${args})`;
 /** A call as a statement. */
 export const run = (callee: Js, ...args: Js[]): Js => js`${callee}(${args});`;
+/** The parts of a statement that `run` made for a named function. */
+export function statementCall(code: Code): { name: Name; args: readonly Js[] } | undefined {
+  if (typeof code !== "object" || !("strings" in code) || code.strings.join() !== ",(,);") return undefined;
+  const [name, args] = code.holes;
+  return isName(name) && Array.isArray(args) ? { name, args } : undefined;
+}
+
 export const define = (name: Js, value: Js): Js => js`const ${name} = ${value};`;
 export const assign = (place: Js, value: Js): Js => js`${place} = ${value};`;
 
@@ -46,6 +59,11 @@ export function isEmpty(code: Code): boolean {
 }
 
 export const block = (head: Js, ...body: Code[]): Code => ({ head, body });
+
+export function isLoop({ head }: { readonly head: Js }): boolean {
+  const start = typeof head === "object" && "strings" in head ? head.strings[0] : head;
+  return typeof start === "string" && /^(for|while) /.test(start);
+}
 
 /** A block that is left out when it would do nothing. */
 export const around = (head: Js, ...body: Code[]): Code => !isEmpty(body) && { head, body };

@@ -1,12 +1,6 @@
 // V8 compiles the address and length of a constant array into a function, but within a loop it learns too late that a
 // module's variable is constant. So a function copies those that its loops read into locals before it starts.
-import { block, type Code, type Js, js, type Name, named, rename, someName, textOf } from "./code.ts";
-
-export interface FunctionCode {
-  readonly name: Name;
-  readonly parameters: readonly Js[];
-  readonly body: Code;
-}
+import { block, type Code, type FunctionCode, isLoop, js, type Name, named, rename, someName, textOf } from "./code.ts";
 
 /** Generated code spells these as plain text. Each is also declared with `$` before its name, from which to copy it. */
 export const COMMON = { N: "M.ints", F: "M.reals", V: "M.store.vars", R: "H.random", T: "H.tally" };
@@ -15,9 +9,7 @@ export const COMMON = { N: "M.ints", F: "M.reals", V: "M.store.vars", R: "H.rand
 function loopsIn(code: Code): Code[] {
   if (Array.isArray(code)) return code.flatMap(loopsIn);
   if (typeof code !== "object" || !("head" in code)) return [];
-  const { head } = code;
-  const start = typeof head === "object" && "strings" in head ? head.strings[0] : head;
-  return typeof start === "string" && /^(for|while) /.test(start) ? [code] : loopsIn(code.body);
+  return isLoop(code) ? [code] : loopsIn(code.body);
 }
 
 /** `constants` are the names of the module's variables that never change. */

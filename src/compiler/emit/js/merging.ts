@@ -1,8 +1,21 @@
 // Function merging. A JavaScript engine optimises a function only once it has run often, which those of a thousand rules
 // each do late or never. So functions whose trees differ only in their names and numbers become closures of one text.
 import { groupBy } from "../../../model/group-by.ts";
-import { block, type Code, type Js, js, type Leaf, leafText, type Name, print, someName, textOf } from "./code.ts";
-import { declareFunction, type FunctionCode } from "./hoisting.ts";
+import {
+  block,
+  type Code,
+  type FunctionCode,
+  type Js,
+  js,
+  type Leaf,
+  leafText,
+  type Name,
+  print,
+  someName,
+  textOf,
+} from "./code.ts";
+import { declareFunction } from "./hoisting.ts";
+import { inlineCalls } from "./inlining.ts";
 
 export interface ModuleVariable {
   readonly name: Name;
@@ -27,7 +40,7 @@ export function declareAll(
   const candidates = [...groupBy(functions, ({ name }) => name.stem).values()]
     .filter(({ length }) => length >= many)
     .flat();
-  if (candidates.length === 0) return [variables.map(bind), functions.map(declare)];
+  if (candidates.length === 0) return [variables.map(bind), inlineCalls(functions).map(declare)];
 
   // A variable that names a function is set after the closures are made, so it cannot be passed to one.
   const late = new Set(functions.map(({ name }) => textOf(name)));

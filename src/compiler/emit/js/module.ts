@@ -3,8 +3,21 @@ import type { CellShape, Shape } from "../../../runtime/memory.ts";
 import type { ColumnType } from "../../../runtime/structures/arrays.ts";
 import { refill } from "../../../runtime/structures/constants.ts";
 import type { Program } from "../../program.ts";
-import { assign, block, type Code, call, type Js, js, type Name, named, print, run, textOf } from "./code.ts";
-import { COMMON, type FunctionCode } from "./hoisting.ts";
+import {
+  assign,
+  block,
+  type Code,
+  call,
+  type FunctionCode,
+  type Js,
+  js,
+  type Name,
+  named,
+  print,
+  run,
+  textOf,
+} from "./code.ts";
+import { COMMON } from "./hoisting.ts";
 import { declareAll, type ModuleVariable } from "./merging.ts";
 
 /** In the text, `M` is the memory, `S` its store, `V` the vars, `H` the host, `R` its random stream and `T` its tally. */
