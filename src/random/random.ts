@@ -76,10 +76,10 @@ export class Random {
     return ((this.twoWords() >>> 5) * 67108864 + (second[0] >>> 6)) * 1.1102230246251565e-16;
   }
 
-  /** True with exactly this probability. A word settles it, but for the one whose span holds `p`. */
+  /** True with this probability. A word settles it, but for the one whose span holds `p`. */
   bernoulli(p: number): boolean {
     const rest = p * 4294967296 - (this.word() >>> 0);
-    return rest >= 1 || (rest > 0 && this.bernoulli(rest));
+    return rest >= 1 || (rest > 0 && this.uniform() < rest);
   }
 
   /** Exactly uniform on 0 to n - 1, for n below 2^31 (Lemire, 2019). */

@@ -53,6 +53,32 @@ describe("below", () => {
   });
 });
 
+describe("bernoulli", () => {
+  test.each([0.001, 0.4, 0.97])("is true with probability %f", (p) => {
+    const random = new Random(10);
+    const hits = sample(200_000, () => random.bernoulli(p)).filter(Boolean).length;
+    fits(chiSquare([hits, 200_000 - hits], [p, 1 - p]));
+  });
+
+  test("is exact at the ends, and within the span of one word", () => {
+    const random = new Random(11);
+    /** Makes the next word this one. */
+    const given = (word, p) => {
+      random.state[0] = word - random.state[1] - random.state[3];
+      return random.bernoulli(p);
+    };
+    expect([given(0, 0), given(-1, 1)]).toEqual([false, true]);
+    const hits = sample(20_000, () => given(5, 5.25 / 2 ** 32)).filter(Boolean).length;
+    fits(chiSquare([hits, 20_000 - hits], [0.25, 0.75]));
+  });
+});
+
+test("a real is made of the stream's next two words", () => {
+  const [random, twin] = [new Random(12), new Random(12)];
+  const fromWords = () => ((twin.word() >>> 5) * 2 ** 26 + (twin.word() >>> 6)) / 2 ** 53;
+  expect(sample(1000, () => random.uniform())).toEqual(sample(1000, fromWords));
+});
+
 describe("exponential", () => {
   test("fits in every one of 2000 equally likely bins", () => {
     const random = new Random(5);

@@ -3,7 +3,7 @@
 import { contains } from "../../../model/expressions.ts";
 import type { Atom, Expr } from "../../../model/model.ts";
 import type { Planner } from "../planner.ts";
-import { fieldAt, refOf } from "../storage/storage.ts";
+import { refOf } from "../storage/storage.ts";
 import type { Definition } from "../terms.ts";
 import { planJoin } from "./join.ts";
 import type { Join } from "./join-plan.ts";
@@ -39,7 +39,7 @@ export function planMatches(planner: Planner, rooted: Rooted, needs: ClockNeeds)
   const roots = rooted.roots.length > 0 ? rooted.roots : [layout.atom(layout.unit)];
   const conditions = rooted.conditions.map((condition) => planner.maintain(condition));
   const paths = planPaths(planner, rooted);
-  const mayChange = (path: Expr) => contains(path, (e) => e.kind === "field" && fieldAt(layout, refOf(e)).varies);
+  const mayChange = (path: Expr) => contains(path, (e) => e.kind === "field" && layout.maySwitch(refOf(e)));
   const identity = needs.identity ? paths.map(({ value }) => value).filter(mayChange) : [];
   const reads = readsOf(layout, roots, conditions, [...identity, ...(needs.live ?? [])]);
   const start = levelOf(planner, readsOf(layout, roots, [], needs.atStart));

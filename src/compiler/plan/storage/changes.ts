@@ -16,6 +16,8 @@ export interface Changes {
   readonly written: ReadonlySet<string>;
   /** The links, as "object field", through which one firing or statement may both free a target and take it. */
   readonly handedOver: ReadonlySet<string>;
+  /** The objects that blocks create or write. A block is one step, however many statements it has. */
+  readonly inBlocks: ReadonlySet<number>;
 }
 
 export function builtObjects(builder: Builder): number[] {
@@ -68,6 +70,7 @@ export function changesOf(model: Model, stage: "setup" | "dynamics", withBuilder
       }
     }
   }
+  const inBlocks = new Set([...created, ...[...written].map((field) => Number.parseInt(field, 10))]);
   if (stage === "dynamics") {
     for (const rule of model.rules) {
       write(rule.assignments);
@@ -87,10 +90,11 @@ export function changesOf(model: Model, stage: "setup" | "dynamics", withBuilder
     for (const block of model.blocks) {
       if (block.kind !== "contacts") continue;
       created.add(block.contacts.graph.edge);
+      inBlocks.add(block.contacts.graph.edge);
       remove(block.contacts.graph.edge, true);
     }
   }
-  return { created, deleted, cascading, merged, written, handedOver };
+  return { created, deleted, cascading, merged, written, handedOver, inBlocks };
 }
 
 /** The objects whose parts nothing changes but the builders of `init`, such as the edges of a lattice. */

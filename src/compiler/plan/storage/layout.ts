@@ -33,13 +33,15 @@ export class Layout implements Storage {
   readonly grids: GridPlan[] = [];
   readonly space?: NonNullable<Storage["space"]>;
   private readonly flowing: ReadonlySet<string>;
+  private readonly inBlocks: ReadonlySet<number>;
   private readonly made = new Map<string, unknown>();
   /** The name of each grid's reach. */
   private readonly reaches: (string | undefined)[] = [];
   private variables = 0;
 
-  constructor(model: Model, { created, deleted, cascading, merged, written, handedOver }: Changes) {
+  constructor(model: Model, { created, deleted, cascading, merged, written, handedOver, inBlocks }: Changes) {
     this.model = model;
+    this.inBlocks = inBlocks;
     this.flowing = new Set(model.flows.flatMap(({ changes }) => changes.map(({ target }) => quantityOf(target))));
     const { space } = model;
     const lengths =
@@ -93,6 +95,23 @@ export class Layout implements Storage {
   /** Whether a part points at `target` through a unique link. It is the link's inverse, read as a bool. */
   isPointedAt(target: Expr, link: FieldRef): Expr {
     return { kind: "field", type: BOOL, of: target, object: objectOf(target), field: this.reverse(link).field };
+  }
+
+  /**
+   * Whether one step can turn a link or an inverse from one part to another. A unique link cannot take a target that is
+   * held, so its inverse mostly leads to none in between.
+   */
+  maySwitch(ref: FieldRef): boolean {
+    const plan = fieldAt(this, ref);
+    if (!plan.varies || plan.kind !== "unique inverse") return plan.varies;
+    const [link, { table }] = [fieldAt(this, plan.link), plan.link];
+    return (
+      link.kind !== "stored" ||
+      link.handedOver ||
+      this.tables[table].cascades ||
+      this.inBlocks.has(table) ||
+      !!this.tables[ref.table].merges
+    );
   }
 
   /** Whether a lowered expression reads only its variable's own fields, and each change to those is a write. */
