@@ -135,7 +135,7 @@ export function planDirectMethod(
   const [entire, local] = [rate, multiply(ownOf(factors))].map(lower);
   const fixed = scales.length === 1 && scales[0].kind === "constant" ? Number(representative(scales[0])) : Number.NaN;
   const mayBeBad =
-    !(fixed >= 0 && fixed < Infinity) || products.length === 0 || nodesOf(tops).some((node) => viewOf(node).weight);
+    !(fixed >= 0 && fixed < Infinity) || products.length === 0 || nodesOf(tops).some(({ hasFactors }) => hasFactors);
   const mayMiss = products.some(({ residual }) => residual.length > 0);
   return {
     ...{ kind: "direct method", terms, rate: entire, local, thinned, mayBeBad },

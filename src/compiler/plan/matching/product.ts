@@ -32,6 +32,8 @@ export interface ProductNode {
   readonly view: number;
   /** The key under which its parent finds it. */
   readonly at?: Expr;
+  /** Whether it has any factor of the rate. Otherwise its weight only counts partners. */
+  readonly hasFactors: boolean;
   /** Its factors that follow time. */
   readonly timed?: Expr;
   readonly children: readonly ProductNode[];
@@ -232,7 +234,14 @@ function plantTrees(planner: Planner, { roots, tops, joins, conditions, factors 
     if (timed) planner.strategies.add("bound for each part");
     if (signs) planner.strategies.add("signed factors");
     if (isAlone) planner.strategies.add(weight ? "weighted bag" : "bag");
-    return { atom, view: view.id, at: at && planner.lower(at, "maintained"), timed, children };
+    return {
+      atom,
+      view: view.id,
+      at: at && planner.lower(at, "maintained"),
+      hasFactors: own.length > 0,
+      timed,
+      children,
+    };
   };
   const trees = tops.map((top) => plant(top));
   const residual = conditions.filter((condition) => !used.has(signature(condition)));
