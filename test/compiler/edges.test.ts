@@ -318,3 +318,18 @@ test.each(["if time > 5 then 1 / a.x else 0", "(if a.x > 0 then 1 / a.x else 0) 
     expectPoisson(n, 1000);
   },
 );
+
+test.each([
+  ["nothing", "", 3],
+  ["a block", "at 2 { for g: Guest { let r = g.room  delete g  create Guest(room = r) } }", 5],
+  ["a rule", "rule swap { delete g: Guest(old = true)  create Guest(room = g.room)  timer DiscreteHazard(2) }", 5],
+  ["a neighbour who finds it taken", "rule barge { keep r: Room  create Guest(room = r)  timer DiscreteHazard(2) }", 3],
+])("a delay on a room's guest starts again only if the guest is another: %s", (_, change, due) => {
+  const rows = rowsOf(`
+    object Room  object Guest { room: Room unique, old: bool = false }  var billed = 0.0
+    rule bill { keep r: Room, Guest(room = r)  when billed == 0  set billed = time  timer DiscreteHazard(3) }
+    ${change}
+    init { create r: Room, Guest(room = r, old = true) }
+    observe at_time = billed  schedule { until 6 }`);
+  expect(rows.at(-1).at_time).toBe(due);
+});

@@ -49,3 +49,25 @@ test.each([
     ]);
   }
 });
+
+test.each(["<", "<=", ">", ">=", "==", "!="])("a search that stops early decides %s as the whole count does", (op) => {
+  // Hub k has k spokes. Under a stepped regime each turn searches, and the two rules share that search.
+  const holds = new Function("a", "b", `return a ${op} b`);
+  for (const [left, right] of [
+    ["n", 2],
+    ["n", 2.5],
+    [2, "n"],
+    [0, "n"],
+  ]) {
+    const side = (each) => (each === "n" ? "count(s: Spoke(hub = h) where s.size <= h.k)" : each);
+    const { marks } = rowsOf(`
+      object Hub { k: int, marks: int = 0 }  object Spoke { hub: Hub, size: int = 0 }
+      rule mark { keep h: Hub  when ${side(left)} ${op} ${side(right)}  set h.marks += round(2 ^ h.k)  timer DiscreteHazard(1) }
+      rule many { keep h: Hub  when ${side("n")} >= 2  set h.marks += 100  timer DiscreteHazard(1) }
+      init { repeat 5 { create h: Hub(k = count(Hub))  create h.k of Spoke(hub = h) } }
+      observe marks = sum(h.marks for h: Hub)
+      schedule { update ordered  until 1 }`).at(-1);
+    const met = [0, 1, 2, 3, 4].filter((n) => holds(left === "n" ? n : left, right === "n" ? n : right));
+    expect(marks).toBe(met.reduce((sum, n) => sum + 2 ** n, 300));
+  }
+});
