@@ -125,7 +125,7 @@ function upkeepLines(plan: DynamicsPlan, { clocks }: RulePlan): ExplainLine[] {
   walk([matching, watchers.map((watcher) => ({ ...watcher, relay: undefined }))], (node) => {
     const expr = node as AggregateExpr;
     if (expr.kind === "aggregate" && expr.pattern.atoms.length > 0)
-      texts.push(`no counter for a ${expr.op}, which searches ${joinText(plan, joinOf(expr))}`);
+      texts.push(`no counter for ${expr.op}, which searches ${joinText(plan, joinOf(expr))}`);
   });
   if (watchers.some(({ reads }) => reads.some(rangeOf))) texts.push("its roots in the order of their thresholds");
   return [...new Set(texts)].map((text) => ["keeps", text]);

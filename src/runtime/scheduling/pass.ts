@@ -29,7 +29,12 @@ export class Pass {
   /** By agent: how many turns it has had in this pass. Kept only with `streams per_agent`. */
   taken = NO_INTS;
   /** The agents: once each after `gather`, and in the order of their turns after `order`. */
-  turns = new IntList();
+  turns: IntList;
+
+  /** `turns.items` is not replaced while the tables have fewer slots than `room`, and each agent has one turn. */
+  constructor(room = 0) {
+    this.turns = new IntList(room);
+  }
 
   gather(tables: readonly Table[]): void {
     let end = 1;
@@ -42,7 +47,7 @@ export class Pass {
       this.taken = widen(this.taken, room);
     }
     this.offsets = widen(this.offsets, tables.length);
-    this.turns.items = widen(this.turns.items, this.births.length);
+    if (end > this.turns.items.length) this.turns.items = new Int32Array(this.births.length);
     this.turns.size = 0;
     for (let index = 0, offset = 0; index < tables.length; offset += tables[index++].top) {
       this.offsets[index] = offset;
