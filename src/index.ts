@@ -7,8 +7,8 @@ export { type AbmOptions, abmRule, type SpanMatch } from "./frontend/spans/abm-r
 export { type RuleSpan, spanOf } from "./frontend/spans/span-of.ts";
 export { type Diagnostic, InputError, RunError } from "./model/errors.ts";
 export type { Model } from "./model/model.ts";
-export { show as showExpression, showTimer } from "./model/show.ts";
-export type { SpecOf, TypedModel } from "./model/typed.ts";
+export { show as showExpression, showTimer } from "./model/text/show.ts";
+export type { SpecOf, TypedModel } from "./model/values/typed.ts";
 export type { Obstacle } from "./reference/why-not.ts";
 export type { LoggedEvent, LoggedPart } from "./simulation/log.ts";
 export type { Match } from "./simulation/matches.ts";

@@ -3,7 +3,7 @@
 import type { Setting, Start } from "../experiment/design.ts";
 import { flagOf } from "../frontend/language/overrides.ts";
 import { SCHEDULE_ENTRIES } from "../model/model.ts";
-import { shellLine } from "../model/shell.ts";
+import { shellLine } from "../model/text/shell.ts";
 import type { ModelOptions } from "./load.ts";
 import { say } from "./output/messages.ts";
 

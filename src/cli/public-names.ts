@@ -2,9 +2,9 @@
 import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join, normalize, parse, posix, relative, resolve, sep } from "node:path";
 import { STRING } from "../model/expressions.ts";
-import { beside, EXAMPLE } from "../model/paths.ts";
-import { shellEscaped } from "../model/shell.ts";
-import { showValue } from "../model/show.ts";
+import { beside, EXAMPLE } from "../model/text/paths.ts";
+import { shellEscaped } from "../model/text/shell.ts";
+import { showValue } from "../model/text/show.ts";
 
 const leavesFolder = (path: string) => isAbsolute(path) || normalize(path).split(/[/\\]/)[0] === "..";
 

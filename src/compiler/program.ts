@@ -1,7 +1,8 @@
 // The contract between generated code and the run that it belongs to: what a program offers, and what it asks of its host.
-import type { Curves } from "../model/curve.ts";
+
 import type { Diagnostic, Place } from "../model/errors.ts";
 import type { Atom, Expr, Statement } from "../model/model.ts";
+import type { Curves } from "../model/values/curve.ts";
 import type { Random } from "../random/random.ts";
 import type { Memory, Shape } from "../runtime/memory.ts";
 import type { Chance, Pass } from "../runtime/scheduling/pass.ts";

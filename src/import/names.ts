@@ -1,7 +1,7 @@
 // Names that the rule language accepts, as near as can be to those in a file.
 
 import { quoted } from "../formats/data.ts";
-import { FUNCTIONS } from "../model/operators.ts";
+import { FUNCTIONS } from "../model/values/operators.ts";
 
 /** A global of one of these names would hide the built-in, or could not be called. */
 const BUILT_IN = [

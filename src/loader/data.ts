@@ -6,7 +6,7 @@ import { type DataFiles, type DataPath, dataPaths } from "../formats/data.ts";
 import { InputError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Model } from "../model/model.ts";
-import { EXAMPLE } from "../model/paths.ts";
+import { EXAMPLE } from "../model/text/paths.ts";
 import { readUpTo } from "./bytes.ts";
 import { systemReason } from "./system-errors.ts";
 

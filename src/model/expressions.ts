@@ -2,7 +2,7 @@
 import type { Schema, Type, Value } from "../algebra/csets/schema.ts";
 import { effects } from "./effects.ts";
 import type { Aggregate, Atom, Expr, Pattern } from "./model.ts";
-import type { Operator } from "./operators.ts";
+import type { Operator } from "./values/operators.ts";
 
 export const INT: Type = { kind: "int" };
 export const REAL: Type = { kind: "real" };

@@ -2,8 +2,8 @@
 // a type, and params and lets have been replaced by what they stand for.
 import type { Schema, Type, Value } from "../algebra/csets/schema.ts";
 import type { Diagnostic, Place } from "./errors.ts";
-import type { Operator } from "./operators.ts";
 import type { Declaration } from "./syntax.ts";
+import type { Operator } from "./values/operators.ts";
 
 /** An atom or a `let` of a rule or block. No two bindings in scope share an `id`. */
 export interface Variable {

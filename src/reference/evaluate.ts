@@ -2,13 +2,13 @@
 
 import { memoize } from "../algebra/csets/cset.ts";
 import type { Value } from "../algebra/csets/schema.ts";
-import { type Curves, seriesKey } from "../model/curve.ts";
 import { Fault } from "../model/errors.ts";
 import { freeVariables } from "../model/expressions.ts";
 import type { Distribution, Expr, Pattern, Variable } from "../model/model.ts";
-import { exactInt, Missing, operate } from "../model/operators.ts";
 import type { State } from "../model/state.ts";
-import { quantile, standardDeviation, weightedIndex } from "../model/summaries.ts";
+import { type Curves, seriesKey } from "../model/values/curve.ts";
+import { exactInt, Missing, operate } from "../model/values/operators.ts";
+import { quantile, standardDeviation, weightedIndex } from "../model/values/summaries.ts";
 import { argumentFault, FORMS } from "../random/distributions.ts";
 import type { Random } from "../random/random.ts";
 import { component, preimage, read, rowOf } from "./parts.ts";

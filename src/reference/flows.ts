@@ -3,12 +3,12 @@
 // smooth between such times, so not across the corners of `abs`, `min`, `max`, `%` or `floor` of a flowing value.
 import type { Value } from "../algebra/csets/schema.ts";
 import { children, constant, contains, freeVariables, mapChildren, REAL } from "../model/expressions.ts";
-import { wrap } from "../model/geometry.ts";
 import { groupBy } from "../model/group-by.ts";
 import type { Assignment, Expr, Flow, Model } from "../model/model.ts";
-import { COMPARISONS, operate } from "../model/operators.ts";
 import { axisOf } from "../model/space.ts";
 import type { State } from "../model/state.ts";
+import { wrap } from "../model/values/geometry.ts";
+import { COMPARISONS, operate } from "../model/values/operators.ts";
 import { type CellWrite, commit, NOTHING } from "./effect.ts";
 import { bind, type EvalScope, evaluate, matches, numeric } from "./evaluate.ts";
 import { read } from "./parts.ts";

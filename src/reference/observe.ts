@@ -1,7 +1,7 @@
 // What a sample reads from a state.
 import type { Value } from "../algebra/csets/schema.ts";
 import type { Model } from "../model/model.ts";
-import { Missing } from "../model/operators.ts";
+import { Missing } from "../model/values/operators.ts";
 import { type EvalScope, evaluate } from "./evaluate.ts";
 
 /** One output row. A missing value is undefined. */

@@ -2,8 +2,8 @@
 import { InputError } from "../model/errors.ts";
 import { freeVariables } from "../model/expressions.ts";
 import type { Atom, Expr, Model, Pattern, Rule } from "../model/model.ts";
-import { show, showAtom } from "../model/show.ts";
 import type { State } from "../model/state.ts";
+import { show, showAtom } from "../model/text/show.ts";
 import { type EvalScope, type MatchedParts, matches } from "./evaluate.ts";
 import { holds, read } from "./parts.ts";
 import { blockers, completions, leftSide, restrict } from "./rules.ts";

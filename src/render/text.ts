@@ -1,5 +1,5 @@
 // Text for pictures and pages.
-import { dateText } from "../model/dates.ts";
+import { dateText } from "../model/values/dates.ts";
 
 export const SANS = "DejaVu Sans, Verdana, sans-serif";
 export const MONO = "DejaVu Sans Mono, Menlo, Consolas, monospace";

@@ -1,10 +1,10 @@
 // Reads all the data files of a model, once for all its runs.
 import type { Timetable } from "../compiler/program.ts";
 import type { DataFiles } from "../formats/data.ts";
-import type { Curves } from "../model/curve.ts";
 import { type Diagnostic, describe } from "../model/errors.ts";
 import type { Model, Statement } from "../model/model.ts";
 import { statementsIn } from "../model/statements.ts";
+import type { Curves } from "../model/values/curve.ts";
 import { checkTables, type FileTable } from "./builders/across-files.ts";
 import { type BuildStep, prepareBuilder } from "./builders/index.ts";
 import { fillTable } from "./builders/table.ts";

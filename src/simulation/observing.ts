@@ -2,7 +2,7 @@
 import type { Dynamics } from "../compiler/program.ts";
 import { RunError } from "../model/errors.ts";
 import type { Model } from "../model/model.ts";
-import { show } from "../model/show.ts";
+import { show } from "../model/text/show.ts";
 import { readable } from "../runtime/scheduling/instants.ts";
 import type { RunHost } from "./host.ts";
 

@@ -4,8 +4,8 @@ import { check } from "../frontend/check/check.ts";
 import { type OverrideTexts, parseOverrides } from "../frontend/language/overrides.ts";
 import { InputError } from "../model/errors.ts";
 import { type Model, SCHEDULE_CHOICES, type Schedule } from "../model/model.ts";
-import { didYouMean } from "../model/nearest.ts";
-import { requireModel } from "../model/typed.ts";
+import { didYouMean } from "../model/text/nearest.ts";
+import { requireModel } from "../model/values/typed.ts";
 import type { Trace } from "../model/varying.ts";
 
 export interface Settings<Params extends string = string> {

@@ -8,8 +8,8 @@ import { type Checkpoint, readCheckpoint } from "../formats/states/checkpoint.ts
 import { dateColumn, datedEvent, timeHeadings } from "../formats/tables/date-column.ts";
 import { type Diagnostic, InputError } from "../model/errors.ts";
 import type { Model } from "../model/model.ts";
-import { didYouMean } from "../model/nearest.ts";
-import type { TypedModel, Vars } from "../model/typed.ts";
+import { didYouMean } from "../model/text/nearest.ts";
+import type { TypedModel, Vars } from "../model/values/typed.ts";
 import { type Obstacle, whyNot } from "../reference/why-not.ts";
 import { readable, snap } from "../runtime/scheduling/instants.ts";
 import { describeKept, judgeChanges, keepSettings } from "./checkpoints/kept-settings.ts";

@@ -3,9 +3,9 @@ import type { Timetable } from "../compiler/program.ts";
 import { type DataFiles, sourceOf } from "../formats/data.ts";
 import { type ContactList, readContacts } from "../formats/networks/contacts.ts";
 import { readSeries } from "../formats/tables/series.ts";
-import { Curve, type Curves, seriesKey } from "../model/curve.ts";
 import type { Diagnostic } from "../model/errors.ts";
 import type { Model, TimeScale } from "../model/model.ts";
+import { Curve, type Curves, seriesKey } from "../model/values/curve.ts";
 import { readable, snap } from "../runtime/scheduling/instants.ts";
 import { arcsBySource } from "./builders/parts.ts";
 

@@ -6,8 +6,8 @@ import { check } from "../frontend/check/check.ts";
 import { parseExpression } from "../frontend/language/parse.ts";
 import { Fault, InputError, type Place } from "../model/errors.ts";
 import type { Expr, Model } from "../model/model.ts";
-import { COMPARISONS } from "../model/operators.ts";
-import { show } from "../model/show.ts";
+import { show } from "../model/text/show.ts";
+import { COMPARISONS } from "../model/values/operators.ts";
 import { type EvalScope, evaluate, matches, numeric } from "../reference/evaluate.ts";
 
 /** An expression of the rule language, which may use the model's params and lets, or a function of a state. */

@@ -4,7 +4,7 @@
 import type { Value } from "../algebra/csets/schema.ts";
 import { InputError } from "../model/errors.ts";
 import type { Model } from "../model/model.ts";
-import { didYouMean } from "../model/nearest.ts";
+import { didYouMean } from "../model/text/nearest.ts";
 import { Random } from "../random/random.ts";
 import type { Prepared } from "../simulation/prepare.ts";
 import { prepare } from "../simulation/prepare.ts";

@@ -2,7 +2,7 @@
 import fc from "fast-check";
 import { type Diagnostic, InputError } from "../model/errors.ts";
 import type { Model } from "../model/model.ts";
-import { didYouMean } from "../model/nearest.ts";
+import { didYouMean } from "../model/text/nearest.ts";
 import { Random } from "../random/random.ts";
 import type { Prepared } from "../simulation/prepare.ts";
 import type { InvariantClaim, StepCheck } from "./claims.ts";

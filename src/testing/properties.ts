@@ -3,7 +3,7 @@ import type fc from "fast-check";
 import type { Spec } from "../algebra/csets/types.ts";
 import { InputError } from "../model/errors.ts";
 import type { Model } from "../model/model.ts";
-import type { TypedModel } from "../model/typed.ts";
+import type { TypedModel } from "../model/values/typed.ts";
 import { checkKeys } from "../simulation/settings.ts";
 import {
   conserving,

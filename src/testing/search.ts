@@ -1,9 +1,9 @@
 // The search for states that meet the assumptions and in which a given rule really fires.
 import { violations } from "../algebra/csets/constraints.ts";
-import type { Curves } from "../model/curve.ts";
 import { Fault } from "../model/errors.ts";
 import type { Model } from "../model/model.ts";
 import type { State } from "../model/state.ts";
+import type { Curves } from "../model/values/curve.ts";
 import { Random } from "../random/random.ts";
 import type { EvalScope } from "../reference/evaluate.ts";
 import type { Prepared } from "../simulation/prepare.ts";

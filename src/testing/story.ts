@@ -1,7 +1,7 @@
 // A counterexample, told in the model's own terms.
 import type { Model } from "../model/model.ts";
-import { showValue } from "../model/show.ts";
 import type { Firing, State } from "../model/state.ts";
+import { showValue } from "../model/text/show.ts";
 import { read } from "../reference/parts.ts";
 import type { Violation } from "./claims.ts";
 import { blockName, type MoveEvent, type MoveResult } from "./moves.ts";

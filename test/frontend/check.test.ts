@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { check } from "../../src/frontend/check/check.ts";
 import { parse } from "../../src/frontend/language/parse.ts";
 import { children } from "../../src/model/expressions.ts";
-import { show, showAtom } from "../../src/model/show.ts";
+import { show, showAtom } from "../../src/model/text/show.ts";
 import { checked } from "./checked.ts";
 
 const T = "timer DiscreteHazard(1)";

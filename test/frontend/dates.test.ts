@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { date, model, parseModel, printModel, schema } from "../../src/index.ts";
-import { dateText, dateTimeText, dayNumber } from "../../src/model/dates.ts";
+import { dateText, dateTimeText, dayNumber } from "../../src/model/values/dates.ts";
 import { checked, faults, said } from "./checked.ts";
 
 const START = "schedule { start 2020-03-01 }";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { show } from "../../src/model/show.ts";
+import { show } from "../../src/model/text/show.ts";
 import { checked } from "./checked.ts";
 
 const WORLD = "param k = 2  var x = 1.0  var y = 1.0  object A { n: real, name: string, next: A }";

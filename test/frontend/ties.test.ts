@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { withTiesTogether } from "../../src/frontend/check/analysis/ties.ts";
 import { check } from "../../src/frontend/check/check.ts";
 import { parseOverrides } from "../../src/frontend/language/overrides.ts";
-import { show, showTimer } from "../../src/model/show.ts";
+import { show, showTimer } from "../../src/model/text/show.ts";
 import { checked, faults, said } from "./checked.ts";
 
 const WORLD = `enum Health { S, E, I }

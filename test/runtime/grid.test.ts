@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { distance } from "../../src/model/geometry.ts";
+import { distance } from "../../src/model/values/geometry.ts";
 import { Random } from "../../src/random/random.ts";
 import { IntList } from "../../src/runtime/structures/arrays.ts";
 import { Grid } from "../../src/runtime/structures/grid.ts";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { operate } from "../../src/model/operators.ts";
+import { operate } from "../../src/model/values/operators.ts";
 import { later, readable, snap } from "../../src/runtime/scheduling/instants.ts";
 import { OPERATIONS } from "../../src/runtime/scheduling/intervals.ts";
 

@@ -1,7 +1,7 @@
 // A Taylor model must hold the function that it models, at every time in its window.
 import { expect, test } from "vitest";
-import { operate } from "../../src/model/operators.ts";
-import { quantile, standardDeviation } from "../../src/model/summaries.ts";
+import { operate } from "../../src/model/values/operators.ts";
+import { quantile, standardDeviation } from "../../src/model/values/summaries.ts";
 import { foldModels } from "../../src/runtime/flows/bounds/taylor-aggregates.ts";
 import { fixed, minus, modelOf } from "../../src/runtime/flows/bounds/taylor-models.ts";
 import { TAYLOR_OPERATIONS } from "../../src/runtime/flows/bounds/taylor-operations.ts";

@@ -2,8 +2,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { dataPaths } from "../../src/formats/data.ts";
-import { Curve } from "../../src/model/curve.ts";
-import { show } from "../../src/model/show.ts";
+import { show } from "../../src/model/text/show.ts";
+import { Curve } from "../../src/model/values/curve.ts";
 import { evaluate } from "../../src/reference/evaluate.ts";
 import { Calendar } from "../../src/runtime/scheduling/calendar.ts";
 import { prepare } from "../../src/simulation/prepare.ts";

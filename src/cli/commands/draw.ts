@@ -1,7 +1,7 @@
 // `pushout draw`
 import { InputError } from "../../model/errors.ts";
 import type { Model } from "../../model/model.ts";
-import { didYouMean } from "../../model/nearest.ts";
+import { didYouMean } from "../../model/text/nearest.ts";
 import { modelSvg, ruleSvg, type SceneOptions, scene, sceneSvg, schemaSvg } from "../../render/index.ts";
 import { momentText } from "../../render/text.ts";
 import { prepare } from "../../simulation/prepare.ts";

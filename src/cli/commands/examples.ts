@@ -1,7 +1,7 @@
 // `pushout examples`
 import { readdirSync, readFileSync } from "node:fs";
 import { InputError } from "../../model/errors.ts";
-import { EXAMPLE } from "../../model/paths.ts";
+import { EXAMPLE } from "../../model/text/paths.ts";
 import { ROOT } from "../installation.ts";
 import { stdout } from "../output/sink.ts";
 

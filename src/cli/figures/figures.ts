@@ -7,7 +7,7 @@ import { readObservations } from "../../formats/tables/series.ts";
 import { InputError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Model } from "../../model/model.ts";
-import { shellLine } from "../../model/shell.ts";
+import { shellLine } from "../../model/text/shell.ts";
 import { MOST_SETTINGS, toSvg } from "../../render/plots/figure.ts";
 import type { ObservedData, TimePlotOptions } from "../../render/plots/time.ts";
 import { read } from "../load.ts";

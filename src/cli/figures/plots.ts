@@ -3,7 +3,7 @@ import type { RunResult } from "../../experiment/design.ts";
 import type { Sheet } from "../../experiment/sweep/plan.ts";
 import type { SummarisedRun } from "../../experiment/sweep/summary.ts";
 import { InputError } from "../../model/errors.ts";
-import { didYouMean } from "../../model/nearest.ts";
+import { didYouMean } from "../../model/text/nearest.ts";
 import { MOST_PANELS, MOST_SETTINGS, type PlotSpec } from "../../render/plots/figure.ts";
 import { type OutcomePoint, outcomePlot } from "../../render/plots/outcome.ts";
 import { plotted } from "../../render/plots/series.ts";

@@ -7,7 +7,7 @@ import { readText } from "../../loader/data.ts";
 import { readModelText } from "../../loader/model.ts";
 import { InputError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { EXAMPLE } from "../../model/paths.ts";
+import { EXAMPLE } from "../../model/text/paths.ts";
 import { type PageSettings, PLAIN, readModel, type SiteData } from "../../web/site.ts";
 import { ROOT } from "../installation.ts";
 import { sources } from "../output/messages.ts";

@@ -1,8 +1,8 @@
 // What all the code of one program is written against: its plan, its module, and the names of what is stored.
 import type { Type, Value } from "../../algebra/csets/schema.ts";
-import { seriesKey } from "../../model/curve.ts";
 import { Fault } from "../../model/errors.ts";
 import type { Atom, Series, Variable } from "../../model/model.ts";
+import { seriesKey } from "../../model/values/curve.ts";
 import type { Codes } from "../../runtime/store.ts";
 import { narrow, packRows } from "../../runtime/structures/constants.ts";
 import { Groups } from "../../runtime/structures/groups.ts";

@@ -2,9 +2,9 @@
 import { mayFail, quantityOf } from "../../model/effects.ts";
 import { Fault } from "../../model/errors.ts";
 import { children, freeVariables, objectOf, REAL } from "../../model/expressions.ts";
-import { byAxis, leastSquare, offset, square, wrap } from "../../model/geometry.ts";
 import type { Distribution, Expr } from "../../model/model.ts";
-import { divide, exactInt, Missing, modulo } from "../../model/operators.ts";
+import { byAxis, leastSquare, offset, square, wrap } from "../../model/values/geometry.ts";
+import { divide, exactInt, Missing, modulo } from "../../model/values/operators.ts";
 import { ask, derived, inputOf, representative } from "../../model/varying.ts";
 import { argumentFault, FORMS, type Form } from "../../random/distributions.ts";
 import type { Random } from "../../random/random.ts";

@@ -3,7 +3,7 @@
 import type { Quantity } from "../../model/effects.ts";
 import { all, apply, children, contains, freeVariables, REAL, readsClock } from "../../model/expressions.ts";
 import type { Expr } from "../../model/model.ts";
-import type { Operator } from "../../model/operators.ts";
+import type { Operator } from "../../model/values/operators.ts";
 import { foldModels } from "../../runtime/flows/bounds/taylor-aggregates.ts";
 import { fixed, flat, timeOver } from "../../runtime/flows/bounds/taylor-models.ts";
 import { chooseModel, seriesModel, TAYLOR_OPERATIONS } from "../../runtime/flows/bounds/taylor-operations.ts";

@@ -3,8 +3,8 @@
 import { atomOf, copiedObjects, isMergedAway } from "../../model/cloning.ts";
 import { readsClock } from "../../model/expressions.ts";
 import type { Atom, Expr, Flow, Model, Rule } from "../../model/model.ts";
-import { show, showAtom, showTimer } from "../../model/show.ts";
-import { showExceptions } from "../../model/show-legs.ts";
+import { show, showAtom, showTimer } from "../../model/text/show.ts";
+import { showExceptions } from "../../model/text/show-legs.ts";
 import { productsOf } from "../plan/clocks/direct-method.ts";
 import type { CompletionPlan } from "../plan/matching/completion.ts";
 import { type AccessPath, type Join, joinOf } from "../plan/matching/join-plan.ts";

@@ -3,7 +3,7 @@ import type { Value } from "../../algebra/csets/schema.ts";
 import { isSpeculable, isTotal } from "../../model/effects.ts";
 import { apply, BOOL, children, constant, equal, freeVariables, mapChildren } from "../../model/expressions.ts";
 import type { Expr, Variable } from "../../model/model.ts";
-import { COMPARISONS } from "../../model/operators.ts";
+import { COMPARISONS } from "../../model/values/operators.ts";
 import { representative } from "../../model/varying.ts";
 
 export type FieldExpr = Extract<Expr, { kind: "field" }>;

@@ -1,7 +1,7 @@
 // The audit in the library. It gives what `pushout audit --format json` prints.
 import type { Spec } from "../../algebra/csets/types.ts";
 import { InputError } from "../../model/errors.ts";
-import type { TypedModel } from "../../model/typed.ts";
+import type { TypedModel } from "../../model/values/typed.ts";
 import { checkKeys, withSettings } from "../../simulation/settings.ts";
 import type { Design } from "../design.ts";
 import { checkCounts, readerOf, type SweepOptions } from "../sweep/study.ts";

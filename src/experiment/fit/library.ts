@@ -6,7 +6,7 @@ import { csvLine } from "../../formats/tables/csv.ts";
 import { dateColumn } from "../../formats/tables/date-column.ts";
 import { readText } from "../../loader/data.ts";
 import { type Diagnostic, InputError } from "../../model/errors.ts";
-import type { TypedModel } from "../../model/typed.ts";
+import type { TypedModel } from "../../model/values/typed.ts";
 import { checkKeys, paramsIn, withSettings } from "../../simulation/settings.ts";
 import type { Columns } from "../../simulation/simulation.ts";
 import { checkCounts, type EnsembleOptions, readerOf } from "../sweep/study.ts";

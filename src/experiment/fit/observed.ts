@@ -2,10 +2,10 @@
 import type { Source } from "../../formats/data.ts";
 import type { Dating } from "../../formats/tables/date-column.ts";
 import { readObservations } from "../../formats/tables/series.ts";
-import { dateText, dateTimeText } from "../../model/dates.ts";
 import { type Diagnostic, InputError } from "../../model/errors.ts";
 import { contains } from "../../model/expressions.ts";
 import type { Model } from "../../model/model.ts";
+import { dateText, dateTimeText } from "../../model/values/dates.ts";
 import { FORMS } from "../../random/distributions.ts";
 import type { DataCell, Observed } from "./problem.ts";
 

@@ -3,7 +3,7 @@ import type { Schema } from "../../algebra/csets/schema.ts";
 import { csvLine } from "../../formats/tables/csv.ts";
 import { folded } from "../../formats/tables/names.ts";
 import { InputError } from "../../model/errors.ts";
-import { didYouMean } from "../../model/nearest.ts";
+import { didYouMean } from "../../model/text/nearest.ts";
 import type { PartTables } from "../../simulation/states/part-rows.ts";
 import type { Factor } from "../sweep/grid.ts";
 

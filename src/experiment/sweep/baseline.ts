@@ -1,6 +1,6 @@
 // Paired differences between each scenario of a sweep and its baseline.
 import { InputError } from "../../model/errors.ts";
-import { didYouMean } from "../../model/nearest.ts";
+import { didYouMean } from "../../model/text/nearest.ts";
 import { estimateBoundedMean } from "../audit/statistics.ts";
 import { valueAt } from "../design.ts";
 import type { Sheet } from "./plan.ts";

@@ -2,7 +2,7 @@
 import { InputError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { type Model, SCHEDULE_ENTRIES } from "../../model/model.ts";
-import { didYouMean } from "../../model/nearest.ts";
+import { didYouMean } from "../../model/text/nearest.ts";
 import type { Setting } from "../design.ts";
 
 export interface Factor {

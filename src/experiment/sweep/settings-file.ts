@@ -5,9 +5,9 @@ import { findLayout } from "../../formats/tables/layout.ts";
 import { indexOfHeading, matchFields, resembled, stem } from "../../formats/tables/names.ts";
 import { parseNumber } from "../../formats/tables/numbers.ts";
 import { readRecords } from "../../formats/tables/table.ts";
-import { dateText } from "../../model/dates.ts";
 import { type Model, SCHEDULE_TIMES } from "../../model/model.ts";
-import { nearest } from "../../model/nearest.ts";
+import { nearest } from "../../model/text/nearest.ts";
+import { dateText } from "../../model/values/dates.ts";
 import { type Factor, factorsOf, type Grid, limitSettings } from "./grid.ts";
 
 function typeOf({ params }: Model, { kind, name }: Factor): Field["type"] {

@@ -6,7 +6,7 @@ import type { DataFiles, DataPath } from "../../formats/data.ts";
 import { dateColumn } from "../../formats/tables/date-column.ts";
 import { readText } from "../../loader/data.ts";
 import { InputError } from "../../model/errors.ts";
-import type { TypedModel } from "../../model/typed.ts";
+import type { TypedModel } from "../../model/values/typed.ts";
 import { VERSION } from "../../model/version.ts";
 import { checkKeys, type Settings, withSettings } from "../../simulation/settings.ts";
 import type { Columns } from "../../simulation/simulation.ts";

@@ -1,9 +1,9 @@
 // What `--vary name=values` stands for: lists, ranges, and the intervals of a Latin hypercube.
 
 import { ofKind } from "../../frontend/check/symbols.ts";
-import { dateText, parseDate } from "../../model/dates.ts";
 import { InputError } from "../../model/errors.ts";
 import type { Model } from "../../model/model.ts";
+import { dateText, parseDate } from "../../model/values/dates.ts";
 import { Random } from "../../random/random.ts";
 import { modelOf } from "../design.ts";
 import {

@@ -1,6 +1,6 @@
 // Cells of text become typed values, by what their fields are declared to be.
 import type { AttributeType, Field, Schema } from "../../algebra/csets/schema.ts";
-import { startDay } from "../../model/dates.ts";
+import { startDay } from "../../model/values/dates.ts";
 import { quoted, type Source } from "../data.ts";
 import { type FieldColumn, idField, NumberList, TextIndex } from "./columns.ts";
 import { areSerialDates, compactDay, type DateCell, daysSince, needsStart, WRITE_ISO, writtenDate } from "./dates.ts";

@@ -1,6 +1,7 @@
 // The `date` column, which follows `time` in the output of a model whose schedule has a start.
-import { dateText, dateTimeText } from "../../model/dates.ts";
+
 import type { Schedule } from "../../model/model.ts";
+import { dateText, dateTimeText } from "../../model/values/dates.ts";
 
 export type Dating = Pick<Schedule, "start" | "sample">;
 

@@ -1,5 +1,5 @@
 // Dates as people and programs write them, with or without a time of day.
-import { dayNumber, startDay } from "../../model/dates.ts";
+import { dayNumber, startDay } from "../../model/values/dates.ts";
 import { quoted, type Source } from "../data.ts";
 
 export const DAY_MS = 86_400_000;

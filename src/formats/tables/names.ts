@@ -1,5 +1,5 @@
 // Matches the names of a file's columns with the names that a model declares.
-import { nearest } from "../../model/nearest.ts";
+import { nearest } from "../../model/text/nearest.ts";
 import { quoted, type Source } from "../data.ts";
 
 export interface ColumnName {

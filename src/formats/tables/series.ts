@@ -1,7 +1,7 @@
 // Reads a table's column of times, with one column of values as a time series, or several as observations.
 import { REAL } from "../../model/expressions.ts";
 import type { Series } from "../../model/model.ts";
-import { didYouMean } from "../../model/nearest.ts";
+import { didYouMean } from "../../model/text/nearest.ts";
 import { quoted, type Source } from "../data.ts";
 import type { DataTable } from "./columns.ts";
 import { writtenDate } from "./dates.ts";

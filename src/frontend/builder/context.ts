@@ -2,8 +2,8 @@
 import type { Schema, Type } from "../../algebra/csets/schema.ts";
 import { InputError, type Place } from "../../model/errors.ts";
 import { partOf } from "../../model/expressions.ts";
-import { didYouMean } from "../../model/nearest.ts";
 import type * as Syntax from "../../model/syntax.ts";
+import { didYouMean } from "../../model/text/nearest.ts";
 import { named, written } from "./expressions/node.ts";
 import { wrap } from "./expressions/ref.ts";
 

@@ -2,8 +2,8 @@
 import type { EnumType, Schema, Type } from "../../algebra/csets/schema.ts";
 import { InputError, type Place } from "../../model/errors.ts";
 import { SCHEDULE_CHOICES, type Update, type View } from "../../model/model.ts";
-import { didYouMean } from "../../model/nearest.ts";
 import type * as Syntax from "../../model/syntax.ts";
+import { didYouMean } from "../../model/text/nearest.ts";
 import type { Operand } from "./expressions/expr.ts";
 import { named, typeName, written } from "./expressions/node.ts";
 

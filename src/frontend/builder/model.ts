@@ -5,7 +5,7 @@ import type { AttributeType, EnumType, Value } from "../../algebra/csets/schema.
 import type { FieldName, ObjectName, Spec, TargetOf, TypedSchema, ValueOf } from "../../algebra/csets/types.ts";
 import type { Place } from "../../model/errors.ts";
 import type { Clause } from "../../model/syntax.ts";
-import type { TypedModel } from "../../model/typed.ts";
+import type { TypedModel } from "../../model/values/typed.ts";
 import { BlockScope } from "./block.ts";
 import { checkBuilt } from "./checked.ts";
 import { Clauses, type FlowScope, type RuleScope } from "./clauses.ts";

@@ -1,8 +1,8 @@
 // From a model as written to the checked model.
 import type { Model, Param } from "../../model/model.ts";
 import { originOf } from "../../model/origins.ts";
-import { show, showDistribution, showTimer } from "../../model/show.ts";
 import type { Declaration, Overrides } from "../../model/syntax.ts";
+import { show, showDistribution, showTimer } from "../../model/text/show.ts";
 import { holding, quietly, representative } from "../../model/varying.ts";
 import { TIES_MEND, undecidedUnderEvents } from "./analysis/ties.ts";
 import { block, withContacts } from "./declarations/blocks.ts";

@@ -1,7 +1,7 @@
 // Putting what is given from outside, such as `--set`, into the declarations.
 import { InputError, type Place } from "../../model/errors.ts";
-import { didYouMean } from "../../model/nearest.ts";
 import type * as Syntax from "../../model/syntax.ts";
+import { didYouMean } from "../../model/text/nearest.ts";
 import { param, sortOf } from "./declarations/definitions.ts";
 import { timeValue } from "./declarations/schedule.ts";
 import type { Sort } from "./expressions/types.ts";

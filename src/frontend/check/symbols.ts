@@ -2,8 +2,8 @@
 import type { EnumType, Field, ObjectType, Schema, Type } from "../../algebra/csets/schema.ts";
 import type { Place } from "../../model/errors.ts";
 import { INT, partOf } from "../../model/expressions.ts";
-import { didYouMean } from "../../model/nearest.ts";
 import type { Declaration, FieldDeclaration, Name } from "../../model/syntax.ts";
+import { didYouMean } from "../../model/text/nearest.ts";
 import { PRIMITIVES } from "./expressions/types.ts";
 import { abandon, listed, type Report, refuse } from "./report.ts";
 

@@ -2,7 +2,7 @@
 
 import { InputError } from "../../model/errors.ts";
 import type { Model } from "../../model/model.ts";
-import { requireModel } from "../../model/typed.ts";
+import { requireModel } from "../../model/values/typed.ts";
 import { check } from "../check/check.ts";
 import { resolveImports } from "./imports.ts";
 import { print } from "./print.ts";

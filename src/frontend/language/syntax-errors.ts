@@ -1,6 +1,6 @@
 // A syntax error in plain words, and its likely cause.
 import type { Diagnostic, Place } from "../../model/errors.ts";
-import { nearest } from "../../model/nearest.ts";
+import { nearest } from "../../model/text/nearest.ts";
 import { COUNTERS, isWord, type Token } from "./lexer.ts";
 
 export interface Failure {

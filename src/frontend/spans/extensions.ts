@@ -7,7 +7,7 @@ import { inclusion } from "../../algebra/morphisms/maps.ts";
 import { and, type Bounds, type Condition, count, not, or } from "../../algebra/rewriting/conditions.ts";
 import { conjuncts } from "../../model/expressions.ts";
 import type { Expr, Pattern } from "../../model/model.ts";
-import type { Operator } from "../../model/operators.ts";
+import type { Operator } from "../../model/values/operators.ts";
 import type { Outline } from "./outline.ts";
 
 /** The `monic` option that keeps these parts apart. */

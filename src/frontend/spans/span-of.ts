@@ -6,8 +6,8 @@ import { type Rule as Span, rule as spanRule } from "../../algebra/rewriting/rul
 import { InputError } from "../../model/errors.ts";
 import { atomRef, unequal } from "../../model/expressions.ts";
 import type { Assignment, Creation, Expr, Pattern, Rule } from "../../model/model.ts";
-import { didYouMean } from "../../model/nearest.ts";
-import type { TypedModel } from "../../model/typed.ts";
+import { didYouMean } from "../../model/text/nearest.ts";
+import type { TypedModel } from "../../model/values/typed.ts";
 import { applicationCondition, rowsByName } from "./extensions.ts";
 import { effects, legs, unstatedLinks } from "./legs.ts";
 import { among, samePart } from "./named-instance.ts";

@@ -1,7 +1,7 @@
 // The agent types of a file: those that it declares or, if it declares none, those that it uses.
 import { groupBy } from "../../model/group-by.ts";
-import { nearest } from "../../model/nearest.ts";
 import type { Name } from "../../model/syntax.ts";
+import { nearest } from "../../model/text/nearest.ts";
 import type { AgentType, SiteType } from "../site-graphs/graph.ts";
 import { type KappaAgent, type KappaSite, refuse } from "./syntax.ts";
 import { KAPPA_3 } from "./tokens.ts";

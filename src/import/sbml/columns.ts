@@ -1,6 +1,6 @@
 // The output columns of an imported SBML model.
 import { quoted } from "../../formats/data.ts";
-import { nearest } from "../../model/nearest.ts";
+import { nearest } from "../../model/text/nearest.ts";
 import { declare, ref, type Section } from "../build.ts";
 import type { Names } from "../names.ts";
 import { type Element, tagOf, title } from "../xml.ts";

@@ -1,7 +1,7 @@
 // A rule as L ← I → R, with its conditions beside it and its other clauses below.
 import type { Expr, Flow, Model, Pattern, Rule } from "../../model/model.ts";
-import { show, showAtom, showTimer } from "../../model/show.ts";
-import { showLegs } from "../../model/show-legs.ts";
+import { show, showAtom, showTimer } from "../../model/text/show.ts";
+import { showLegs } from "../../model/text/show-legs.ts";
 import { type Box, column, element, flowed, framed, most, padded, row, text, within } from "../box.ts";
 import { FAINT, INK, MUTED, PALETTE } from "../palette.ts";
 import { clipped } from "../text.ts";

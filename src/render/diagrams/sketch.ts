@@ -1,7 +1,7 @@
 // What a rule's picture shows: L, I, R and each drawn condition as parts, their stated attributes and their links.
 import { objectOf } from "../../model/expressions.ts";
 import type { Atom, Expr, Model, Pattern, Rule } from "../../model/model.ts";
-import { show } from "../../model/show.ts";
+import { show } from "../../model/text/show.ts";
 
 /** An attribute's value, or a link. A link that can be drawn has the key of its target. */
 export interface SketchedField {

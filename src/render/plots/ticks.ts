@@ -1,5 +1,5 @@
 // Where an axis has its ticks, and what they say.
-import { dayNumber, epochMs, startDay } from "../../model/dates.ts";
+import { dayNumber, epochMs, startDay } from "../../model/values/dates.ts";
 
 export interface TimeTick {
   readonly time: number;

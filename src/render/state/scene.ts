@@ -2,7 +2,7 @@
 import type { Schema } from "../../algebra/csets/schema.ts";
 import { InputError } from "../../model/errors.ts";
 import type { Model } from "../../model/model.ts";
-import { didYouMean } from "../../model/nearest.ts";
+import { didYouMean } from "../../model/text/nearest.ts";
 import { channels, EMPTY, FAINT } from "../palette.ts";
 import { type ColourScale, type ColourSource, colourings, defaultColourings, type Layer, layer } from "./colouring.ts";
 import { type LatticeGeometry, lattice, layouts, type StateLayout } from "./layout.ts";

@@ -1,5 +1,5 @@
-import { countBy } from "../../model/curve.ts";
 import type { Block } from "../../model/model.ts";
+import { countBy } from "../../model/values/curve.ts";
 import { snap } from "./instants.ts";
 
 interface Entry {

@@ -1,7 +1,7 @@
 // Interval arithmetic: all that an expression can be while time runs through a window.
 // False and true are 0 and 1. An interval with a NaN in it becomes EVERYTHING.
-import { byAxis, offset } from "../../model/geometry.ts";
-import { modulo, type Operator } from "../../model/operators.ts";
+import { byAxis, offset } from "../../model/values/geometry.ts";
+import { modulo, type Operator } from "../../model/values/operators.ts";
 
 export type Interval = readonly [low: number, high: number];
 

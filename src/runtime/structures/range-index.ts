@@ -1,4 +1,4 @@
-import { countBy } from "../../model/curve.ts";
+import { countBy } from "../../model/values/curve.ts";
 import type { Table } from "../store.ts";
 
 /** The parts of a table in the order of a value that never changes. One whose value is NaN is left out. */

@@ -3,8 +3,8 @@
 import { quoted, Source } from "../../formats/data.ts";
 import { type DataTable, type FieldColumn, idField } from "../../formats/tables/columns.ts";
 import { checkSpellings, isMissingWord, refuseMissingId } from "../../formats/tables/ids.ts";
-import { wrap } from "../../model/geometry.ts";
 import { axisOf } from "../../model/space.ts";
+import { wrap } from "../../model/values/geometry.ts";
 import type { BuilderWorld } from "../world.ts";
 import { NumberMap } from "./number-map.ts";
 import { blankValues } from "./parts.ts";

@@ -5,7 +5,7 @@ import type { Portable, SavedClocks } from "../../formats/states/checkpoint.ts";
 import { readsElapsed } from "../../model/effects.ts";
 import { children } from "../../model/expressions.ts";
 import type { Expr, Model, Rule } from "../../model/model.ts";
-import { show } from "../../model/show.ts";
+import { show } from "../../model/text/show.ts";
 import { multiplesBy } from "../../runtime/scheduling/calendar.ts";
 import { snap } from "../../runtime/scheduling/instants.ts";
 import type { RunHost } from "../host.ts";

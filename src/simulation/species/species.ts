@@ -5,8 +5,8 @@ import { isomorphismClasses } from "../../algebra/morphisms/isomorphism.ts";
 import { InputError } from "../../model/errors.ts";
 import { groupBy } from "../../model/group-by.ts";
 import type { Model } from "../../model/model.ts";
-import { didYouMean } from "../../model/nearest.ts";
 import type { State } from "../../model/state.ts";
+import { didYouMean } from "../../model/text/nearest.ts";
 import { complexesOf } from "./complexes.ts";
 import { Notation, undirectedIn } from "./notation.ts";
 

@@ -5,7 +5,7 @@ import type { ObjectName, Spec, TargetOf, ValueOf } from "../../algebra/csets/ty
 import { InputError } from "../../model/errors.ts";
 import type { Model } from "../../model/model.ts";
 import type { State } from "../../model/state.ts";
-import type { Vars } from "../../model/typed.ts";
+import type { Vars } from "../../model/values/typed.ts";
 import type { Random } from "../../random/random.ts";
 import { defaulter, fitInstance, fitVars, type Refuse } from "./conform.ts";
 

@@ -1,5 +1,5 @@
 // What scripts/bundle-web.mjs writes into the page. The workers are text, so that an exported page also opens from disk.
-import { EXAMPLE } from "../../model/paths.ts";
+import { EXAMPLE } from "../../model/text/paths.ts";
 import { Remote } from "../remote.ts";
 import type { NamedTexts } from "../site.ts";
 import type { Checker } from "../worker/checker.ts";

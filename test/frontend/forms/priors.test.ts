@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Gamma, model, NegativeBinomial, printModel, prior, schema, Uniform } from "../../../src/index.ts";
-import { show, showDistribution } from "../../../src/model/show.ts";
+import { show, showDistribution } from "../../../src/model/text/show.ts";
 import { FORMS } from "../../../src/random/distributions.ts";
 import { checked, faults, said } from "../checked.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { ContinuousHazard, model, printModel, random, real, schema } from "../../../src/index.ts";
-import { showAtom } from "../../../src/model/show.ts";
+import { showAtom } from "../../../src/model/text/show.ts";
 import { checked, faults, lastRow, said } from "../checked.ts";
 
 const GRAPH = "object V { mass: real = 1, ready: bool = true }  object E { src: V, tgt: V }";

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { model, printModel, real, schema, simulate } from "../../../src/index.ts";
-import { leastSquare, offset, wrap } from "../../../src/model/geometry.ts";
-import { show } from "../../../src/model/show.ts";
+import { show } from "../../../src/model/text/show.ts";
+import { leastSquare, offset, wrap } from "../../../src/model/values/geometry.ts";
 import { checked, faults, lastRow, said } from "../checked.ts";
 
 const TORUS = "space { x wrap 10, y wrap 10 }  object P { id: int, x: real = 25, y: real = -1 }  schedule { until 0 }";

@@ -1,8 +1,8 @@
 // An aggregate that no counter keeps, worked out by running its join.
 import { effects } from "../../../model/effects.ts";
 import type { Expr } from "../../../model/model.ts";
-import { exactInt, Missing } from "../../../model/operators.ts";
-import { quantile, standardDeviation, weightedIndex } from "../../../model/summaries.ts";
+import { exactInt, Missing } from "../../../model/values/operators.ts";
+import { quantile, standardDeviation, weightedIndex } from "../../../model/values/summaries.ts";
 import { isDrawable, joinOf } from "../../plan/matching/join-plan.ts";
 import type { AggregateExpr } from "../../plan/terms.ts";
 import { component, componentNode } from "../components.ts";

@@ -1,7 +1,7 @@
 // Common subexpressions of a spatial join: the offsets and the distance of a pair are worked out once for all their uses.
 import { apply, REAL } from "../../../model/expressions.ts";
-import { byAxis, offset } from "../../../model/geometry.ts";
 import type { Expr } from "../../../model/model.ts";
+import { byAxis, offset } from "../../../model/values/geometry.ts";
 import { signature } from "../../plan/terms.ts";
 import { type Code, define, type Js, join, js, type Name, uses, when } from "../js/code.ts";
 import type { Module } from "../js/module.ts";

@@ -1,5 +1,5 @@
-import { wrap } from "../../../model/geometry.ts";
-import { exactInt } from "../../../model/operators.ts";
+import { wrap } from "../../../model/values/geometry.ts";
+import { exactInt } from "../../../model/values/operators.ts";
 import { refOf } from "../../plan/storage/storage.ts";
 import { nameOf } from "../emitter.ts";
 import { assign, block, type Code, define, type Js, js, when } from "../js/code.ts";

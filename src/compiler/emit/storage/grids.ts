@@ -1,5 +1,5 @@
 // The code that keeps the grids of a space up to date, and tells watchers of moves.
-import { wrap } from "../../../model/geometry.ts";
+import { wrap } from "../../../model/values/geometry.ts";
 import { coordinatesOf, type FieldRef, type GridPlan, isSameField } from "../../plan/storage/storage.ts";
 import type { Emitter } from "../emitter.ts";
 import { Expressions } from "../expressions.ts";

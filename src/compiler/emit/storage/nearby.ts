@@ -1,5 +1,5 @@
 // Code that goes from a point to the parts near it.
-import { wrap } from "../../../model/geometry.ts";
+import { wrap } from "../../../model/values/geometry.ts";
 import { IntList } from "../../../runtime/structures/arrays.ts";
 import { Grid } from "../../../runtime/structures/grid.ts";
 import { coordinatesOf, type FieldRef, fieldAt, type GridPlan } from "../../plan/storage/storage.ts";

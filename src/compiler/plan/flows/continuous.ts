@@ -17,8 +17,8 @@ import {
   readsClock,
 } from "../../../model/expressions.ts";
 import type { Expr, Flow, Model, Pattern, Rule, Timer } from "../../../model/model.ts";
-import { COMPARISONS } from "../../../model/operators.ts";
 import { axisOf } from "../../../model/space.ts";
+import { COMPARISONS } from "../../../model/values/operators.ts";
 import { ask } from "../../../model/varying.ts";
 
 const JUMPS = [...COMPARISONS, "floor", "ceil", "round"];

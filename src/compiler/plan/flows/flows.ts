@@ -3,7 +3,7 @@ import { effects, isTotal, mayFail, type Quantity, quantityOf } from "../../../m
 import { apply, atomRef, children, equal, mapChildren, readsClock, substitute } from "../../../model/expressions.ts";
 import { groupBy } from "../../../model/group-by.ts";
 import type { Atom, Expr, Flow } from "../../../model/model.ts";
-import { COMPARISONS } from "../../../model/operators.ts";
+import { COMPARISONS } from "../../../model/values/operators.ts";
 import { planJoin } from "../matching/join.ts";
 import type { Join } from "../matching/join-plan.ts";
 import { readsOf } from "../matching/reads.ts";

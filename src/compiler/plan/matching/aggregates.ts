@@ -17,7 +17,7 @@ import {
   unequal,
 } from "../../../model/expressions.ts";
 import type { Aggregate, Atom, Expr } from "../../../model/model.ts";
-import { operate } from "../../../model/operators.ts";
+import { operate } from "../../../model/values/operators.ts";
 import { ask } from "../../../model/varying.ts";
 import type { EvaluationMode, Planner } from "../planner.ts";
 import { fieldAt, refOf, turnsOver } from "../storage/storage.ts";

@@ -2,7 +2,7 @@
 import { isSpeculable } from "../../../model/effects.ts";
 import { atomRef, conjuncts, freeVariables, substitute } from "../../../model/expressions.ts";
 import type { Atom, Expr, Pattern, Rule } from "../../../model/model.ts";
-import { show, showAtom } from "../../../model/show.ts";
+import { show, showAtom } from "../../../model/text/show.ts";
 import type { Planner } from "../planner.ts";
 import { type Definition, isGlobal, otherwise, readsOnly } from "../terms.ts";
 import { planJoin } from "./join.ts";

@@ -11,9 +11,9 @@ import {
   REAL,
   substitute,
 } from "../../../model/expressions.ts";
-import { byAxis } from "../../../model/geometry.ts";
 import { groupBy } from "../../../model/group-by.ts";
 import type { Atom, Expr } from "../../../model/model.ts";
+import { byAxis } from "../../../model/values/geometry.ts";
 import type { Layout } from "../storage/layout.ts";
 import { type AggregateExpr, type Definition, readsAny, signature } from "../terms.ts";
 

@@ -1,9 +1,9 @@
 // A condition `distance(a, b) < r` as a join: from one part to those near it, through a grid of their table.
 import { isTotal } from "../../../model/effects.ts";
 import { apply, atomRef, objectOf, REAL } from "../../../model/expressions.ts";
-import { byAxis } from "../../../model/geometry.ts";
 import type { Atom, Expr } from "../../../model/model.ts";
 import { distanceEnds } from "../../../model/space.ts";
+import { byAxis } from "../../../model/values/geometry.ts";
 import { representative } from "../../../model/varying.ts";
 import type { EvaluationMode, Planner } from "../planner.ts";
 import { type FieldRef, fieldAt, type GridPlan, refOf } from "../storage/storage.ts";

@@ -2,7 +2,7 @@
 import { isSteady, isTotal } from "../../../model/effects.ts";
 import { children, contains } from "../../../model/expressions.ts";
 import type { Atom, Expr } from "../../../model/model.ts";
-import { COMPARISONS } from "../../../model/operators.ts";
+import { COMPARISONS } from "../../../model/values/operators.ts";
 import type { Catalog } from "../planner.ts";
 import type { Layout } from "../storage/layout.ts";
 import {

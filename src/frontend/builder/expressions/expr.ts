@@ -2,8 +2,8 @@
 import type { AttributeType, Value } from "../../../algebra/csets/schema.ts";
 import type { ValueOf } from "../../../algebra/csets/types.ts";
 import { InputError } from "../../../model/errors.ts";
-import { COMPARISONS, FUNCTIONS } from "../../../model/operators.ts";
 import type * as Syntax from "../../../model/syntax.ts";
+import { COMPARISONS, FUNCTIONS } from "../../../model/values/operators.ts";
 import { caller } from "../place.ts";
 import { mustBeUsed } from "./dropped.ts";
 import { binary, call, type ExprNode, fixedNode, NODE, named, nameNode, typeName, written } from "./node.ts";

@@ -2,8 +2,8 @@
 import type { Type } from "../../../algebra/csets/schema.ts";
 import { BOOL, constant, INT, partOf, REAL, STRING } from "../../../model/expressions.ts";
 import type { Builder, Expr, Graph } from "../../../model/model.ts";
-import { didYouMean } from "../../../model/nearest.ts";
 import type * as Syntax from "../../../model/syntax.ts";
+import { didYouMean } from "../../../model/text/nearest.ts";
 import { ask } from "../../../model/varying.ts";
 import { argumentsOf, type BuilderCall, dataFile } from "../expressions/arguments.ts";
 import { fits, isNumber, sortName } from "../expressions/types.ts";

@@ -2,9 +2,9 @@
 import type { Type } from "../../../algebra/csets/schema.ts";
 import { BOOL, constant, INT, REAL } from "../../../model/expressions.ts";
 import type { Distribution, Expr, Timer, Variable } from "../../../model/model.ts";
-import { didYouMean } from "../../../model/nearest.ts";
 import { type Constant, withOrigin } from "../../../model/origins.ts";
 import type * as Syntax from "../../../model/syntax.ts";
+import { didYouMean } from "../../../model/text/nearest.ts";
 import { ask } from "../../../model/varying.ts";
 import { argumentFault, FORMS, needsPositiveMean } from "../../../random/distributions.ts";
 import { fold, restated, settle, widened } from "../expressions/fold.ts";

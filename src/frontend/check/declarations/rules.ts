@@ -13,8 +13,8 @@ import {
 } from "../../../model/expressions.ts";
 import { LIMITS } from "../../../model/limits.ts";
 import type { Assignment, Expr, Flow, Pattern, Rule, Timer } from "../../../model/model.ts";
-import { didYouMean } from "../../../model/nearest.ts";
 import type * as Syntax from "../../../model/syntax.ts";
+import { didYouMean } from "../../../model/text/nearest.ts";
 import { withIncrements } from "../analysis/reads.ts";
 import { withinLimits } from "../expressions/expand.ts";
 import {

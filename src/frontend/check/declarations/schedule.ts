@@ -1,9 +1,9 @@
 // The schedule: its entries merged, and its phases.
 import { REAL } from "../../../model/expressions.ts";
 import { type Flow, type Phase, type Rule, SCHEDULE_CHOICES, type Schedule, UPDATES } from "../../../model/model.ts";
-import { didYouMean } from "../../../model/nearest.ts";
 import { originOf } from "../../../model/origins.ts";
 import type * as Syntax from "../../../model/syntax.ts";
+import { didYouMean } from "../../../model/text/nearest.ts";
 import { startDate } from "../expressions/dates.ts";
 import { constantSite } from "../expressions/sites.ts";
 import { listed, refuse } from "../report.ts";

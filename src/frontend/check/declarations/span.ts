@@ -1,7 +1,7 @@
 // The two ways to write a rule's span, read as one: which atoms are matched, which go, change or are new.
 import type { Place } from "../../../model/errors.ts";
-import { didYouMean } from "../../../model/nearest.ts";
 import type * as Syntax from "../../../model/syntax.ts";
+import { didYouMean } from "../../../model/text/nearest.ts";
 import { listed, type Report, refuse } from "../report.ts";
 import type { NameScope } from "../scope.ts";
 import { ofKind } from "../symbols.ts";

@@ -1,8 +1,9 @@
 // The data files that follow the clock: `series`, and what it shares with `contacts`.
-import { seriesKey } from "../../../model/curve.ts";
+
 import { BOOL, REAL, STRING } from "../../../model/expressions.ts";
 import type { Expr, Series, TimeScale } from "../../../model/model.ts";
 import type * as Syntax from "../../../model/syntax.ts";
+import { seriesKey } from "../../../model/values/curve.ts";
 import { argumentsOf, dataFile, type NamedArguments } from "../expressions/arguments.ts";
 import { refuse } from "../report.ts";
 import type { NameScope } from "../scope.ts";

@@ -1,8 +1,8 @@
 // The `view` declarations, merged. Whether a layout fits, and a colour fits the layout, depends on the state.
 import { REAL } from "../../../model/expressions.ts";
 import { LAYOUTS, type View } from "../../../model/model.ts";
-import { didYouMean } from "../../../model/nearest.ts";
 import type * as Syntax from "../../../model/syntax.ts";
+import { didYouMean } from "../../../model/text/nearest.ts";
 import { constantSite } from "../expressions/sites.ts";
 import { listed, refuse } from "../report.ts";
 import type { CheckContext } from "../scope.ts";

@@ -1,9 +1,9 @@
 // The forms that range over the matches of a pattern.
 import { BOOL, constant, INT, partOf, REAL } from "../../../model/expressions.ts";
 import type { Aggregate, Expr } from "../../../model/model.ts";
-import { didYouMean } from "../../../model/nearest.ts";
-import { levelFault } from "../../../model/summaries.ts";
 import type * as Syntax from "../../../model/syntax.ts";
+import { didYouMean } from "../../../model/text/nearest.ts";
+import { levelFault } from "../../../model/values/summaries.ts";
 import { refuse } from "../report.ts";
 import type { NameScope } from "../scope.ts";
 import type { Of } from "../symbols.ts";

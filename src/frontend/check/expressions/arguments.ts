@@ -1,10 +1,10 @@
 // The arguments of builders and of `series`.
 import { STRING } from "../../../model/expressions.ts";
 import type { DataFile } from "../../../model/model.ts";
-import { didYouMean } from "../../../model/nearest.ts";
 import { originOf } from "../../../model/origins.ts";
-import { beside } from "../../../model/paths.ts";
 import type * as Syntax from "../../../model/syntax.ts";
+import { didYouMean } from "../../../model/text/nearest.ts";
+import { beside } from "../../../model/text/paths.ts";
 import { refuse } from "../report.ts";
 import type { NameScope } from "../scope.ts";
 import type { Of } from "../symbols.ts";

@@ -2,9 +2,9 @@
 
 import { INT, isRandom, REAL, readsClock } from "../../../model/expressions.ts";
 import type { Expr } from "../../../model/model.ts";
-import { didYouMean } from "../../../model/nearest.ts";
-import { FUNCTIONS } from "../../../model/operators.ts";
 import type * as Syntax from "../../../model/syntax.ts";
+import { didYouMean } from "../../../model/text/nearest.ts";
+import { FUNCTIONS } from "../../../model/values/operators.ts";
 import { calledLet, distribution, drawFrom, FAMILIES, HAZARDS, letTemplate } from "../declarations/definitions.ts";
 import { distance, offset } from "../declarations/space.ts";
 import { series } from "../declarations/timed-data.ts";

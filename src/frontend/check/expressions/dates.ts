@@ -1,9 +1,10 @@
 // Dates, which count days from the schedule's `start`.
-import { dateText, parseDate, startDay } from "../../../model/dates.ts";
+
 import { INT } from "../../../model/expressions.ts";
-import { modulo } from "../../../model/operators.ts";
 import { type Constant, withOrigin } from "../../../model/origins.ts";
 import type * as Syntax from "../../../model/syntax.ts";
+import { dateText, parseDate, startDay } from "../../../model/values/dates.ts";
+import { modulo } from "../../../model/values/operators.ts";
 import { refuse } from "../report.ts";
 import type { Of } from "../symbols.ts";
 

@@ -2,10 +2,10 @@
 import type { Place } from "../../../model/errors.ts";
 import { apply, BOOL, constant, fieldOf, INT, REAL, STRING } from "../../../model/expressions.ts";
 import type { Expr } from "../../../model/model.ts";
-import { didYouMean } from "../../../model/nearest.ts";
-import { COMPARISONS } from "../../../model/operators.ts";
 import { withOrigin } from "../../../model/origins.ts";
 import type * as Syntax from "../../../model/syntax.ts";
+import { didYouMean } from "../../../model/text/nearest.ts";
+import { COMPARISONS } from "../../../model/values/operators.ts";
 import { param, variable } from "../declarations/definitions.ts";
 import { abandon, refuse } from "../report.ts";
 import type { NameScope } from "../scope.ts";

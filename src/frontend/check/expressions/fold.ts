@@ -3,8 +3,8 @@ import type { Type } from "../../../algebra/csets/schema.ts";
 import { Fault, type Place } from "../../../model/errors.ts";
 import { apply, children, constant, contains, REAL } from "../../../model/expressions.ts";
 import type { Expr } from "../../../model/model.ts";
-import { type Operator, operate } from "../../../model/operators.ts";
 import { type Constant, originOf, withOrigin } from "../../../model/origins.ts";
+import { type Operator, operate } from "../../../model/values/operators.ts";
 import { derived, holding } from "../../../model/varying.ts";
 import { refuse } from "../report.ts";
 

@@ -4,7 +4,7 @@ import { isRemoved } from "../../../model/cloning.ts";
 import type { Diagnostic } from "../../../model/errors.ts";
 import { atomRef, fieldOf } from "../../../model/expressions.ts";
 import type { Model, Rule } from "../../../model/model.ts";
-import { show } from "../../../model/show.ts";
+import { show } from "../../../model/text/show.ts";
 import { fixedDelay, withinStep } from "../../../model/timers.ts";
 import { MatchFacts } from "../analysis/facts.ts";
 import { patternReads, sameColumn } from "../analysis/reads.ts";

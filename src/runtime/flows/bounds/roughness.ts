@@ -2,7 +2,7 @@
 // unless some operation is rough: its argument passes a kink or a jump, or covers much of the scale on which the
 // operation bends. Every pulse has such an operation in it, whatever its shape and however it is written.
 
-import { byAxis } from "../../../model/geometry.ts";
+import { byAxis } from "../../../model/values/geometry.ts";
 import { fold, type Interval, OPERATIONS } from "../../scheduling/intervals.ts";
 
 const width = (a: Interval) => (a[0] === a[1] ? 0 : a[1] - a[0]);

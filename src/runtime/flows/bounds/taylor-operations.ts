@@ -1,7 +1,7 @@
 // The language's operations on Taylor models. Each falls back on interval arithmetic where it has no series.
 
-import type { Curve } from "../../../model/curve.ts";
-import { byAxis } from "../../../model/geometry.ts";
+import type { Curve } from "../../../model/values/curve.ts";
+import { byAxis } from "../../../model/values/geometry.ts";
 import { EVERYTHING, type Interval, OPERATIONS } from "../../scheduling/intervals.ts";
 import { IS_ROUGH, isLowPower } from "./roughness.ts";
 import {

@@ -1,6 +1,6 @@
 // From the page's settings to its runs, and to the command that makes the same rows.
 import type { Schedule } from "../../../model/model.ts";
-import { shellLine } from "../../../model/shell.ts";
+import { shellLine } from "../../../model/text/shell.ts";
 import type { PageSettings } from "../../site.ts";
 
 /** With this param's value replaced or, given none, as the text has it. */

@@ -1,6 +1,7 @@
 // A first value to compare a param with.
-import { dateText } from "../../../model/dates.ts";
+
 import type { Param } from "../../../model/model.ts";
+import { dateText } from "../../../model/values/dates.ts";
 import { argumentFault, FORMS } from "../../../random/distributions.ts";
 
 /** Whole numbers stay whole. */

@@ -1,7 +1,7 @@
-import type { Value } from "../algebra/csets/schema.ts";
-import type { Spec, TypedSchema } from "../algebra/csets/types.ts";
-import { InputError } from "./errors.ts";
-import type { Model } from "./model.ts";
+import type { Value } from "../../algebra/csets/schema.ts";
+import type { Spec, TypedSchema } from "../../algebra/csets/types.ts";
+import { InputError } from "../errors.ts";
+import type { Model } from "../model.ts";
 
 /** The values of a model's vars, by name. */
 export type Vars = Record<string, Value>;

@@ -1,5 +1,5 @@
 // What `sd`, `quantile` and a weighted `pick` mean on values.
-import { Fault } from "./errors.ts";
+import { Fault } from "../errors.ts";
 import { Missing } from "./operators.ts";
 
 /** The sample standard deviation, with n - 1 below the line. */

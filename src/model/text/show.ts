@@ -1,10 +1,10 @@
 // Checked expressions as text of the rule language, for messages and diagrams.
-import type { Type, Value } from "../algebra/csets/schema.ts";
-import { FORMS } from "../random/distributions.ts";
-import { children, freeVariables, STRING } from "./expressions.ts";
-import type { Atom, Distribution, Expr, Model, Pattern, Timer, Variable } from "./model.ts";
-import type { Operator } from "./operators.ts";
-import { originOf } from "./origins.ts";
+import type { Type, Value } from "../../algebra/csets/schema.ts";
+import { FORMS } from "../../random/distributions.ts";
+import { children, freeVariables, STRING } from "../expressions.ts";
+import type { Atom, Distribution, Expr, Model, Pattern, Timer, Variable } from "../model.ts";
+import { originOf } from "../origins.ts";
+import type { Operator } from "../values/operators.ts";
 
 type ModelNames = Pick<Model, "schema" | "vars">;
 

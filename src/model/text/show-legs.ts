@@ -1,6 +1,6 @@
 // A rule's `clone` and `merge` clauses as text: the places where the legs of its span are not monic.
-import { apply, BOOL } from "./expressions.ts";
-import type { Clone, Model, Rule } from "./model.ts";
+import { apply, BOOL } from "../expressions.ts";
+import type { Clone, Model, Rule } from "../model.ts";
 import { show, showAtom } from "./show.ts";
 
 /** Each `except` of a clone, after a space. */

@@ -1,5 +1,5 @@
 // What a time series means: a value at every time, and its exact range over any window.
-import type { Series } from "./model.ts";
+import type { Series } from "../model.ts";
 
 /** The curve of each series of a model, by `seriesKey`. */
 export type Curves = ReadonlyMap<string, Curve>;

@@ -1,5 +1,5 @@
 // Arithmetic along the axes of a space. An open axis has the length Infinity.
-import { Fault } from "./errors.ts";
+import { Fault } from "../errors.ts";
 
 /** A coordinate brought into [0, length). */
 export function wrap(value: number, length: number): number {

@@ -1,6 +1,6 @@
 // The operators and numeric built-ins, and what they mean on values.
-import type { Type, Value } from "../algebra/csets/schema.ts";
-import { Fault } from "./errors.ts";
+import type { Type, Value } from "../../algebra/csets/schema.ts";
+import { Fault } from "../errors.ts";
 import { byAxis, distance, offset, wrap } from "./geometry.ts";
 
 export const FUNCTIONS = ["abs", "sqrt", "exp", "log", "sin", "cos", "tanh", "floor", "ceil", "round"] as const;
