@@ -72,3 +72,26 @@ export function withLinks(
     equations: equations.filter(({ object, left, right }) => staysIn(object, left) && staysIn(object, right)),
   };
 }
+
+/** A link that a rule gives one of its clones, and the clone that it names. Both are by their places among the clones. */
+export interface CloneLink {
+  readonly clone: number;
+  readonly field: number;
+  readonly to: number;
+}
+
+/**
+ * Such links on a cycle of the schema, as in `clone v as w(root = w)`. Equations tie them to the links of the copies,
+ * so where the originals are linked likewise they count before anything is copied, as a link of I does.
+ */
+export function linksAmongClones(schema: Schema, rule: Rule): CloneLink[] {
+  const { clones = [] } = rule;
+  return clones.flatMap(({ as, given }, clone) => {
+    const { object, fields } = atomOf(rule, as);
+    return fields.flatMap(({ field, value }) => {
+      const to = clones.findIndex((other) => value.kind === "variable" && value.id === other.as);
+      const isOnCycle = to >= 0 && objectsPointingAt(schema, [object]).has(objectOfAtom(rule, clones[to].as));
+      return isOnCycle && given.includes(field) ? [{ clone, field, to }] : [];
+    });
+  });
+}

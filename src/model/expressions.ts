@@ -112,3 +112,6 @@ export function substitute(expr: Expr, values: ReadonlyMap<number, Expr>): Expr 
 export function conjuncts(expr: Expr): Expr[] {
   return expr.kind === "apply" && expr.op === "and" ? expr.args.flatMap(conjuncts) : [expr];
 }
+
+/** A path and the shorter ones that it goes through: `e.tgt.at`, `e.tgt`, `e`. */
+export const prefixes = (path: Expr): Expr[] => [path, ...(path.kind === "field" ? prefixes(path.of) : [])];

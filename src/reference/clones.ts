@@ -19,6 +19,8 @@ export interface Cloning {
   readonly original: number;
   readonly clone: number;
   readonly except: readonly Pattern[];
+  /** By field, the clones that it is stated to link to. */
+  readonly stated: ReadonlyMap<number, number>;
 }
 
 export interface CopiedPart {
@@ -76,13 +78,24 @@ export function copiesOf(
   const inL = fields.map((_, object) => [...new Set(of(object).map(({ original }) => original))]);
   const inI = inL.map((old, object) => [...old, ...of(object).map(({ clone }) => clone)]);
   const inG = state.births;
-  const [L, I] = [inL, inI].map((births) => toPartial(tabulate(restricted, births, () => undefined)));
+  const originalOf = (part: number) => clonings.find(({ clone }) => clone === part)?.original ?? part;
+  /** Where a clone's stated link leads, if that lies over the link of its original. */
+  const statedBy = ({ object, original, stated }: Cloning, field: number) => {
+    const to = stated.get(fields[object][field]);
+    return to !== undefined && originalOf(to) === read(state, object, fields[object][field], original) ? to : undefined;
+  };
+  const withStated = (births: State["births"], over: (part: number) => number) =>
+    tabulate(restricted, births, (part, object, field, type) => {
+      const ends = of(object).map((each) => (over(each.clone) === part ? statedBy(each, field) : undefined));
+      const to = ends.find((end) => end !== undefined);
+      return to !== undefined && type.kind === "part" ? births[type.object].indexOf(over(to)) : undefined;
+    });
+  const [L, I] = [toPartial(withStated(inL, originalOf)), toPartial(withStated(inI, (part) => part))];
   const G = toPartial(
     tabulate(restricted, inG, (part, object, field, type) =>
       type.kind === "part" ? inG[type.object].indexOf(read(state, object, fields[object][field], part) as number) : 0,
     ),
   );
-  const originalOf = (part: number) => clonings.find(({ clone }) => clone === part)?.original ?? part;
   const rowsIn = (to: State["births"], from: State["births"]) =>
     from.map((births, object) => births.map((part) => to[object].indexOf(originalOf(part))));
   let step: ReturnType<typeof cloned>;

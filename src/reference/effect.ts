@@ -3,7 +3,7 @@ import { tabulate } from "../algebra/csets/cset.ts";
 import type { Instance } from "../algebra/csets/instance.ts";
 import { links, type Type, type Value } from "../algebra/csets/schema.ts";
 import { without } from "../algebra/morphisms/subobjects.ts";
-import { objectOfAtom } from "../model/cloning.ts";
+import { linksAmongClones, objectOfAtom } from "../model/cloning.ts";
 import { Fault } from "../model/errors.ts";
 import { groupBy } from "../model/group-by.ts";
 import type { Assignment, Atom, Creation, Model, Rule } from "../model/model.ts";
@@ -83,11 +83,13 @@ export function effectOf(rule: Rule, match: MatchedParts, outer: EvalScope): Fir
   const [created, scope] = allocate(rule.creations, withLets);
   const deleted = match.filter((_, i) => rule.deleted.includes(atoms[i].id));
   const partOf = (id: number) => scope.bound?.get(id) as number;
-  const clonings = (rule.clones ?? []).map(({ of, as, except }) => ({
+  const stated = linksAmongClones(scope.state.instance.schema, rule);
+  const clonings = (rule.clones ?? []).map(({ of, as, except }, k, all) => ({
     object: objectOfAtom(rule, of),
     original: partOf(of),
     clone: partOf(as),
     except,
+    stated: new Map(stated.filter(({ clone }) => clone === k).map(({ field, to }) => [field, partOf(all[to].as)])),
   }));
   const { copies, clones } = rule.clones
     ? copiesOf(clonings, deleted, scope.state.born + created.length + 1, scope)

@@ -1,5 +1,6 @@
 // The copies that a clone makes of what points at its original, as in sesqui-pushout rewriting. A copy of a part is a
 // choice, at each path of links from that part, of the part at the path's end or one of its clones.
+import type { CloneLink } from "../model/cloning.ts";
 import { Fault } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { RealList } from "./structures/arrays.ts";
@@ -24,6 +25,7 @@ export interface CopyShape {
   readonly objects: readonly (ObjectPaths | undefined)[];
   /** Each clone's object, and its place among the rule's `written` creations. */
   readonly clones: readonly { readonly object: number; readonly creation: number }[];
+  readonly stated: readonly CloneLink[];
   readonly written: number;
   /** The objects whose parts may be copied. */
   readonly copied: readonly number[];
@@ -139,11 +141,15 @@ export class Copier {
   }
 
   /**
-   * A clone's paths end where its original's do, unless the equations forbid it. A cloned part has no copies but its
+   * A clone's paths end where its original's do, unless the rule states a clone or the equations forbid it. A cloned part has no copies but its
    * clones, so a path that goes through one and on to a clone must go through a clone of it, which shares those choices.
    */
   private choicesOfClones(seeds: readonly Original[]): number[][] {
     const chosen = seeds.map((seed, i) => this.pathsOf(seed).paths.map((_, path) => (path === 0 ? i + 1 : 0)));
+    for (const { clone, field, to } of this.shape.stated) {
+      const [path] = this.pathsOf(seeds[clone]).links.find((link) => link.field === field)?.paths ?? [];
+      if (this.optionsOf(seeds[clone])[path]?.includes(to + 1)) chosen[clone][path] = to + 1;
+    }
     for (let changed = true; changed; ) {
       changed = false;
       for (const [i, own] of chosen.entries()) {

@@ -58,6 +58,19 @@ test.each(Object.keys(SCHEMAS))("with %s, the engine and the reference clone as 
   }
 });
 
+test.each([
+  ["roots", "v: V where v.root == v  clone v as w(root = w)"],
+  ["roots", "v: V where v.root == v  clone v as w(root = w)  clone v as x(root = w)"],
+  ["mates", "v: V where v.mate == v  clone v as w(mate = w)"],
+  ["owners", "v: V, e: E(owner = v) where v.home == e  clone v as w(home = f)  clone e as f(owner = w)"],
+])("with %s, the links that { keep %s } states are links of its span's interface", (schema, clauses) => {
+  const model = cloning(schema, `keep ${clauses}`);
+  for (const { state, matched, result } of firings(model, samples(model))) {
+    const step = spanSteps(model, "r", state).find((each) => String(each.matched) === String(matched));
+    expect(isIsomorphic(result, step.result())).toBe(true);
+  }
+});
+
 const ends = (...pairs) => pairs.map(([src, tgt]) => ({ src, tgt }));
 
 // Two interfaces lie over the one vertex with its loop: the pair joined both ways, and the pair apart.
@@ -91,6 +104,12 @@ test.each([
     { V: [{ refl: 0 }], E: ends([0, 0]) },
     { V: [{ refl: 0 }], E: ends([0, 0], [0, 0]) },
   ],
+  [
+    "roots",
+    "v: V where v.root == v  clone v as w(root = w)",
+    { V: [0, 0].map((root) => ({ root })), E: [{ src: 1 }] },
+    { V: [0, 0, 2, 2].map((root) => ({ root })), E: [{ src: 1 }, { src: 3 }] },
+  ],
   ["mates", "v: V  clone v as w", { V: [{ mate: 0 }] }, { V: [{ mate: 0 }, { mate: 1 }] }],
   [
     "mates",
@@ -99,7 +118,7 @@ test.each([
     { V: [1, 0, 3, 2].map((mate) => ({ mate })) },
   ],
 ])(
-  "with %s, the clone of { keep %s } has its original's links as far as the equations allow",
+  "with %s, the clone of { keep %s } has the links that are stated, or its original's as far as the equations allow",
   (schema, clauses, ...data) => {
     const model = cloning(schema, `keep ${clauses}`);
     const [before, after] = data.map((each) => instance(model.schema, each));

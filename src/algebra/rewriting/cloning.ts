@@ -192,6 +192,7 @@ export function cloned<S extends Spec>(l: Homomorphism<S>, m: Homomorphism<S>) {
       })
     );
   };
+  // If no choice works, some part of L′ is left with no copy, which is reported below.
   choose(made);
 
   // The first copy of each part is that part itself, and the others come after all the old ones.

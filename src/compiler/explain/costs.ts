@@ -123,7 +123,7 @@ export function ruleCosts(model: Model, plan: ProgramPlan, { index, clocks, firi
     if (tables.length > 0) costs.push({ message: `${what} goes through every ${tableName(plan, tables[0])}`, mend });
   };
   const nearer = "reach the candidates by a link or an equal field";
-  if (completion && !completion.drawable && !completion.reduced)
+  if (completion && !completion.drawable && !completion.semijoined)
     note(scansOf(plan, completion.join), "each completion", nearer);
   const values = [...rewrite.lets, ...rewrite.writes, ...rewrite.creations.flatMap(({ atom }) => atom.fields)].map(
     ({ value }) => value,

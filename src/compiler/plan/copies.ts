@@ -1,7 +1,7 @@
 // What a rule's clones copy along with their originals.
 import { representable } from "../../algebra/csets/representable.ts";
 import { links, type Schema } from "../../algebra/csets/schema.ts";
-import { copiedBy, objectOfAtom, objectsPointingAt, withLinks } from "../../model/cloning.ts";
+import { copiedBy, linksAmongClones, objectOfAtom, objectsPointingAt, withLinks } from "../../model/cloning.ts";
 import type { Atom, Clone, Expr, Rule } from "../../model/model.ts";
 import type { CopyShape, ObjectPaths } from "../../runtime/copier.ts";
 import { flatten } from "./matching/roots.ts";
@@ -90,7 +90,7 @@ export function planCopies(planner: Planner, rule: Rule): CopyPlan | undefined {
     creation: creations.findIndex(({ atom }) => atom.id === as),
   }));
   return {
-    shape: { objects, clones: places, written: creations.length, copied },
+    shape: { objects, clones: places, stated: linksAmongClones(schema, rule), written: creations.length, copied },
     clones: clones.map(planClone),
     sources,
   };

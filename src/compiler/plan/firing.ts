@@ -87,7 +87,8 @@ export function orderingAtoms(
 export function planHead(planner: Planner, rule: Rule, options: PlanOptions): RuleHead {
   const { clock: stated, completion: rest } = splitBasis(planner.layout, rule);
   const needsCompletion = rule.timer.kind === "immediate" && rest;
-  const { hasMatch, hasPartner } = (needsCompletion && rule.choice?.kind !== "weight" && semijoin(planner, rest)) || {};
+  const joined = needsCompletion && rule.choice?.kind !== "weight" ? semijoin(planner, rest) : undefined;
+  const { hasMatch, hasPartner } = joined ?? {};
   const clock = needsCompletion
     ? { ...stated, conditions: [...stated.conditions, hasMatch ?? completable(rule, rest)] }
     : stated;

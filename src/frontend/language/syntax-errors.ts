@@ -213,7 +213,9 @@ function mendFor(failure: Failure): string | undefined {
   const { found } = failure;
   if (!found) return unclosed(failure);
   const clause = misplacedClause(failure);
-  if (clause) return clause;
+  const last = failure.before.at(-1);
+  // `when` also begins a block, and does so at the margin.
+  if (clause) return last?.place.column === 1 && DECLARATIONS.includes(last.text) ? unclosed(failure) : clause;
   if (!isWord(found.text)) return misplacedSign(found, failure) ?? swallowedKeyword(failure);
   return swallowedKeyword(failure) ?? misplacedWord(found, failure);
 }

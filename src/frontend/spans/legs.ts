@@ -4,7 +4,7 @@ import { links } from "../../algebra/csets/schema.ts";
 import type { Term } from "../../algebra/csets/terms.ts";
 import { fromComponents, inclusion } from "../../algebra/morphisms/maps.ts";
 import { type Condition, exists } from "../../algebra/rewriting/conditions.ts";
-import { isMergedAway, isMergedInto } from "../../model/cloning.ts";
+import { type CloneLink, isMergedAway, isMergedInto, linksAmongClones } from "../../model/cloning.ts";
 import { apply, atomRef, fieldOf } from "../../model/expressions.ts";
 import type { Assignment, Atom, Expr, Rule } from "../../model/model.ts";
 import { among, samePart } from "./named-instance.ts";
@@ -22,6 +22,7 @@ interface SpanEffects {
   /** Clones among them. */
   readonly created: readonly Part[];
   readonly clones: readonly { readonly of: Part; readonly as: Part }[];
+  readonly stated: readonly CloneLink[];
   readonly merges: readonly { readonly from: Part; readonly into: Part }[];
   readonly writes: readonly SpanWrite[];
   readonly values: ReadonlyMap<string, Expr>;
@@ -108,7 +109,8 @@ export function effects(
       return give(atom, fields);
     });
   const assignments = [...unlinked, ...restated, ...unstated];
-  return { gone, created: [...created.values()], clones, merges, writes, values, assignments };
+  const stated = linksAmongClones(L.schema, rule);
+  return { gone, created: [...created.values()], clones, stated, merges, writes, values, assignments };
 }
 
 /**
@@ -135,7 +137,7 @@ export function unstatedLinks(L: Outline, { gone, clones, merges, writes }: Span
   return opened.length > 0 ? [exists(inclusion(L.instance(), stated))] : [];
 }
 
-export function legs(L: Outline, { gone, created, clones, merges, writes }: SpanEffects) {
+export function legs(L: Outline, { gone, created, clones, stated, merges, writes }: SpanEffects) {
   const { schema } = L;
   const before = (part: Part) => clones.find(({ as }) => samePart(as, part))?.of ?? part;
   const after = (part: Part) => merges.find(({ from }) => samePart(from, part))?.into ?? part;
@@ -166,7 +168,17 @@ export function legs(L: Outline, { gone, created, clones, merges, writes }: Span
       parts.map((listed) => listed.map(cellsOf)),
     );
   };
-  const [I, R] = [side(inI, rowInI, () => undefined), side(inR, rowInR, ({ term }) => term)];
+  // A written field is open in I, but for a link between clones that lies over one of L.
+  const inInterface = ({ owner, field, term }: SpanWrite) =>
+    stated.some(
+      (link) =>
+        link.field === field &&
+        samePart(clones[link.clone].as, owner) &&
+        L.cells(before(owner))?.[field] === clones[link.to].of.row,
+    )
+      ? term
+      : undefined;
+  const [I, R] = [side(inI, rowInI, inInterface), side(inR, rowInR, ({ term }) => term)];
   return [
     fromComponents(
       I,

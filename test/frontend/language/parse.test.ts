@@ -109,6 +109,7 @@ test.each([
   ["rule r { keep e: E  clone e.src as w }", "1:28", "clones only its atoms"],
   ["at 1 { for v: V { clone v as w } }", "1:25", '"timer Immediate" clone'],
   ["init {\n create a: V, b: V\n merge a into b }", "3:8", '"timer Immediate" merge'],
+  ["init { create V\nwhen count(V) > 3 { stop }", "2:6", "on line 1 is not closed"],
   ["every 1 { keep v: V }", "1:16", '"keep" is a clause of a rule'],
   ["observe n = count(a.x for a: A)", "1:20", "a pattern belongs here"],
   ['param p = "C:\\data"', "1:11", "escapes"],

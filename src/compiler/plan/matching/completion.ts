@@ -18,7 +18,7 @@ export interface CompletionPlan {
   /** Whether rejection sampling is tried first. After a few rejections the matches are enumerated. */
   readonly drawable: boolean;
   /** Whether a semi-join leaves only candidates that are in a match, so that to list them costs no more than the matches. */
-  readonly reduced: boolean;
+  readonly semijoined: boolean;
   /** Whether the first draw is sure to be a match, so that nothing is ever enumerated. */
   readonly certain: boolean;
   /** For one free root with a weight or a preference of its own: the view to draw it from. */
@@ -100,7 +100,7 @@ export function planCompletion(
     join,
     choice,
     drawable,
-    reduced: implied.length > 0,
+    semijoined: implied.length > 0,
     certain,
     weighted,
     obstacles,

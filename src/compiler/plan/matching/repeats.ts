@@ -14,6 +14,7 @@ import {
   freeVariables,
   INT,
   not,
+  prefixes,
   substitute,
   unequal,
 } from "../../../model/expressions.ts";
@@ -30,7 +31,6 @@ type Arm = Pick<Pattern, "atoms" | "conditions">;
 
 const idsOf = (atoms: readonly Atom[]) => new Set(atoms.map(({ id }) => id));
 const existing = (arm: Arm) => exists({ ...arm, overlap: true });
-const prefixes = (path: Expr): Expr[] => (path.kind === "field" ? [...prefixes(path.of), path] : [path]);
 
 /** The groups into which the conditions join the atoms, each in the order of its objects. */
 function armsOf({ atoms, conditions }: Arm): Arm[] {

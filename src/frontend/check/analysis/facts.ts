@@ -1,6 +1,6 @@
 // What a rule's pattern says of every one of its matches: which paths lead to one part, and which fields are fixed.
 import type { Schema } from "../../../algebra/csets/schema.ts";
-import { atomRef, BOOL, conjuncts, constant, fieldOf } from "../../../model/expressions.ts";
+import { atomRef, BOOL, conjuncts, constant, fieldOf, prefixes } from "../../../model/expressions.ts";
 import type { Expr, Pattern } from "../../../model/model.ts";
 import { shapeOf } from "./shapes.ts";
 
@@ -21,9 +21,6 @@ export function equalities({ atoms, conditions }: Pattern, schema: Schema): Equa
   });
   return [...stated, ...tested];
 }
-
-/** A path and the shorter ones that it goes through: `e.tgt.at`, `e.tgt`, `e`. */
-const prefixes = (path: Expr): Expr[] => [path, ...(path.kind === "field" ? prefixes(path.of) : [])];
 
 const isPath = (expr: Expr): boolean => expr.kind === "variable" || (expr.kind === "field" && isPath(expr.of));
 
