@@ -333,3 +333,21 @@ test.each([
     observe at_time = billed  schedule { until 6 }`);
   expect(rows.at(-1).at_time).toBe(due);
 });
+
+test.each([
+  ["links", "b: Egg(nest = a)", "count(Egg(nest = a))"],
+  ["distance", "b: Nest where distance(a, b) < 3", "count(b: Nest where b != a and distance(a, b) < 3)"],
+])("a loop by %s goes on unharmed while its firings make room for new parts", (_, partner, partners) => {
+  const [first, last] = rowsOf(`
+    space { x wrap 20 }
+    object Nest { x: real = 20 * random() }  object Egg { nest: Nest, x: real = 0 }  var total = 0.0
+    rule spawn { keep a: Nest, ${partner}  create 50 of Nest  set total += b.x  timer DiscreteHazard(1) }
+    init { create 30 of Nest  create 200 of Egg(nest = pick(Nest), x = random()) }
+    at 0 { for a: Nest { set a.x = 20 * random() } }
+    observe nests = count(Nest)  observe seen = total
+    observe pairs = if time == 0 then sum(${partners} for a: Nest) else 0
+    observe wanted = if time == 0 then sum(b.x for a: Nest, ${partner}) else 0
+    schedule { update synchronous  until 1 }`);
+  expect(last.nests).toBe(30 + 50 * first.pairs);
+  expect(last.seen).toBeCloseTo(first.wanted, 9);
+});

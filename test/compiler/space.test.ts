@@ -60,6 +60,31 @@ test("sums that share a loop are those that each would give alone", () => {
   expect(rowsOf(world("x wrap 10, y", "2", rule)).at(-1).error).toBeLessThan(1e-12);
 });
 
+test("so are sums over a smaller radius or with more conditions, which join the widest one's loop", () => {
+  const sums = [
+    ["1", "D <= 2"],
+    ["b.size", "D < 0.7 and b != a"],
+    ["b.x", "2 >= D and b.size > 0.5"],
+    ["b.y", "D < 2"],
+    ["b.z", "D > 1 and D < 1.5"],
+  ].map(([term, condition], i) => [
+    `sum(${i + 0.5} * ${term} for b: P where ${condition})`,
+    `count(b: P where ${condition})`,
+  ]);
+  const terms = `${sums.flat().join(" + ")} + mean(b.size for b: P where D < 0.7)`;
+  // Each search of all pairs is made unlike the others, so that it has a loop to itself.
+  let searches = 0;
+  const slowly = terms.replaceAll("D", () => `distance(a, b) + 0 * b.size * ${++searches}`);
+  const rule = (other) => `var worst = 0.0
+    rule compare { keep a: P  set worst = max(worst, abs(${terms.replaceAll("D", "distance(a, b)")} - (${other})))  timer ContinuousHazard(2) }
+    observe error = worst`;
+  expect(rowsOf(world("x wrap 10, y", "2", rule(slowly))).at(-1).error).toBeLessThan(1e-11);
+  const { loops } = prepare(modelOf(world("x wrap 10, y", "2", rule("0")))).compiled.plan.dynamics.rules.at(-1).firing
+    .rewrite;
+  // `< 2` is not known to lie within `<= 2`.
+  expect(loops).toHaveLength(2);
+});
+
 test.each(["integrator adaptive", "integrator split  step 0.25", "update ordered  step 0.25"])(
   "a coordinate that flows goes round the torus, with %s",
   (schedule) => {

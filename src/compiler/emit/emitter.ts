@@ -166,11 +166,12 @@ export class Emitter<Plan extends ProgramPlan = ProgramPlan> {
     const { module } = this;
     const first = module.fresh("first");
     if (!isPacked(this.plan, ref)) {
-      const groups = this.groups(ref);
+      const [groups, members] = [this.groups(ref), module.fresh("members")];
+      // If a table grows meanwhile, the groups move to another array, and this one stays as it is.
       return {
-        names: [js`${first} = ${groups}.start(${part})`],
+        names: [js`${members} = ${groups}.items`, js`${first} = ${groups}.start(${part})`],
         size: js`${groups}.size(${part})`,
-        at: (place) => js`${groups}.items[${first} + ${place}]`,
+        at: (place) => js`${members}[${first} + ${place}]`,
       };
     }
     const [rowOf, rows, stride] = module.once(`packed ${ref.table} ${ref.field} ${far}`, () => {

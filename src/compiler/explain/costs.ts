@@ -1,4 +1,5 @@
 // Where the cost of an event must grow with the size of the world, and why.
+import { readsElapsed } from "../../model/effects.ts";
 import type { Diagnostic, Place } from "../../model/errors.ts";
 import { children, contains, freeVariables } from "../../model/expressions.ts";
 import type { Expr, Model, Rule } from "../../model/model.ts";
@@ -67,8 +68,10 @@ function wideCause(model: Model, plan: ProgramPlan, read: Dependency): string | 
 function watcherCosts(model: Model, plan: ProgramPlan, watcher: Watcher): Cost[] {
   const { table, reads } = watcher;
   if (isMemo(watcher) && reads.some((read) => read.kind === "field")) {
-    const message = "an aggregate over several roots is searched for anew whenever what it reads changes";
-    return [{ message, mend: "aggregates over one root are kept up to date; or keep the value in a var" }];
+    const message = "an aggregate is searched for anew whenever what it reads changes";
+    return [
+      { message, mend: "a count, sum, mean, min or max over one root is kept up to date; or keep the value in a var" },
+    ];
   }
   const cause = reads.map((read) => wideCause(model, plan, read)).find(Boolean);
   if (table === undefined || plan.tables[table].kind === "unit" || !cause) return [];
@@ -98,17 +101,21 @@ function extremeIn(condition: Expr): number[] {
 }
 
 /** Why a rule's matches are listed, and what to do instead. */
-function whyListed({ priority }: Rule, conditions: readonly Expr[], isDirect: boolean): [string, string] {
+function whyListed({ priority, timer }: Rule, conditions: readonly Expr[]): [string, string] {
   if (conditions.some((condition) => contains(condition, isLocated) && freeVariables(condition).size > 1)) {
     return [
       "a condition across its atoms reads a value that flows",
       'with "integrator split" and a "step", or in a stepped regime, such values change only once a step',
     ];
   }
+  if (timer.kind === "rate" && !readsElapsed(timer.rate)) {
+    return [
+      "its rate is no sum of products of one factor for each root",
+      "if it can be, write it as such a sum, with no negative term; or join the roots by a link, a distance or an equal field",
+    ];
+  }
   return [
-    isDirect
-      ? "its rate is no sum of products of one factor for each root"
-      : "each has a clock or a priority of its own",
+    "each has a clock or a priority of its own",
     priority
       ? 'give one part the turn with "per", and have it choose the other with "prefer"'
       : 'with "per", one part has the clock and draws the others',
@@ -150,7 +157,7 @@ export function ruleCosts(model: Model, plan: ProgramPlan, { index, clocks, firi
       );
     }
     const set = !isDirect ? clocks.set : "set" in clocks.terms[0] ? clocks.terms[0].set : undefined;
-    const [why, instead] = whyListed(model.rules[index], set?.conditions ?? [], isDirect);
+    const [why, instead] = whyListed(model.rules[index], set?.conditions ?? []);
     note(
       set?.listing?.flatMap(({ join }) => scansOf(plan, join)) ?? [],
       `its matches are listed, since ${why}, and each new part`,

@@ -8,8 +8,9 @@ const [ROW, LAYER] = [0x9e3779b1 | 0, 0x85ebca77 | 0];
 /** Covers the rounding of a distance. */
 const MARGIN = 1e-12;
 const MOST_CELLS = 2 ** 30;
-/** The centre, the radius, the `limit` and the `candidates` of the last query. */
+/** The last query of any grid, and the places of its numbers. */
 const ball = new Float64Array(new ArrayBuffer(48));
+const [X, Y, Z, RADIUS, LIMIT, CANDIDATES] = [0, 1, 2, 3, 4, 5];
 const scratch = new IntList();
 
 export class Grid {
@@ -57,6 +58,8 @@ export class Grid {
     this.buckets.reserve(capacity);
     if (this.visits.length >= 2 * capacity) return;
     this.visits = new Int32Array(2 ** Math.ceil(Math.log2(2 * capacity)));
+    // A loop over `members` may be under way, whose body has asked for room.
+    this.buckets.items = this.buckets.items.slice();
     this.rehash();
   }
 
@@ -117,14 +120,15 @@ export class Grid {
 
   /**
    * Finds the parts of each cell that comes within `radius` of a point along all axes. They are left in `members`, and
-   * `spans` gets the start and the end of each run of them there. That holds until the grid changes.
+   * `spans` gets the start and the end of each run of them there. Those of that array hold until a part
+   * comes, goes or moves, or the grid is fitted.
    */
   around(x: number, y: number, z: number, radius: number, spans: IntList): void {
     // Kept small, so that it is inlined and no real has to be boxed for a call.
-    ball[0] = x;
-    ball[1] = y;
-    ball[2] = z;
-    ball[3] = radius;
+    ball[X] = x;
+    ball[Y] = y;
+    ball[Z] = z;
+    ball[RADIUS] = radius;
     this.search(spans);
   }
 
@@ -138,14 +142,14 @@ export class Grid {
     return this.buckets.items;
   }
 
-  /** No part within the radius of the last query has a greater squared distance. */
+  /** No part within the radius of the query just made has a greater squared distance. */
   limit(): number {
-    return ball[4];
+    return ball[LIMIT];
   }
 
-  /** How many parts were in the cells of the last query. */
+  /** How many parts were in the cells of the query just made. */
   candidates(): number {
-    return ball[5];
+    return ball[CANDIDATES];
   }
 
   private filter(found: IntList): void {
@@ -156,11 +160,11 @@ export class Grid {
     for (let span = 0; span < scratch.size; span += 2) {
       for (let i = scratch.items[span], end = scratch.items[span + 1]; i < end; i++) {
         const slot = members[i];
-        const dx = gap(points[3 * slot] - ball[0], lengths[0]);
-        const dy = gap(points[3 * slot + 1] - ball[1], lengths[1]);
-        const dz = gap(points[3 * slot + 2] - ball[2], lengths[2]);
+        const dx = gap(points[3 * slot] - ball[X], lengths[0]);
+        const dy = gap(points[3 * slot + 1] - ball[Y], lengths[1]);
+        const dz = gap(points[3 * slot + 2] - ball[Z], lengths[2]);
         items[count] = slot;
-        count += +!(dx * dx + dy * dy + dz * dz > ball[4]);
+        count += +!(dx * dx + dy * dy + dz * dz > ball[LIMIT]);
       }
     }
     found.size = count;
@@ -168,18 +172,18 @@ export class Grid {
 
   private search(spans: IntList): void {
     const { lengths, scales, counts, size } = this;
-    spans.size = ball[5] = 0;
-    if (!(ball[3] >= 0)) return;
+    spans.size = ball[CANDIDATES] = 0;
+    if (!(ball[RADIUS] >= 0)) return;
     if (spans.items.length < 2 * size + 2) spans.items = new Int32Array(4 * size + 2);
-    const scale = extent(ball[0], lengths[0]) + extent(ball[1], lengths[1]) + extent(ball[2], lengths[2]);
-    const reach = ball[3] + MARGIN * (ball[3] + scale);
-    ball[4] = reach * reach;
-    const x0 = Math.floor((ball[0] - reach) * scales[0]);
-    const y0 = Math.floor((ball[1] - reach) * scales[1]);
-    const z0 = Math.floor((ball[2] - reach) * scales[2]);
-    const wx = Math.min(counts[0], Math.floor((ball[0] + reach) * scales[0]) - x0 + 1);
-    const wy = Math.min(counts[1], Math.floor((ball[1] + reach) * scales[1]) - y0 + 1);
-    const wz = Math.min(counts[2], Math.floor((ball[2] + reach) * scales[2]) - z0 + 1);
+    const scale = extent(ball[X], lengths[0]) + extent(ball[Y], lengths[1]) + extent(ball[Z], lengths[2]);
+    const reach = ball[RADIUS] + MARGIN * (ball[RADIUS] + scale);
+    ball[LIMIT] = reach * reach;
+    const x0 = Math.floor((ball[X] - reach) * scales[0]);
+    const y0 = Math.floor((ball[Y] - reach) * scales[1]);
+    const z0 = Math.floor((ball[Z] - reach) * scales[2]);
+    const wx = Math.min(counts[0], Math.floor((ball[X] + reach) * scales[0]) - x0 + 1);
+    const wy = Math.min(counts[1], Math.floor((ball[Y] + reach) * scales[1]) - y0 + 1);
+    const wz = Math.min(counts[2], Math.floor((ball[Z] + reach) * scales[2]) - z0 + 1);
     if (wx * wy * wz <= size + 27 && Math.abs(x0) + Math.abs(y0) + Math.abs(z0) < MOST_CELLS)
       this.gather(x0 | 0, y0 | 0, z0 | 0, wx | 0, wy | 0, wz | 0, spans);
     else this.all(spans);
@@ -220,7 +224,7 @@ export class Grid {
       }
     }
     spans.size = used;
-    ball[5] = total;
+    ball[CANDIDATES] = total;
   }
 
   /** In the order of their slots, which does not depend on the cells. */
@@ -232,7 +236,7 @@ export class Grid {
       spans.push(at);
       spans.push(at + 1);
     }
-    ball[5] = this.size;
+    ball[CANDIDATES] = this.size;
   }
 
   private note(slot: number): void {

@@ -24,6 +24,7 @@ export class Groups {
     this.position = widen(this.position, capacity);
   }
 
+  /** It may replace `items`, and move the groups in the new array. */
   reserveKeys(capacity: number): void {
     if (capacity > this.keys) this.compact(capacity, 0);
   }

@@ -18,11 +18,14 @@ import { InTurn } from "./ties.ts";
 /** The agent of a rule with an empty L, older than every part. */
 const STAND_IN = 0;
 
+const isSameMatch = (a: Clock, b: Clock) => a.rule === b.rule && a.matched.join() === b.matched.join();
 const agentOf = ({ matched }: Ring) => matched[0] ?? STAND_IN;
 const totalOf = (rivals: Map<Clock, number>) => [...rivals.values()].reduce((a, b) => a + b, 0);
 const ringsOf = ({ firings, rejected }: Rung) => [...firings, ...rejected];
 
 export class StepReferee extends Referee {
+  /** The long delays that have rung in this turn and are still enabled. None rings again as a short one. */
+  private rung: Clock[] = [];
   private blocks!: Blocks;
   private readonly orders = new Orders(this.tally);
 
@@ -142,6 +145,7 @@ export class StepReferee extends Referee {
     let competed = false;
     const long = this.due(rules, agent).filter(({ isShort }) => !isShort);
     const queue = new DueQueue(this.ledger, long, rules);
+    this.rung = [];
     this.inOrder(rules, (allowed) => {
       if (object !== undefined && !holds(this.ledger.state, object, agent)) {
         this.tally.add("a deleted agent loses its turn");
@@ -185,6 +189,7 @@ export class StepReferee extends Referee {
       tally.choice("delays due at one time", Array(peers.length).fill(1), peers.indexOf(ready[chosen]));
       if (ready[chosen].rule !== rule) tally.add("a delay takes another rule's place");
       queue.take(ready[chosen]);
+      this.rung.push(ready[chosen]);
       this.fire(step);
     }
     const passed = queue.close();
@@ -197,7 +202,8 @@ export class StepReferee extends Referee {
 
   private ringShortDelays(rule: number, agent: number): void {
     const { ledger, tally } = this;
-    const short = () => this.due([rule], agent).filter(({ isShort }) => isShort);
+    const short = () =>
+      this.due([rule], agent).filter((clock) => clock.isShort && !this.rung.some((each) => isSameMatch(each, clock)));
     const waiting = new Set(short().map(({ matched }) => matched.join()));
     const listed = waiting.size;
     const mayBePassed = new Set<string>();
@@ -229,10 +235,17 @@ export class StepReferee extends Referee {
 
   /** `after` is called after each step. */
   private fire(step: Rung, after = () => {}): void {
+    const forgetDropped = () => {
+      this.rung = this.rung.filter((clock) =>
+        this.clocks([clock.rule], agentOf(clock)).some((each) => isSameMatch(each, clock)),
+      );
+    };
     this.ring(step);
+    forgetDropped();
     after();
     for (const demand of this.blocks.immediates()) {
       this.meet(demand);
+      forgetDropped();
       after();
       this.tally.add("an Immediate firing within a pass");
     }

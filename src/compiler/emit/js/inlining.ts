@@ -1,5 +1,6 @@
 // V8 inlines only so much into one function, and spends that on the many thin layers of a firing before it comes to the
 // random draws and indexes beneath them. So those layers are merged here. Calls within loops are left to V8.
+// An inlined body sees its caller's locals, so no local may be named as a variable or function of the module is.
 import { block, type Code, type FunctionCode, isLoop, type Js, js, print, statementCall, textOf } from "./code.ts";
 
 /** In characters: the longest body that is inlined, and the length past which a function takes in no more. */

@@ -40,6 +40,7 @@ export function declareAll(
   const candidates = [...groupBy(functions, ({ name }) => name.stem).values()]
     .filter(({ length }) => length >= many)
     .flat();
+  // Inlining would make one large text of what merging shares, so a program gets only one of the two.
   if (candidates.length === 0) return [variables.map(bind), inlineCalls(functions).map(declare)];
 
   // A variable that names a function is set after the closures are made, so it cannot be passed to one.

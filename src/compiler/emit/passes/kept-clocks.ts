@@ -31,6 +31,12 @@ export function keptClocks({ emitter, writes }: SamplerContext, rule: RulePlan, 
   /** Where a clock that rings starts again, or NaN for the present. */
   const again = due && column("again");
 
+  // A long delay may start again as a short one, which must wait for the next turn. So such turns are numbered.
+  const varies = timer.kind === "delay" && timer.timer.kind === "delay" && timer.timer.delay.kind !== "constant";
+  const turns = varies &&
+    rule.ordering === undefined &&
+    !rule.inTurn && { present: module.real(), rung: column("turn") };
+
   let [schedule, update, beginStep, redraw]: Code[] = [];
   if (timer.kind === "delay" && due && again) {
     const short =
@@ -93,7 +99,7 @@ export function keptClocks({ emitter, writes }: SamplerContext, rule: RulePlan, 
   const hooks = {
     set,
     isEnabled: js`${state} !== ${OFF}`,
-    enable: run(start, "slot", now),
+    enable: [run(start, "slot", now), turns && assign(turns.rung, 0)],
     disable: stop(OFF),
     update: [block(js`if (${state} === ${RUNG})`, run(start, "slot", restart)), update && block("else", update)],
   };
@@ -113,6 +119,7 @@ export function keptClocks({ emitter, writes }: SamplerContext, rule: RulePlan, 
     started,
     due,
     dueTimes,
+    turns,
     rang: stop(RUNG),
     sampler: { hooks: [hooks], beginStep, ...access },
   };

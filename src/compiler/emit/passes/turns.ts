@@ -168,7 +168,13 @@ export function turnSampler(
   }
 
   const inRounds = rule.ordering !== undefined || rule.inTurn !== undefined;
-  const isDue = (kind: number) => and([js`${due as Js} <= ${now}`, inRounds ? "true" : js`${state as Js} === ${kind}`]);
+  const turns = kept?.turns;
+  const isDue = (kind: number) =>
+    and([
+      js`${due as Js} <= ${now}`,
+      inRounds ? "true" : js`${state as Js} === ${kind}`,
+      turns && kind === SHORT ? js`${turns.rung} !== ${turns.present}` : "true",
+    ]);
   const ifDue = (body: Code, kind = SHORT) => (due ? [findSlot, when(isDue(kind), body)] : body);
   /** Several ring in random order, each only if it is still the same match and still enabled. */
   const inRandomOrder = () => {
@@ -207,11 +213,12 @@ export function turnSampler(
   const hasDue = dueTimes ? (slot: Js) => js`${dueTimes}[${slot}] <= ${now}` : undefined;
   if (inRounds || !set || !state || !due) return sampler({ fire: ringAll(), isDue: hasDue });
 
-  const mayBeShort = timer.kind === "delay" && timer.timer.kind === "delay" && timer.timer.delay.kind !== "constant";
+  const begin = turns && js`${turns.present}++;`;
+  const ringLong = [nextStream(emitter, index, set.roots[0]), turns && assign(turns.rung, turns.present), rings];
   // An agent's only clock needs no agenda to put it in order.
   if (isAgents && !hasRivalDelays(emitter.plan, rule)) {
-    const long = block("", eachDue([nextStream(emitter, index, set.roots[0]), rings], RUNNING));
-    return sampler({ fire: forAgent("turn", [], long, mayBeShort && eachDue(rings)), isDue: hasDue });
+    const long = block("", eachDue(ringLong, RUNNING));
+    return sampler({ fire: forAgent("turn", [], begin, long, turns && eachDue(rings)), isDue: hasDue });
   }
 
   const agenda = agendaOf(emitter);
@@ -224,6 +231,7 @@ export function turnSampler(
   const list = forAgent(
     "listDue",
     [],
+    begin,
     "let count = 0;",
     eachDue(add, RUNNING),
     js`if (count > 1) ${agenda}.shuffle(R, count);`,
@@ -234,8 +242,7 @@ export function turnSampler(
     ["slot"],
     js`if (${state} !== ${WAITING}) return;`,
     bindRoots(emitter, set),
-    nextStream(emitter, index, set.roots[0]),
-    rings,
+    ringLong,
   );
-  return sampler({ agenda: { list, ring }, fire: mayBeShort ? ringAll() : undefined, isDue: hasDue });
+  return sampler({ agenda: { list, ring }, fire: turns ? ringAll() : undefined, isDue: hasDue });
 }

@@ -12,8 +12,9 @@ export interface Changes {
   /** Objects whose deletion may take other parts with it. */
   readonly cascading: ReadonlySet<number>;
   readonly merged: ReadonlySet<number>;
-  /** As "object field". */
+  /** As "object field", and the objects of those. */
   readonly written: ReadonlySet<string>;
+  readonly writtenObjects: ReadonlySet<number>;
   /** The links, as "object field", through which one firing or statement may both free a target and take it. */
   readonly handedOver: ReadonlySet<string>;
   /** The objects that blocks create or write. A block is one step, however many statements it has. */
@@ -31,11 +32,16 @@ export function changesOf(model: Model, stage: "setup" | "dynamics", withBuilder
   const cascading = new Set<number>();
   const merged = new Set<number>();
   const written = new Set<string>();
+  const writtenObjects = new Set<number>();
+  const writeField = (object: number, field: number) => {
+    written.add(`${object} ${field}`);
+    writtenObjects.add(object);
+  };
   const create = (creations: readonly Creation[]) => {
     for (const { atom } of creations) created.add(atom.object);
   };
   const write = (changed: readonly Pick<Assignment, "target">[]) => {
-    for (const { target } of changed) if (target.kind === "field") written.add(`${target.object} ${target.field}`);
+    for (const { target } of changed) if (target.kind === "field") writeField(target.object, target.field);
   };
   const handedOver = new Set<string>();
   const handOver = (assignments: readonly Assignment[], made: readonly number[] = [], gone: readonly number[] = []) => {
@@ -66,11 +72,11 @@ export function changesOf(model: Model, stage: "setup" | "dynamics", withBuilder
       if (statement.kind !== "build" || !withBuilders) continue;
       for (const object of builtObjects(statement.builder)) {
         created.add(object);
-        for (const field of model.schema.objects[object].fields.keys()) written.add(`${object} ${field}`);
+        for (const field of model.schema.objects[object].fields.keys()) writeField(object, field);
       }
     }
   }
-  const inBlocks = new Set([...created, ...[...written].map((field) => Number.parseInt(field, 10))]);
+  const inBlocks = new Set([...created, ...writtenObjects]);
   if (stage === "dynamics") {
     for (const rule of model.rules) {
       write(rule.assignments);
@@ -82,7 +88,7 @@ export function changesOf(model: Model, stage: "setup" | "dynamics", withBuilder
       for (const object of merging) {
         merged.add(object);
         remove(object, false);
-        for (const link of linksInto(model.schema, object)) written.add(`${link.object} ${link.field}`);
+        for (const link of linksInto(model.schema, object)) writeField(link.object, link.field);
       }
       for (const { object } of gone) remove(object, rule.dangling === "cascade");
     }
@@ -94,13 +100,13 @@ export function changesOf(model: Model, stage: "setup" | "dynamics", withBuilder
       remove(block.contacts.graph.edge, true);
     }
   }
-  return { created, deleted, cascading, merged, written, handedOver, inBlocks };
+  return { created, deleted, cascading, merged, written, writtenObjects, handedOver, inBlocks };
 }
 
 /** The objects whose parts nothing changes but the builders of `init`, such as the edges of a lattice. */
 export function onlyBuilt(model: Model): number[] {
   const stages = [changesOf(model, "setup", false), changesOf(model, "dynamics")];
-  const changes = (object: number, { created, deleted, written }: Changes) =>
-    created.has(object) || deleted.has(object) || [...written].some((field) => field.startsWith(`${object} `));
+  const changes = (object: number, { created, deleted, writtenObjects }: Changes) =>
+    created.has(object) || deleted.has(object) || writtenObjects.has(object);
   return [...model.schema.objects.keys()].filter((object) => !stages.some((stage) => changes(object, stage)));
 }
