@@ -351,3 +351,13 @@ test.each([
   expect(last.nests).toBe(30 + 50 * first.pairs);
   expect(last.seen).toBeCloseTo(first.wanted, 9);
 });
+
+test.each([10, 100])("in order of age, a rule with no atoms comes before the oldest of %i agents", (agents) => {
+  const rows = rowsOf(`
+    object A { seen: int = 0 }  var ticks = 0
+    rule look { keep a: A  set a.seen = ticks  timer DiscreteHazard(1) }
+    rule tick { set ticks += 1  timer DiscreteHazard(1) }
+    init { create ${agents} of A }
+    observe least = min(a.seen for a: A)  schedule { update ordered  until 1 }`);
+  expect(rows.at(-1).least).toBe(1);
+});

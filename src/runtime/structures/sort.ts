@@ -1,7 +1,7 @@
 const DIGIT = 11;
 const counts = new Int32Array(1 << DIGIT);
 
-/** Sorts `order` by `keys[item]`, which are integers. The sort is stable. */
+/** Sorts `order` by `keys[item]`, of which only equal ones have the same whole part. The sort is stable. */
 export function sortByKey(order: Int32Array, keys: Float64Array): void {
   let low = Infinity;
   let high = -Infinity;
@@ -13,14 +13,14 @@ export function sortByKey(order: Int32Array, keys: Float64Array): void {
     if (key < low) low = key;
   }
   if (sorted) return;
-  if (order.length < 64 || high - low >= 2 ** 31) {
+  if (order.length < 64 || high - low >= 2 ** 31 - 1) {
     order.set(Array.from(order).sort((a, b) => keys[a] - keys[b]));
     return;
   }
   let from = order;
   let to: Int32Array = new Int32Array(order.length);
-  for (let shift = 0; shift < 31 && (high - low) >> shift !== 0; shift += DIGIT) {
-    spread(from, to, keys, low, shift);
+  for (let shift = 0; shift < 31 && (high - Math.floor(low)) >> shift !== 0; shift += DIGIT) {
+    spread(from, to, keys, Math.floor(low), shift);
     [from, to] = [to, from];
   }
   if (from !== order) order.set(from);
