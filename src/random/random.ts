@@ -12,7 +12,7 @@ for (let i = 2; i < LAYERS; i++) widths[i] = -Math.log(Math.exp(-widths[i - 1]) 
 const heights = widths.map((x) => Math.exp(-x));
 /** Carries a real to and from a rare path. As an argument or a result it would be boxed on the common path too. */
 const carried = new Float64Array(1);
-const second = new Int32Array(new ArrayBuffer(4));
+const lastFirst = new Int32Array(new ArrayBuffer(4));
 
 function mix(word: number): number {
   let x = Math.imul(word ^ (word >>> 16), 0x21f0aaad);
@@ -53,8 +53,11 @@ export class Random {
     return out;
   }
 
-  /** Two calls of `word` for little more than the price of one. It gives the first, and leaves the other in `second`. */
-  private twoWords(): number {
+  /**
+   * A whole number of 53 bits: the top bits of one word, above the top `lowBits` of the next. It costs little more than
+   * one word, and leaves all of the first in `lastFirst`.
+   */
+  private twoWords(lowBits: number, lowRange: number): number {
     const { state } = this;
     const count = state[3];
     const b = state[1];
@@ -67,13 +70,13 @@ export class Random {
     state[1] = nextC + (nextC << 3);
     state[2] = ((nextC << 21) | (nextC >>> 11)) + out;
     state[3] = count + 2;
-    second[0] = out;
-    return first;
+    lastFirst[0] = first;
+    return (first >>> (lowBits - 21)) * lowRange + (out >>> (32 - lowBits));
   }
 
   /** Uniform on [0, 1), with 53 bits. */
   uniform(): number {
-    return ((this.twoWords() >>> 5) * 67108864 + (second[0] >>> 6)) * 1.1102230246251565e-16;
+    return this.twoWords(26, 2 ** 26) * 1.1102230246251565e-16;
   }
 
   /** True with this probability. A word settles it, but for the one whose span holds `p`. */
@@ -97,9 +100,9 @@ export class Random {
 
   /** Exponential with mean 1. */
   exponential(): number {
-    const word = this.twoWords();
-    const layer = word & 255;
-    const x = ((word >>> 11) * 4294967296 + (second[0] >>> 0) + 0.5) * 1.1102230246251565e-16 * widths[layer];
+    const bits = this.twoWords(32, 2 ** 32);
+    const layer = lastFirst[0] & 255;
+    const x = (bits + 0.5) * 1.1102230246251565e-16 * widths[layer];
     if (x < widths[layer + 1]) return x;
     carried[0] = x;
     this.exponentialEdge(layer);

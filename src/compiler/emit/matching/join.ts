@@ -1,4 +1,5 @@
 // The two ways to run a join: nested loops over all its matches, and rejection sampling of one.
+import { effects } from "../../../model/effects.ts";
 import type { Expr } from "../../../model/model.ts";
 import { branches, type Join, type JoinStep } from "../../plan/matching/join-plan.ts";
 import { backOf, type GridPlan, gridAt, targetOf } from "../../plan/storage/storage.ts";
@@ -142,7 +143,8 @@ function nest<Scope extends ExpressionWriter>(
     (inner, step, index) => {
       const limit = outer.emitter.module.fresh("limit");
       const tested = when(allOf(scope, step.conditions), inner);
-      const visited = [tick, outer.emitter.visit, separations[index]?.within(limit, tested) ?? tested];
+      const searches = step.conditions.some((condition) => effects(condition).searches);
+      const visited = [tick, outer.emitter.visit, separations[index]?.within(limit, tested, searches) ?? tested];
       return level(candidatesOf(scope, projections, step, limit), visited, index);
     },
     when(allOf(scope, after), typeof body === "function" ? body(scope) : body),

@@ -1,7 +1,7 @@
 // Common subexpressions of a spatial join: the offsets and the distance of a pair are worked out once for all their uses.
 import { apply, REAL } from "../../../model/expressions.ts";
 import type { Expr } from "../../../model/model.ts";
-import { byAxis, offset } from "../../../model/values/geometry.ts";
+import { byAxis } from "../../../model/values/geometry.ts";
 import { signature } from "../../plan/terms.ts";
 import { type Code, define, type Js, join, js, type Name, uses, when } from "../js/code.ts";
 import type { Module } from "../js/module.ts";
@@ -9,15 +9,14 @@ import type { Module } from "../js/module.ts";
 /** What the square of a distance is known by. */
 export const squareKey = (distance: Expr): string => `square ${signature(distance)}`;
 
-/** Defines `name` as `offset` does. A call that is not inlined boxes its reals, so one is left only for ends out of range. */
-function defineOffset(module: Module, name: Name, [from, to, length]: readonly Js[]): Code {
-  const general = module.call(offset, from, to, length);
+/** Defines `name` as `offset` does. A call that is not inlined would box its reals. */
+function defineOffset(name: Name, [from, to, length]: readonly Js[]): Code {
   return [
     js`let ${name} = ${to} - ${from};`,
     when(
-      js`Math.abs(${name}) >= ${length} / 2`,
-      js`if (!(Math.abs(${name}) < ${length})) ${name} = ${general};`,
-      js`else if (${name} > 0) ${name} -= ${length};`,
+      js`Math.abs(${name}) >= ${length} / 2 && ${length} < Infinity`,
+      js`if (Math.abs(${name}) >= ${length}) ${name} = ${name} % ${length} + 0;`,
+      js`if (${name} >= ${length} / 2) ${name} -= ${length};`,
       js`else if (${name} < ${length} / -2) ${name} += ${length};`,
     ),
   ];
@@ -25,13 +24,13 @@ function defineOffset(module: Module, name: Name, [from, to, length]: readonly J
 
 /**
  * For the arguments of a `distance`: names for it and its offsets, by signature, and code that defines them for `body`.
- * That is skipped, before any root is taken, if the squared distance is above `limit`.
+ * That is skipped if the squared distance is above `limit`, where that spares a root or the body `isCostly`.
  */
 export function separationOf(
   module: Module,
   args: readonly Expr[],
   value: (expr: Expr) => Js,
-): { names: [string, Name][]; within(limit: Js, body: Code): Code } {
+): { names: [string, Name][]; within(limit: Js, body: Code, isCostly: boolean): Code } {
   const axes = byAxis(args);
   const offsets = axes.map(() => module.fresh("offset"));
   const squares = offsets.map((name) => js`${name} * ${name}`);
@@ -49,10 +48,14 @@ export function separationOf(
         ];
       }),
     ],
-    within: (limit, body) => [
-      axes.map((axis, i) => defineOffset(module, offsets[i], axis.map(value))),
+    within: (limit, body, isCostly) => [
+      axes.map((axis, i) => defineOffset(offsets[i], axis.map(value))),
       define(squared, join(squares, " + ")),
-      when(js`${squared} <= ${limit}`, uses(body, distance) && define(distance, js`Math.sqrt(${squared})`), body),
+      when(
+        isCostly || uses(body, distance) ? js`${squared} <= ${limit}` : "true",
+        uses(body, distance) && define(distance, js`Math.sqrt(${squared})`),
+        body,
+      ),
     ],
   };
 }
