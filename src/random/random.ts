@@ -12,6 +12,7 @@ for (let i = 2; i < LAYERS; i++) widths[i] = -Math.log(Math.exp(-widths[i - 1]) 
 const heights = widths.map((x) => Math.exp(-x));
 /** Carries a real to and from a rare path. As an argument or a result it would be boxed on the common path too. */
 const carried = new Float64Array(1);
+// With a buffer of its own, even a short array lies at a fixed address, which V8 compiles into the code.
 const lastFirst = new Int32Array(new ArrayBuffer(4));
 
 function mix(word: number): number {
@@ -21,8 +22,7 @@ function mix(word: number): number {
 }
 
 export class Random {
-  // With a buffer of its own, an array lies at a fixed address, which the JavaScript engine compiles into the code.
-  readonly state = new Int32Array(new ArrayBuffer(16));
+  readonly state = new Int32Array(4);
 
   /** The stream named by `keys`, which are whole numbers below 2^53, such as a seed and a run. */
   constructor(...keys: number[]) {

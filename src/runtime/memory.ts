@@ -33,9 +33,8 @@ export class Memory {
     this.#shape = shape;
     this.store = store;
     this.tables = [...store.tables, ...shape.tables.map(({ holds, limit }) => new Table(holds, limit))];
-    // With a buffer of its own, even a short array lies at a fixed address, which is compiled into the code.
-    this.ints = new Int32Array(new ArrayBuffer(4 * shape.ints));
-    this.reals = new Float64Array(new ArrayBuffer(8 * shape.reals));
+    this.ints = new Int32Array(shape.ints);
+    this.reals = new Float64Array(shape.reals);
     this.cells = shape.cells.map((cell) => {
       if ("column" in cell) return new cell.column(this.tables[cell.members].capacity);
       const structure: Structure = cell.make();

@@ -121,6 +121,8 @@ function matchCount(emitter: Emitter, { counting }: RulePlan, { count }: Sampler
 function emitDynamics(emitter: Emitter<DynamicsPlan>, writes: Writes): Exports<Dynamics> {
   const { plan, module, now } = emitter;
   const { rules, schedule } = plan;
+  // Asking for its buffer moves a short array to a fixed address, which V8 can then compile into the code.
+  module.bind("buffers", "[N, F, V, R.state].map((array) => array.buffer)");
   const channelSet = (test: (clocks: RulePlan["clocks"]) => boolean) =>
     new ChannelSet(
       module,
