@@ -361,3 +361,13 @@ test.each([10, 100])("in order of age, a rule with no atoms comes before the old
     observe least = min(a.seen for a: A)  schedule { update ordered  until 1 }`);
   expect(rows.at(-1).least).toBe(1);
 });
+
+test("a profile counts matches that test connection only while that is quick", () => {
+  const countIn = (n) => {
+    const text = `object V { k: real = 1 }  object E { src: V, tgt: V }
+      rule join { keep a: V, b: V  when not connected(a, b, E)  create E(src = a, tgt = b)  timer ContinuousHazard(a.k) }
+      init { create hub: V  repeat ${n} { create v: V, E(src = v, tgt = hub) }  create V }`;
+    return new Run(prepare(modelOf(text), new Map(), { profile: true }), { seed: 1 }).matchCounts()[0];
+  };
+  expect([countIn(5), countIn(1500)]).toEqual([12, undefined]);
+});

@@ -1,5 +1,7 @@
 // From a plan to its two programs. This is a pure function: it asks nothing of the planner, and runs once.
+import { contains } from "../../model/expressions.ts";
 import { Codes } from "../../runtime/store.ts";
+import { conditionsIn } from "../plan/matching/join-plan.ts";
 import { isMemo, isView } from "../plan/matching/watchers.ts";
 import type { DynamicsPlan, Plan, ProgramPlan, RulePlan } from "../plan/plan.ts";
 import type { Dynamics, Program, Setup } from "../program.ts";
@@ -103,15 +105,19 @@ function samplerOf(context: SamplerContext, rule: RulePlan): Sampler {
 function matchCount(emitter: Emitter, { counting }: RulePlan, { count }: Sampler): Js | undefined {
   if (count || !counting) return count;
   const skips = emitter.module.int();
+  // To test a candidate for connection may go through the whole world.
+  const floods = conditionsIn(counting).some((each) =>
+    contains(each, ({ kind }) => kind === "connected" || kind === "component_size"),
+  );
   const loops = eachMatch(
     new Expressions(emitter),
     counting,
     "count++;",
-    js`if (--budget < 0) { ${skips} = ${COUNTING.respite}; return undefined; }`,
+    js`if ((budget -= cost) < 0) { ${skips} = ${COUNTING.respite}; return undefined; }`,
   );
   const body = [
     js`if (${skips} > 0) { ${skips}--; return undefined; }`,
-    js`let count = 0, budget = ${COUNTING.budget};`,
+    js`let count = 0, budget = ${COUNTING.budget}, cost = ${floods ? "S.parts" : 1};`,
     block("try", loops),
     "catch { return undefined; }",
   ];
