@@ -23,6 +23,11 @@ function identity(thing: object): number {
   return identities.get(thing) as number;
 }
 
+/** One expression for each signature. */
+export function distinct(exprs: readonly Expr[]): Expr[] {
+  return [...new Map(exprs.map((expr) => [signature(expr), expr])).values()];
+}
+
 /** Text that is equal for two expressions that differ only in the names of their own and the `bound` variables. */
 export function signature(expr: Expr, bound: readonly Variable[] = []): string {
   const inner = (scope: readonly Variable[]) => children(expr).map((child) => signature(child, scope));

@@ -6,7 +6,7 @@ import { modelOf, type TaylorModel, ROUNDING as VALUE_ROUNDING } from "./bounds/
 
 /**
  * The offsets in a value's record. With s = (time - Start) * Scale, it is Value + s * (C1 + s * (C2 + s * (C3 + s * C4))).
- * Offsets are enums because the bundler writes those in place, whereas a constant becomes a variable to be loaded.
+ * Offsets are enums because esbuild writes those in place, whereas it makes a constant a variable to be loaded.
  */
 enum Path {
   Start,

@@ -18,7 +18,8 @@ function hull(a: number, b: number, c = a, d = b): Interval {
 export const point = (value: number): Interval => hull(value, value);
 
 const rising = (f: (x: number) => number) => (a: Interval) => hull(f(a[0]), f(a[1]));
-const times = (x: number, y: number) => (x === 0 || y === 0 ? 0 : x * y);
+/** A product in which 0 wins over Infinity. */
+export const times = (x: number, y: number): number => (x === 0 || y === 0 ? 0 : x * y);
 const multiply = (a: Interval, b: Interval) =>
   hull(times(a[0], b[0]), times(a[0], b[1]), times(a[1], b[0]), times(a[1], b[1]));
 const abs = ([low, high]: Interval): Interval => [Math.max(0, low, -high), Math.max(-low, high)];

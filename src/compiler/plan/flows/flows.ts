@@ -11,7 +11,7 @@ import { isOneToOne, planRoots } from "../matching/roots.ts";
 import type { Subject } from "../matching/watchers.ts";
 import type { Planner } from "../planner.ts";
 import { turnsOver } from "../storage/storage.ts";
-import { baseOf, type Definition, isGlobal, partition, readsOnly, signature } from "../terms.ts";
+import { baseOf, type Definition, distinct, isGlobal, partition, readsOnly, signature } from "../terms.ts";
 import { type RoughTerms, roughTerms } from "./roughness.ts";
 
 /** `part` is the place in `listed` of the part whose field is changed. */
@@ -142,7 +142,7 @@ export function planFlow(planner: Planner, flow: Flow, flowing: ReadonlySet<stri
     hoisted: [...hoisted.values()],
     scattered,
     gatherings,
-    switches: [...new Map(switches.map((expr) => [signature(expr), expr])).values()],
+    switches: distinct(switches),
     rough,
     fixed,
   };

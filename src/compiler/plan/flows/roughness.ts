@@ -4,7 +4,7 @@ import { apply, children, constant, contains, mapChildren, REAL, readsClock } fr
 import type { Expr } from "../../../model/model.ts";
 import { ask } from "../../../model/varying.ts";
 import { IS_ROUGH, isLowPower } from "../../../runtime/flows/bounds/roughness.ts";
-import { signature } from "../terms.ts";
+import { distinct } from "../terms.ts";
 
 export interface RoughTerms {
   /** The series in them. A step ends at each of their rows. */
@@ -38,8 +38,6 @@ function suspectsIn(expr: Expr): Expr[] {
 
 const seriesIn = (expr: Expr): Expr[] =>
   expr.kind === "series" ? [expr] : readsClock(expr) ? children(expr).flatMap(seriesIn) : [];
-
-const distinct = (exprs: readonly Expr[]) => [...new Map(exprs.map((expr) => [signature(expr), expr])).values()];
 
 /** A plain function has no bounds, which would hide the rest of its term. So the pieces around it are searched apart. */
 function boundedPieces(expr: Expr): Expr[] {

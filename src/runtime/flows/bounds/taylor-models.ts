@@ -1,6 +1,6 @@
 // Taylor models (Makino and Berz): a function over a window of time, as a quartic and a bound on what that leaves out.
 // Intervals forget that two values move together, so their `a - b` is as wide as the motion. Here the motion cancels.
-import { EVERYTHING, type Interval, OPERATIONS } from "../../scheduling/intervals.ts";
+import { EVERYTHING, type Interval, OPERATIONS, times } from "../../scheduling/intervals.ts";
 
 /** Coefficients from the constant up, in a variable that runs from -1 to 1 across the window. */
 export type Quartic = readonly [number, number, number, number, number];
@@ -19,8 +19,6 @@ export interface TaylorModel {
 /** The rounding error of a value as a share of its size, with room for what many steps add up to. */
 export const ROUNDING = 2 ** -40;
 
-/** A product in which 0 wins over Infinity. */
-const times = (a: number, b: number) => (a === 0 || b === 0 ? 0 : a * b);
 const variation = (c: Quartic) => Math.abs(c[1]) + Math.abs(c[2]) + Math.abs(c[3]) + Math.abs(c[4]);
 export const magnitudeOf = ([low, high]: Interval): number => Math.max(-low, high);
 
