@@ -1,9 +1,7 @@
 // A steady flow is integrated in very long steps. Nothing brief that happens within one may be stepped over.
 import { expect, test } from "vitest";
 import { fn, model, real, schema, simulate, typed } from "../../src/index.ts";
-import { rowsOf } from "../support/models.ts";
-
-const last = (text, until) => rowsOf(`${text}  schedule { until ${until}  sample ${until} }`).at(-1);
+import { rowAt, rowsOf } from "../support/models.ts";
 
 const CLOCK = "var x = 0.0  flow tick { change x by 1 }";
 /** One part passes the other at 2.5, 7.5, ... */
@@ -22,16 +20,16 @@ test.each([
   [LAPS, "exists(a: P, b: P where abs(offset(a.x, b.x)) < 0.1)", 100, 20],
   [LAPS, "exists(a: P where a.x > 6 and a.x < 6.1)", 100, 20],
 ])("a periodic condition turns in every period: %#", (model, condition, until, times) => {
-  expect(last(`${model} ${counting(condition)}`, until).n).toBe(times);
+  expect(rowAt(`${model} ${counting(condition)}`, until).n).toBe(times);
 });
 
 test("a period is still seen after thousands of them", () => {
   const late = `${CLOCK}  var on = false  at 20000 { set on = true }`;
-  expect(last(`${late} ${counting("on and x % 10 > 9.99")}`, 20205).n).toBe(20);
+  expect(rowAt(`${late} ${counting("on and x % 10 > 9.99")}`, 20205).n).toBe(20);
 });
 
 test("a value overtakes one that is nearly as fast", () => {
-  const { met } = last(
+  const { met } = rowAt(
     `var x = 0.0  var y = 100.0  var met = 0.0
      flow drive { change x by 1.02  change y by 1 }
      when abs(x - y) < 0.1 { set met = time }
@@ -46,7 +44,7 @@ test.each([
   ["", "time"],
 ])("a term that is 0 but for brief pulses has them all: %#", (model, phase) => {
   const half = Math.acos(0.99);
-  const { dose } = last(
+  const { dose } = rowAt(
     `${model}  var dose = 0.0  flow feed { change dose by max(0, sin(${phase}) - 0.99) }  observe dose = dose`,
     500,
   );
@@ -54,7 +52,7 @@ test.each([
 });
 
 test("a part feels another at every passing", () => {
-  const { felt } = last(
+  const { felt } = rowAt(
     `${LAPS}
      flow feel { keep a: P(v = 0), b: P  change a.felt by exp(-(10 * distance(a, b)) ^ 2) }
      observe felt = max(p.felt for p: P)`,
@@ -64,7 +62,7 @@ test("a part feels another at every passing", () => {
 });
 
 test("two soft balls from far apart bounce", () => {
-  const { v } = last(
+  const { v } = rowAt(
     `space { x }
      object Ball { x: real, v: real, side: int }
      flow move { keep b: Ball  change b.x by b.v }
@@ -81,7 +79,7 @@ test.each([
   ["sum(exp(-(10 * (x - s.at)) ^ 2) for s: Source)", Math.sqrt(Math.PI) / 10],
   ["((x + 1) % 100 / 100) ^ 999", 1],
 ])("the pulses of %s are integrated", (term, area) => {
-  const { dose } = last(
+  const { dose } = rowAt(
     `${CLOCK}  var dose = 0.0
      object Source { at: real = 500 }
      flow feed { change dose by ${term} }
@@ -106,7 +104,7 @@ test.each([
   ["atan2(x - 500, 0.0001) - atan2(x - 500.1, 0.0001)", 0.1 * Math.PI],
   ["floor(x / 600) - round(x / 600.1 - 0.5)", 0.1],
 ])("the pulse %s is integrated over a background, by vars and by a part", (term, area) => {
-  const { whole, part } = last(
+  const { whole, part } = rowAt(
     `${CLOCK}  var dose = 0.0
      object P { x: real = 0, dose: real = 0 }
      flow feed { change dose by 0.001 + ${term} }
@@ -138,7 +136,7 @@ test.each([
   ["sum(5 + offset(a.x, b.x) for a: P(v = 0), b: P)", 500, 2500],
   ["sum(distance(a, b) for a: P(v = 0), b: P)", 500, 1250],
 ])("the kinks and jumps of %s do not add up to an error", (term, until, area) => {
-  const { dose } = last(
+  const { dose } = rowAt(
     `${CLOCK} ${LAPS}  var dose = 0.0  flow f { change dose by ${term} }  observe dose = dose`,
     until,
   );
@@ -154,20 +152,20 @@ const timing = (condition) => `var met = 0.0  when ${condition} { set met += tim
 test.each(["a > b", "a - b > 0", "a * a > b * b", "a / b > 1", "sqrt(a) > sqrt(b)", "max(a, b) > b"])(
   "values that flow almost alike turn %s for a moment",
   (condition) => {
-    expect(last(`${ALIKE} ${timing(condition)}`, 1000).met).toBeCloseTo(500.2, 4);
+    expect(rowAt(`${ALIKE} ${timing(condition)}`, 1000).met).toBeCloseTo(500.2, 4);
   },
 );
 
 test.each(["a > b", "sin(a) - sin(b) > 0", "exp(a) != exp(b)"])(
   "values that flow quite alike never turn %s",
   (test) => {
-    expect(last(`var a = 1.0  var b = 1.0  flow f { change a by 1  change b by 1 } ${counting(test)}`, 20).n).toBe(0);
+    expect(rowAt(`var a = 1.0  var b = 1.0  flow f { change a by 1  change b by 1 } ${counting(test)}`, 20).n).toBe(0);
   },
 );
 
 test.each(["sqrt(a) > sqrt(b)", "log(a) == log(b)"])("rounding does not turn %s twice in a slow crossing", (test) => {
   const slow = "var a = 1.0  var b = 1.00000073  flow f { change a by 1.0000001  change b by 1 }";
-  expect(last(`${slow} ${counting(test)}`, 20).n).toBe(1);
+  expect(rowAt(`${slow} ${counting(test)}`, 20).n).toBe(1);
 });
 
 test.each([
@@ -180,7 +178,7 @@ test.each([
     object P { x: real, v: real }
     flow move { keep p: P  change p.x by p.v }
     init { create P(x = 0, v = 1), P(x = 10, v = -1), P(x = 100, v = 0) }`;
-  expect(last(`${three} ${timing(condition)}`, 100).met).toBeCloseTo(time, 6);
+  expect(rowAt(`${three} ${timing(condition)}`, 100).met).toBeCloseTo(time, 6);
 });
 
 /** x is the time, and `same` is a plain function that gives what it is given. */
@@ -220,7 +218,7 @@ test("== of a plain function of a flowing value is refused", () => {
 });
 
 test("the jumps of a sawtooth add no error", () => {
-  expect(last("var d = 0.0  flow f { change d by time % 1 }  observe d = d", 200).d).toBeCloseTo(100, 6);
+  expect(rowAt("var d = 0.0  flow f { change d by time % 1 }  observe d = d", 200).d).toBeCloseTo(100, 6);
 });
 
 test.each([
@@ -228,7 +226,7 @@ test.each([
   [1e-5, "update events"],
   [1e-5, "update ordered  step 70"],
 ])("a saturated drain with Km = %d stops at 0 under %s", (km, schedule) => {
-  const { a } = last(
+  const { a } = rowAt(
     `var a = 1000.0  flow clear { change a by -a / (${km} + a) }  observe a = a  schedule { ${schedule} }`,
     2100,
   );

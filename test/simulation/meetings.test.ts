@@ -1,8 +1,6 @@
 // `==` and `!=` of values that flow turn at the instant at which they meet.
 import { expect, test } from "vitest";
-import { rowsOf } from "../support/models.ts";
-
-const last = (text, until) => rowsOf(`${text}  schedule { until ${until}  sample ${until} }`).at(-1);
+import { rowAt } from "../support/models.ts";
 
 test.each([
   "a == b",
@@ -12,7 +10,7 @@ test.each([
   "17 * a == 130",
   "(if a == b then 100 else 0) + a > 50",
 ])("%s holds once, as they pass", (condition) => {
-  const { met } = last(
+  const { met } = rowAt(
     `var a = 0.0  var b = 10.0  var met = 0.0
      flow f { change a by 1.3  change b by -0.4 }
      when ${condition} { set met += time }
@@ -23,7 +21,7 @@ test.each([
 });
 
 test("values meet at 0, and at the very time of a sample", () => {
-  const { met } = last(
+  const { met } = rowAt(
     `var a = -5.0  var b = 10.0  var met = 0.0
      flow f { change a by 1  change b by -2 }
      when a == b { set met += time }
@@ -41,7 +39,7 @@ test.each([
   // It jumps back over 5 as often, which is no meeting.
   ["x % 10 == 5", 10],
 ])("%s holds in every period", (condition, times) => {
-  const { n } = last(
+  const { n } = rowAt(
     `var x = 0.0  var s = 0.0  var c = 1.0  var n = 0
      flow f { change x by 1  change s by c  change c by -s }
      when ${condition} { set n += 1 }
@@ -52,7 +50,7 @@ test.each([
 });
 
 test("a flow that runs while two values differ stops where they meet", () => {
-  const { a } = last(
+  const { a } = rowAt(
     "var a = 0.0  var b = 10.0  flow f { when a != b  change a by 1.3  change b by -0.4 }  observe a = a",
     100,
   );
@@ -60,7 +58,7 @@ test("a flow that runs while two values differ stops where they meet", () => {
 });
 
 test("points on a line that swap speeds as they collide end up sorted by speed", () => {
-  const row = last(
+  const row = rowAt(
     `object P { rank: int, x: real, v: real }
      var hits = 0
      flow move { keep p: P  change p.x by p.v }
@@ -82,7 +80,7 @@ test("points on a line that swap speeds as they collide end up sorted by speed",
 
 test("values that stay equal are so throughout", () => {
   // The second leads until time 3, and the first from then on.
-  const { led } = last(
+  const { led } = rowAt(
     `object P { x: real, v: real, led: real = 0 }
      flow move { keep p: P  change p.x by p.v }
      flow lead { keep p: P where p.x == max(q.x for q: P)  change p.led by p.v }

@@ -14,6 +14,9 @@ export function rowsOf(text, { seed = 1, run = 1, sets = [], data = {} } = {}) {
   return runnerOf(text, { sets, data })({ seed, run });
 }
 
+/** The last row of a model that has no schedule, run up to `until`. */
+export const rowAt = (text, until) => rowsOf(`${text}  schedule { until ${until}  sample ${until} }`).at(-1);
+
 /** Compiles once, and gives the function that makes the rows of a run. */
 export function runnerOf(text, { sets = [], data = {} } = {}) {
   const model = modelOf(text, sets);
